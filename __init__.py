@@ -1,0 +1,1 @@
+"""PhysPart: completes furniture with a part that is proven to move."""

@@ -1,0 +1,1 @@
+"""The pipeline, its networks and the command line. Nothing here imports bpy."""

@@ -1,0 +1,79 @@
+"""An articulated object as a tree of meshes and joints: what the generator, the rig and the exporters share."""
+
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+
+def transform(matrix: Array, points: Array) -> Array:
+    """Applies a 4x4 matrix to points of any shape (..., 3)."""
+    return (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
+
+
+@dataclass(frozen=True)
+class Joint:
+    """Closed at 0. Moving along or about `axis` by up to `limit` (metres or radians) opens the part."""
+
+    type: Literal["slide", "hinge", "fixed"]
+    origin: Array
+    axis: Array
+    limit: float = 0.0
+
+    def pose(self, amount: float) -> Array:
+        """The 4x4 matrix that moves the closed part by `amount`."""
+        matrix = np.eye(4)
+        if self.type == "slide":
+            matrix[:3, 3] = self.axis * amount
+        elif self.type == "hinge":
+            cross = np.cross(np.eye(3), self.axis)
+            matrix[:3, :3] += np.sin(amount) * cross + (1 - np.cos(amount)) * cross @ cross
+            matrix[:3, 3] = self.origin - matrix[:3, :3] @ self.origin
+        return matrix
+
+    def moved(self, matrix: Array) -> Self:
+        """The same joint after a rotation, translation and uniform scale."""
+        axis = matrix[:3, :3] @ self.axis
+        scale = float(np.linalg.norm(axis))
+        limit = self.limit * scale if self.type == "slide" else self.limit
+        return replace(self, origin=transform(matrix, self.origin), axis=axis / scale, limit=limit)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"type": self.type, "origin": self.origin.tolist(), "axis": self.axis.tolist(), "range": [0, self.limit]}
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        return cls(data["type"], np.array(data["origin"]), np.array(data["axis"]), data["range"][1])
+
+
+@dataclass(frozen=True)
+class Part:
+    """A closed part. `parent` is another part's name, or None for the furniture's body."""
+
+    name: str
+    kind: str
+    style: str
+    vertices: Array
+    faces: Array
+    joint: Joint
+    parent: str | None = None
+    faults: tuple[str, ...] = ()
+
+    @property
+    def triangles(self) -> Array:
+        return self.vertices[self.faces]
+
+    @property
+    def complaint(self) -> str:
+        return f"The {self.kind} {' and '.join(self.faults)}. Try another seed, mark, hinge side or clearance."
+
+    def moved(self, matrix: Array) -> Self:
+        return replace(self, vertices=transform(matrix, self.vertices), joint=self.joint.moved(matrix))
+
+    def as_json(self) -> dict[str, Any]:
+        """Everything but the mesh."""
+        labels = {"name": self.name, "kind": self.kind, "style": self.style, "parent": self.parent}
+        return labels | {"joint": self.joint.as_json(), "faults": list(self.faults)}

@@ -1,0 +1,109 @@
+"""Check: exact triangles over the whole motion, one solid, wall thickness. It trusts no earlier stage."""
+
+from dataclasses import replace
+
+import fcl
+import numpy as np
+from manifold3d import Manifold
+from trimesh import Trimesh
+from trimesh.collision import mesh_to_BVH
+
+from .articulation import Array, Joint, Part
+from .furniture import Site
+from .kinds import DOOR, DRAWER, FINGER_ROOM, HANDLE, MIN_WALL
+from .placement import Placement
+from .solids import arrays_of
+from .soup import OUTWARD, Soup, bounds, normals_and_areas, size
+from .sweep import first_contact
+
+DOOR_WIDEST, DOOR_LEAST = np.radians([110, 85])
+DRAWER_LEAST = 0.65  # of its depth
+STOP_SHORT = {"hinge": np.radians(0.2), "slide": 0.001}
+SEATED = 0.0003
+HANGS_WITHIN = 0.003  # beyond the clearance
+
+
+def _collider(triangles: Array) -> fcl.CollisionObject:
+    corners = triangles.reshape(-1, 3)
+    return fcl.CollisionObject(mesh_to_BVH(Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False)))
+
+
+def gap(part: Array, furniture: Soup, reach: float) -> float:
+    """The least distance between some triangles and the furniture: 0 if they cross, inf if it is beyond `reach`."""
+    near = furniture.near(bounds(part) + OUTWARD * reach)
+    if not len(near):
+        return np.inf
+    pair = _collider(part), _collider(near)
+    return 0.0 if fcl.collide(*pair) else fcl.distance(*pair)
+
+
+def _swallows(solid: Manifold, furniture: Soup) -> bool:
+    """Whether a loose piece of the furniture lies wholly inside the part, where it crosses no triangle."""
+    return any(solid.winding_number(np.ascontiguousarray(furniture.near(np.reshape(solid.bounding_box(), (2, 3)))[:, 0])))
+
+
+def thinnest_wall(part: Soup) -> float:
+    """The least depth of material from a face to one that backs it. Edges and corners are no walls."""
+    normals, areas = normals_and_areas(part.triangles)
+    start = 2e-5
+    depths, behind = part.cast(part.triangles.mean(axis=1) - start * normals, -normals)
+    backed = (np.einsum("ij,ij->i", normals, normals[behind]) < -0.85) & (areas > 1e-9)
+    return start + depths[backed].min(initial=np.inf)
+
+
+def _is_one_solid(part: Part) -> bool:
+    """As others will read it: in single precision, with coincident vertices merged."""
+    mesh = Trimesh((part.vertices - part.vertices.mean(axis=0)).astype(np.float32), part.faces)
+    return bool(mesh.is_volume and mesh.body_count == 1)
+
+
+def _motion(triangles: Array, placement: Placement, furniture: Soup) -> tuple[Joint, list[str]]:
+    """The joint, limited to where the part can really go."""
+    joint = replace(placement.joint, limit=DOOR_WIDEST) if placement.kind is DOOR else placement.joint
+    contact = first_contact(triangles, furniture, joint)
+    if contact is None:
+        return joint, []
+    free = max(contact.amount - STOP_SHORT[joint.type], 0.0)
+    least = {DOOR: DOOR_LEAST, DRAWER: DRAWER_LEAST * size(bounds(triangles))[2]}.get(placement.kind, joint.limit)
+    if free >= least:
+        return replace(joint, limit=free), []
+    where = f"{np.degrees(contact.amount):.0f}°" if joint.type == "hinge" else f"{contact.amount / joint.limit:.0%} open"
+    return placement.joint, [f"hits the furniture at {where}"]
+
+
+def _handle_faults(part: Soup, placement: Placement, furniture: Soup) -> list[str]:
+    along, centre = int(placement.upright), placement.joint.origin
+    faults = []
+    beyond = part.triangles[:, :, along].mean(axis=1) > centre[along]
+    soles = part.boxes[:, 0, 2] < centre[2] + 0.001
+    if any(not foot.any() or gap(part.triangles[foot], furniture, SEATED) > SEATED for foot in (soles & beyond, soles & ~beyond)):
+        faults.append("has a foot off the surface")
+    if part.cast(centre[None], np.array([0.0, 0.0, 1.0]))[0][0] < FINGER_ROOM:
+        faults.append("leaves no room for fingers")
+    return faults
+
+
+def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -> Part:
+    """The finished part in the scene's frame, with its joint's limit and its faults."""
+    kind, furniture = placement.kind, site.furniture
+    part = Part(kind.name, kind.name, placement.style, *arrays_of(solid), placement.joint)
+    if solid.is_empty():
+        return replace(part, faults=("is empty",)).moved(site.to_scene)
+    surface, joint, faults = Soup(part.triangles), placement.joint, []
+
+    reach = SEATED if kind.is_grip else clearance + HANGS_WITHIN
+    distance = gap(surface.triangles, furniture, reach)
+    if distance <= 0 or _swallows(solid, furniture):
+        faults.append("collides with the furniture when closed")
+    else:
+        joint, faults = _motion(surface.triangles, placement, furniture)
+    if distance > reach:
+        faults.append("does not touch the furniture")
+    if kind is HANDLE:
+        faults += _handle_faults(surface, placement, furniture)
+    if (wall := thinnest_wall(surface)) < MIN_WALL:
+        faults.append(f"has a wall only {wall * 1000:.1f} mm thick")
+    part = replace(part, joint=joint).moved(site.to_scene)
+    if not _is_one_solid(part):
+        faults.append("is not one solid")
+    return replace(part, faults=tuple(faults))

@@ -1,0 +1,91 @@
+"""Fit: gives up whatever of a drawer or door would still come within the clearance of the furniture as it moves."""
+
+from dataclasses import replace
+
+import numpy as np
+from manifold3d import Manifold, OpType
+
+from .articulation import Array
+from .errors import PartError
+from .kinds import DOOR, MIN_WALL
+from .placement import Placement
+from .pocket import with_pocket
+from .shadows import clear_of, intruding, retreats, slide_shadows, swing_shadows
+from .solids import block, tidied
+from .soup import OUTWARD, Soup, boxes_of, size
+
+FORWARD_WORTH = 0.08  # standing this much farther out is as bad as losing the whole width
+SHALLOW = 0.004  # an intrusion no deeper than this moves the whole edge
+DEEPEST_NOTCH = 0.04
+
+
+def _shadows(placement: Placement, furniture: Soup, clearance: float) -> Array:
+    if placement.kind is DOOR:
+        return swing_shadows(furniture, placement, clearance)
+    return slide_shadows(furniture, placement.box, placement.joint.limit, clearance)
+
+
+def _worth(box: Array) -> Array:
+    return np.array([*size(box)[:2], FORWARD_WORTH])
+
+
+def _notches(box: Array, shadows: Array) -> tuple[list[Array], Array]:
+    """Sorts shadows into notches, for hinge pins, catches and the like, and the rest, which must move a face."""
+    shadows = intruding(box, shadows)
+    moves = retreats(box, shadows)
+    cheapest = (moves / _worth(box)).reshape(-1, 6).argmin(axis=1)
+    notches, notched = [], np.zeros(len(shadows), bool)
+    for end, axis in np.ndindex(2, 2):
+        along = 1 - axis
+        here = np.flatnonzero((cheapest == 3 * end + axis) & (moves[:, end, axis] > SHALLOW))
+        here = here[shadows[here, 0, along].argsort()]
+        apart = shadows[here[1:], 0, along] > np.maximum.accumulate(shadows[here[:-1], 1, along]) + 2 * MIN_WALL
+        runs = [run for run in np.split(here, np.flatnonzero(apart) + 1) if len(run)]
+        cuts = [np.array([shadows[run, 0].min(axis=0), shadows[run, 1].max(axis=0)]) for run in runs]
+        if sum(size(cut)[along] for cut in cuts) < 0.35 * size(box)[along] and (moves[here, end, axis] < DEEPEST_NOTCH).all():
+            # A notch runs out through any face that it would leave less than a wall from.
+            notches += [np.where((box - cut) * OUTWARD < 1.1 * MIN_WALL, box + OUTWARD * 0.01, cut) for cut in cuts]
+            for notch in notches[len(notches) - len(cuts) :]:
+                notch[end, axis] = box[end, axis] + (2 * end - 1) * 0.01
+            notched[here] = True
+    return notches, shadows[~notched]
+
+
+def _trimmed(box: Array, shadows: Array, thinnest: float) -> Array:
+    clear = clear_of(np.column_stack([box[:, :2], [box[0, 2], np.inf]]), _notches(box, shadows)[1], _worth(box))
+    pushed = clear[0, 2] - box[0, 2]
+    clear[1, 2] = max(box[1, 2] + (pushed if pushed > SHALLOW / 2 else 0), clear[0, 2] + thinnest)
+    return clear
+
+
+def _in_contact(box: Array, furniture: Soup, clearance: float) -> Array:
+    """Moves a front that touches nothing back onto what is behind it."""
+    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - 0.06, box[0, 2]]])))
+    if not len(behind) or len(furniture.inside(box + OUTWARD * (clearance + 0.001))):
+        return box
+    return box + np.array([0, 0, behind[:, 1, 2].max() + clearance - box[0, 2]])
+
+
+def fit_box(placement: Placement, furniture: Soup, clearance: float) -> Placement:
+    """Moves the faces of a front, and its pocket, so that the shape stays whole and needs little cutting."""
+    kind, thinnest = placement.kind, placement.kind.smallest[2]
+    box = _in_contact(placement.box, furniture, clearance)
+    box = _trimmed(box, slide_shadows(furniture, box, 0.0, clearance), thinnest)
+    for _ in range(2):  # the first trim moves the hinge
+        if (size(box)[:2] < kind.smallest[:2]).any():
+            raise PartError(f"The furniture leaves too little room at the mark for a {kind.name} to move.")
+        box = _trimmed(box, _shadows(placement.stretched(box), furniture, clearance), thinnest)
+    if placement.style == "round":
+        box[:, :2] = box.mean(axis=0)[:2] + OUTWARD * size(box)[:2].min() / 2
+    placement = replace(placement, box=box)
+    return placement if placement.pocket is None else with_pocket(placement, furniture, clearance)
+
+
+def cut(solid: Manifold, placement: Placement, furniture: Soup, clearance: float) -> Manifold:
+    """Notches the front around small obstacles, and makes a drawer's grooves clear their runners."""
+    cutters = _notches(placement.box, _shadows(placement, furniture, clearance))[0]
+    if placement.runner and placement.pocket is not None:
+        runner, (left, right), (back, front) = placement.runner, placement.pocket[:, 0], placement.pocket[:, 2]
+        for x in (left, right):
+            cutters.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
+    return tidied(Manifold.batch_boolean([solid, *map(block, cutters)], OpType.Subtract)) if cutters else solid

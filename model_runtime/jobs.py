@@ -1,0 +1,132 @@
+"""The job file: its keys, and messages for what is wrong with them."""
+
+import difflib
+import json
+import re
+from collections import Counter
+from pathlib import Path, PureWindowsPath
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+
+from .errors import PartError
+from .kinds import KINDS, KindName, Side
+from .request import Mark, Request, Vector
+
+LARGEST_JOB_FILE = 64 * 1024**2
+UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
+PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
+
+
+def _word(value: Any) -> Any:
+    return value.strip().lower() if isinstance(value, str) else value
+
+
+def _unit(value: Any) -> Any:
+    spelt = re.fullmatch(rf"({'|'.join(UNIT_NAMES)})(res?|ers?|es)?", str(_word(value)))
+    return UNIT_NAMES[spelt[1]] if spelt else _word(value)
+
+
+Word = BeforeValidator(_word)
+Export = Annotated[Literal["ply", "obj", "stl", "glb", "blend"], Word]
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid", allow_inf_nan=False, frozen=True, coerce_numbers_to_str=True)
+
+
+class JobMark(_Strict):
+    point: Vector
+    normal: Vector
+
+
+class Print(_Strict):
+    scale: float = Field(1.0, ge=0.001, le=100)
+    clearance_mm: float | None = Field(None, ge=0.02, le=10)
+
+
+class Job(_Strict):
+    name: str
+    input: str
+    object: str | None = None
+    units: Annotated[Literal["m", "cm", "mm", "in", "ft"] | None, BeforeValidator(_unit)] = None
+    up: Annotated[Literal["y", "z"] | None, Word] = None
+    kind: Annotated[KindName, Word]
+    mark: JobMark | None = None
+    seed: int = Field(0, ge=0)
+    hinge: Annotated[Side | None, Word] = None
+    knob: Annotated[Literal["pull", "dial"] | None, Word] = None
+    style: Annotated[str | None, Word] = None
+    guidance: bool = True
+    fit: bool = True
+    match_siblings: bool = True
+    export: Annotated[list[Export], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = []
+    print: Print = Print()
+
+    @model_validator(mode="after")
+    def _options_suit_kind(self) -> Self:
+        styles = KINDS[self.kind].styles
+        if self.style not in (None, *styles):
+            raise ValueError(f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}")
+        if (self.hinge and self.kind != "door") or (self.knob and self.kind != "knob"):
+            raise ValueError(f"`hinge` is for doors and `knob` is for knobs, but this is a {self.kind}")
+        return self
+
+    def input_path(self, folder: Path) -> Path:
+        return folder / Path(PureWindowsPath(self.input).as_posix()).expanduser()
+
+    @property
+    def request(self) -> Request:
+        clearance = self.print.clearance_mm and self.print.clearance_mm / 1000 / self.print.scale
+        mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
+        shared = self.model_dump(include={"kind", "seed", "hinge", "knob", "style", "guidance", "fit"})
+        return Request(mark=mark, clearance=clearance, **shared)
+
+
+def _explain(problem: Any) -> str:
+    key = ".".join(map(str, problem["loc"]))
+    if problem["type"] == "extra_forbidden":
+        known = [*Job.model_fields, *JobMark.model_fields, *Print.model_fields]
+        guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
+        return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)
+    if problem["type"] == "missing":
+        return f"`{key}` is missing."
+    return f"`{key}` is {problem['input']!r}: {problem['msg']}." if key else f"{problem['msg']}."
+
+
+def parse_job(entry: Any) -> Job:
+    try:
+        return Job.model_validate(entry)
+    except ValidationError as error:
+        raise PartError(" ".join(map(_explain, error.errors()))) from error
+
+
+def folder_name(entry: Any, taken: set[str]) -> str:
+    """The job's result folder, which it then holds."""
+    name = entry.get("name") if isinstance(entry, dict) else None
+    if not isinstance(name, str | int) or not PLAIN_NAME.fullmatch(str(name)):
+        raise PartError(f"`name` must be one plain folder name, without slashes or any of :*?\"<>|, not {name!r}.")
+    if str(name).casefold() in taken:
+        raise PartError(f"`name` {name!r} is already used by an earlier job.")
+    taken.add(str(name).casefold())
+    return str(name)
+
+
+def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
+    for key, count in Counter(key for key, _ in pairs).items():
+        if count > 1:
+            raise ValueError(f"the key `{key}` is given twice in one object")
+    return dict(pairs)
+
+
+def read_entries(path: Path) -> list[Any]:
+    """The file's jobs, unchecked: one job's mistake must not stop the others."""
+    try:
+        if path.stat().st_size > LARGEST_JOB_FILE:
+            raise ValueError("it is over the limit of 64 MB")
+        document = json.loads(path.read_bytes(), object_pairs_hook=_without_repeats)
+    except (OSError, ValueError, RecursionError) as error:
+        raise PartError(f"The job file {path} cannot be read as JSON: {error}") from error
+    if not isinstance(document, dict) or set(document) != {"jobs"} or not isinstance(document["jobs"], list):
+        raise PartError(f'The job file {path} must hold one key, `jobs`, with a list: {{"jobs": [...]}}.')
+    return document["jobs"]

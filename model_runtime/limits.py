@@ -1,0 +1,11 @@
+"""What input is refused, so that both Blender and the runtime can refuse it before doing any work."""
+
+from .errors import PartError
+
+SMALLEST, LARGEST = 0.03, 12.0  # metres, the furniture's longest side
+MOST_TRIANGLES = 5_000_000
+
+
+def check_triangle_count(count: int) -> None:
+    if count > MOST_TRIANGLES:
+        raise PartError(f"The mesh has {count:,} triangles and the limit is {MOST_TRIANGLES:,}. Decimate a copy.")

@@ -1,0 +1,49 @@
+"""Meshes a field whose surface is all planes square to the axes: exactly flat, with sharp edges."""
+
+import numpy as np
+from manifold3d import Manifold, OpType
+
+from ..articulation import Array
+from ..lattice import Ruler
+from ..solids import block
+from .field import Field
+
+MOST_PLANES = 10
+ON_PLANE = 0.3  # cells
+
+
+def _planes(values: Array, ruler: Ruler) -> tuple[Array, float]:
+    """The cells at which the surface crosses the first axis again and again, and the share of crossings they explain."""
+    before, after = values[:-1], values[1:]
+    crosses = (before < 0) != (after < 0)
+    crossings = ruler.cells[0] + np.nonzero(crosses)[0] + before[crosses] / (before[crosses] - after[crosses])
+    left, planes = np.sort(crossings), []
+    while len(left) and len(planes) < MOST_PLANES:
+        ends = np.searchsorted(left, left + ON_PLANE)
+        densest = (ends - np.arange(len(left))).argmax()
+        if ends[densest] - densest < 20:
+            break
+        plane = np.median(left[densest : ends[densest]])
+        knot = ruler.cells[np.abs(ruler.cells - plane).argmin()]
+        planes.append(knot if abs(knot - plane) < ON_PLANE else plane)
+        left = left[np.abs(left - plane) > 0.8]
+    if not planes:
+        return np.array([]), 0.0
+    if (values[0] < 0).any():  # a foot, which runs off the lattice
+        planes.append(ruler.cells[0])
+    return np.unique(planes), (np.abs(crossings[:, None] - planes).min(axis=1) < ON_PLANE).mean()
+
+
+def planar_solid(field: Field) -> Manifold | None:
+    found = [_planes(np.moveaxis(field.values, axis, 0), ruler) for axis, ruler in enumerate(field.lattice)]
+    if any(len(planes) < 2 or explained < 0.85 for planes, explained in found):
+        return None
+    planes = [planes for planes, _ in found]
+    filled = field.at_cells(*np.ix_(*((cells[1:] + cells[:-1]) / 2 for cells in planes))) < 0
+    x, y, z = (ruler.to_metres(cells) for ruler, cells in zip(field.lattice, planes, strict=True))
+    runs = np.diff(np.pad(filled, ((0, 0), (0, 0), (1, 1))).astype(int), axis=2)
+    blocks = [
+        np.array([[x[i], y[j], z[start]], [x[i + 1], y[j + 1], z[stop]]])
+        for (i, j, start), (_, _, stop) in zip(np.argwhere(runs > 0), np.argwhere(runs < 0), strict=True)
+    ]
+    return Manifold.batch_boolean([block(box) for box in blocks], OpType.Add)

@@ -1,0 +1,1 @@
+"""The three trained models: pose proposal, shape autoencoder and latent denoiser."""

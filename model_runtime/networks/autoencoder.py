@@ -1,0 +1,71 @@
+"""The quantised SDF autoencoder (paper, Eq. 1)."""
+
+from itertools import pairwise
+
+import torch
+from torch import Tensor, nn
+
+from ..lattice import NODES, TRUNCATION
+
+LATENT = 24
+LEVELS = 15  # each side of zero
+RANK = 48
+BASIS = 12
+
+
+def mlp(*widths: int) -> nn.Sequential:
+    layers: list[nn.Module] = []
+    for before, after in pairwise(widths):
+        layers += [nn.Linear(before, after), nn.SiLU()]
+    return nn.Sequential(*layers[:-1])
+
+
+def quantise(latent: Tensor) -> Tensor:
+    """Finite scalar quantisation, with the gradient passed straight through."""
+    return latent + ((latent.clamp(-1, 1) * LEVELS).round() / LEVELS - latent).detach()
+
+
+class Autoencoder(nn.Module):
+    """Decodes to RANK profiles along each axis. Their products, summed, are the field: planes come out flat."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        centres = torch.linspace(1, NODES - 2, BASIS)
+        bumps = torch.exp(-(((torch.arange(NODES)[:, None] - centres) / 3) ** 2))
+        self.bases = nn.Parameter((bumps / bumps.sum(dim=0)).repeat(3, 1, 1))
+        self.encoder = mlp(BASIS**3, 256, 256, LATENT)
+        self.decoder = mlp(LATENT, 256, 256, 256, 3 * NODES * RANK)
+        # Smooth starting profiles: noise here would survive training as ripples on curved surfaces.
+        waves = torch.arange(NODES)[:, None] * torch.rand(3, 1, RANK) * 0.35 + torch.rand(3, 1, RANK) * 2 * torch.pi
+        self.profiles = nn.Parameter(0.5 * torch.cos(waves))
+        for parameter in self.decoder[-1].parameters():
+            nn.init.zeros_(parameter)
+
+    def encode(self, fields: Tensor) -> Tensor:
+        """(batch, NODES, NODES, NODES) signed distances to (batch, LATENT) in -1..1, not yet quantised."""
+        x, y, z = self.bases
+        fields = torch.einsum("bxyk,xi,yj->bijk", fields @ z, x, y)
+        return torch.tanh(self.encoder(fields.flatten(1) / TRUNCATION))
+
+    def decode(self, latents: Tensor) -> Tensor:
+        """(batch, LATENT) to profiles, (batch, 3, NODES, RANK)."""
+        return self.profiles + self.decoder(quantise(latents)).view(-1, 3, NODES, RANK)
+
+
+def field_on_grid(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
+    """Signed distances at every combination of three runs of profiles, each (..., n, RANK)."""
+    planes = (x[..., :, None, :] * y[..., None, :, :]).flatten(-3, -2)
+    return TRUNCATION + (planes @ z.transpose(-1, -2)).unflatten(-2, (x.shape[-2], y.shape[-2]))
+
+
+def profiles_at(profiles: Tensor, cells: Tensor) -> Tensor:
+    """One axis's profiles, (NODES, RANK), read between their nodes."""
+    cells = cells.abs().clamp(max=NODES - 1.001)
+    below = cells.long()
+    return torch.lerp(profiles[below], profiles[below + 1], (cells - below)[:, None])
+
+
+def field_at(profiles: Tensor, cells: Tensor) -> Tensor:
+    """Signed distances at single points, (n, 3) in cells, without decoding a grid."""
+    x, y, z = (profiles_at(profiles[axis], cells[:, axis]) for axis in range(3))
+    return TRUNCATION + (x * y * z).sum(dim=1)

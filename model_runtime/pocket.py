@@ -1,0 +1,48 @@
+"""Measures the room for a drawer's box behind its front."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from .articulation import Array
+from .errors import PartError
+from .placement import Placement, Runner
+from .shadows import clear_of, intruding, slide_shadows
+from .soup import OUTWARD, Soup, boxes_of, size
+
+LIP = 0.001  # the least that a front overhangs its box
+DEEPEST = 0.7
+SMALLEST = np.array([0.05, 0.018, 0.06])
+BACK_ROOM = 0.03  # of the depth: a drawer closes on its front, not on the back panel
+
+
+def _runner(pocket: Array, room: Array, shadows: Array) -> tuple[Array, Runner] | None:
+    """The wider pocket that a groove would allow, if all that narrows this one is a slim rail on each side."""
+    low, high = pocket[0, 1] + size(pocket)[1] * np.array([0.27, 0.8])
+    midway = (shadows[:, 0, 1] > low) & (shadows[:, 1, 1] < high)
+    wide = clear_of(np.column_stack([room[:, 0], pocket[:, 1:]]), shadows[~midway])
+    gains = (wide - pocket)[:, 0] * [-1, 1]
+    if gains.min() < 0.003 or gains.max() > min(0.014, 0.1 * size(wide)[0]) or (wide != pocket)[:, 1:].any():
+        return None
+    rails = intruding(wide, shadows)
+    runner = Runner(rails[:, 0, 1].min(), rails[:, 1, 1].max(), gains.max())
+    return (wide, runner) if runner.high - runner.low < 0.032 else None
+
+
+def with_pocket(placement: Placement, furniture: Soup, clearance: float) -> Placement:
+    front = placement.box
+    around = np.column_stack([front[:, :2] + OUTWARD * 0.08, [front[0, 2] - 2 * DEEPEST, front[0, 2]]])
+    rear = boxes_of(furniture.near(around))[:, 0, 2].min(initial=front[0, 2])
+    room = np.column_stack([front[:, :2] - OUTWARD * LIP, [max(rear + 0.01, front[0, 2] - DEEPEST), front[0, 2]]])
+    pocket = room
+    if (size(room) > SMALLEST).all():
+        shadows = slide_shadows(furniture, room, 0.0, clearance)
+        pocket = clear_of(room, shadows)
+    if (size(pocket) < SMALLEST).any() or size(pocket)[:2].prod() < 0.15 * size(front)[:2].prod():
+        raise PartError(
+            "There is no room for a drawer behind the mark: the furniture is solid or closed there. "
+            "Mark an opening, cut a cavity, or ask for a door."
+        )
+    pocket, runner = _runner(pocket, room, shadows) or (pocket, None)
+    pocket[0, 2] += BACK_ROOM * size(pocket)[2]
+    return replace(placement, pocket=pocket, runner=runner)

@@ -1,0 +1,76 @@
+"""Propose: boxes drawn by score-based diffusion, ranked by energy and mean-pooled (paper, section 3)."""
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+import torch
+
+from .articulation import Array
+from .coordinates import decode_box
+from .kinds import SIDES, STYLES, Kind, Side
+from .networks.models import Models
+from .networks.pose import NOISE_RANGE, Reading, marginals, survey_arrays
+from .survey import CELLS, Survey
+
+CANDIDATES = 50
+KEPT = 30
+STEPS = 10
+SAME_BOX = np.array([3, 3, 3, 3, 5, 8]) * 2 / CELLS  # only candidates this close are averaged
+SAME_GRIP = np.array([12, 9, 12, 9, 8, 8]) * 2 / CELLS
+
+
+@dataclass(frozen=True)
+class Proposal:
+    box: Array
+    share: float  # of the candidates that agreed on it
+    hinges: list[Side]  # likeliest first
+    styles: dict[str, float]  # probabilities
+
+
+@torch.no_grad()
+def read(survey: Survey, kind: Kind, models: Models) -> Reading:
+    return models.pose.read(**models.batch_of_one(survey_arrays(survey, kind)))
+
+
+def _draw(reading: Reading, models: Models, rng: np.random.Generator) -> torch.Tensor:
+    """Follows the probability-flow ODE from noise to boxes, (1, CANDIDATES, 6)."""
+    levels = np.geomspace(NOISE_RANGE[1], NOISE_RANGE[0], STEPS + 1).tolist()
+    boxes = models.tensor(levels[0] * rng.standard_normal((1, CANDIDATES, 6)))
+    for noise, less in pairwise(levels):
+        clean = models.pose.denoise(reading, boxes, boxes.new_full((1, CANDIDATES, 1), noise)).mean()
+        boxes = clean + (boxes - clean) * less / noise
+    return boxes
+
+
+def _pools(ranked: Array, same: Array) -> list[Array]:
+    """Groups of candidates that describe one box. The mean of an inset and an overlay front would be neither."""
+    close = (np.abs(ranked[:, None] - ranked[None]) < same).all(axis=2)
+    votes = np.where(np.arange(len(ranked)) < KEPT, 1.0, 0.01)
+    free, pools = np.ones(len(ranked), bool), []
+    while free.any():
+        members = close[(close @ (votes * free) * free).argmax()] & free
+        free &= ~members
+        pools.append(np.flatnonzero(members & (votes == votes[members].max())))
+    return pools
+
+
+@torch.no_grad()
+def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng: np.random.Generator) -> list[Proposal]:
+    """The different boxes that the part might fill, likeliest first."""
+    boxes = _draw(reading, models, rng)
+    energy = models.pose.assess(reading, boxes)[0] - marginals(reading).log_density(boxes).sum(dim=-1)
+    ranked = boxes[0, energy[0].argsort()].cpu().numpy()
+    pools = _pools(ranked, SAME_GRIP if kind.is_grip else SAME_BOX)
+    means = np.array([ranked[pool].mean(axis=0) for pool in pools])
+    _, hinges, styles = models.pose.assess(reading, models.tensor(means[None]))
+    odds = styles[0][:, [STYLES.index(style) for style in kind.styles]].softmax(dim=-1).tolist()
+    return [
+        Proposal(
+            decode_box(mean, kind, survey),
+            len(pool) / KEPT,
+            [SIDES[side] for side in sides],
+            dict(zip(kind.styles, style_odds, strict=True)),
+        )
+        for mean, pool, sides, style_odds in zip(means, pools, (-hinges[0]).argsort().tolist(), odds, strict=True)
+    ]

@@ -1,0 +1,82 @@
+"""Fit, for a handle or knob: stands it on the surface, and shapes each foot to the curve or slope beneath it."""
+
+import numpy as np
+from manifold3d import CrossSection, Manifold
+
+from .articulation import Array
+from .placement import Placement
+from .solids import arrays_of, tidied
+from .soup import Soup, bounds, scatter, size
+
+GAP = 0.00005  # between a sole and its surface: apart for a collision test, touching for anyone else
+LONGEST_FOOT = 0.03
+PLATE = 0.0035
+WIDEST_PLATE = 0.045
+
+
+def _spots(foot: CrossSection) -> Array:
+    """Points all over a footprint and all round its edge."""
+    vertices, faces = arrays_of(Manifold.extrude(foot, 1e-5))
+    inside = scatter(vertices[faces], 600, np.random.default_rng(0))
+    return np.vstack([vertices, inside])[:, :2]
+
+
+def _terms(spots: Array, box: Array) -> Array:
+    x, y = ((spots[:, :2] - box.mean(axis=0)) / size(box)).T
+    return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
+
+
+def _plate(foot: CrossSection, furniture: Soup, base: float, top: float) -> CrossSection | None:
+    """The smallest round backplate that bridges a hole under a foot, if there is a hole."""
+    spots = _spots(foot)
+    if (furniture.heights(*spots.T, top) > base - 0.3 * LONGEST_FOOT).mean() > 0.15:
+        return None
+    centre, angles = spots.mean(axis=0), np.linspace(0, 2 * np.pi, 24)
+    for radius in np.arange(np.ptp(spots, axis=0).max() / 2, WIDEST_PLATE, 0.002):
+        rim = furniture.heights(centre[0] + radius * np.cos(angles), centre[1] + radius * np.sin(angles), top)
+        if (rim > base - 0.005).all():
+            return CrossSection.circle(radius + 0.002, 48).translate(tuple(centre))
+    return None
+
+
+def _shod(solid: Manifold, foot: CrossSection, furniture: Soup, base: float, top: float) -> Manifold:
+    """Carries one foot's sole down to the surface under it."""
+    spots = _spots(foot)
+    heights = furniture.heights(*spots.T, top)
+    landed = heights > max(base - LONGEST_FOOT, heights.max() - 0.5 * np.ptp(spots, axis=0).max())
+    if landed.sum() < 12 or heights[landed].min() > base - 3 * GAP:
+        return solid
+    box = np.reshape(foot.bounds(), (2, 2))
+    terms, heights = _terms(spots[landed], box), heights[landed]
+    shape = np.linalg.lstsq(terms, heights, rcond=1e-3)[0]
+    if np.abs(terms @ shape - heights).max() > 0.0005:  # a step or a moulding, not a curve: rest on its crest
+        shape = np.zeros(6)
+    shape[0] += (heights - terms @ shape).max() + 2 * GAP
+
+    def lowered(vertices: Array) -> Array:
+        vertices = np.array(vertices)
+        in_foot = (np.abs(vertices[:, :2] - box.mean(axis=0)) < size(box) / 2 + 1e-6).all(axis=1)
+        sole = in_foot & (vertices[:, 2] < base + 1e-6)
+        vertices[sole, 2] = np.minimum(_terms(vertices[sole], box) @ shape, base)
+        return vertices
+
+    is_curved = np.abs(shape[3:]).max() > 2 * GAP
+    return (solid.refine_to_length(0.003) if is_curved else solid).warp_batch(lowered)
+
+
+def seat(solid: Manifold, placement: Placement, furniture: Soup) -> tuple[Manifold, Placement]:
+    vertices, faces = arrays_of(solid)
+    if not len(faces):
+        return solid, placement
+    (_, _, sole), (_, _, top) = bounds(vertices)
+    outline = np.vstack([vertices, scatter(vertices[faces], 2000, np.random.default_rng(0))])
+    base = max(furniture.heights(outline[:, 0], outline[:, 1], top + 0.002).max(), -0.001) + GAP
+    solid = solid.translate((0, 0, base - sole))
+    top += base - sole
+    for foot in solid.slice(base + 1e-7).decompose():
+        if plate := _plate(foot, furniture, base, top):
+            rest = furniture.heights(*_spots(plate).T, top).max() + GAP
+            solid = solid.trim_by_plane((0, 0, 1), rest + PLATE / 2) + Manifold.extrude(plate, PLATE).translate((0, 0, rest))
+        elif not placement.turns:  # a dial's sole must stay square to its axis
+            solid = _shod(solid, foot, furniture, base, top)
+    return tidied(solid), placement.stretched(placement.box + np.array([0, 0, base - placement.box[0, 2]]))

@@ -1,0 +1,102 @@
+"""Snaps a proposed box, which is good to a survey cell, to the surfaces measured beside it."""
+
+import numpy as np
+
+from .articulation import Array
+from .kinds import Kind
+from .soup import OUTWARD, Soup, boxes_of, normals_and_areas, size
+from .survey import Survey
+
+LAP = 0.006  # the least that an overlay front lies over its rim
+STEP = 0.0005
+
+
+def _snap_depth(box: Array, furniture: Soup, survey: Survey, thinnest: float, clearance: float) -> Array:
+    """Back onto what it lies over, front level with its neighbours."""
+    back, front = box[:, 2]
+    doubt = min(0.005 + 0.15 * abs(back - survey.level), 0.5 * (front - back))
+    under = np.column_stack([box[:, :2], [back - 2 * doubt - 0.004, front]])
+    tops = boxes_of(furniture.inside(under))[:, 1, 2]
+    if (tops < back + doubt).any():
+        back = tops[tops < back + doubt].max() + clearance
+
+    doubt = max(0.004, 0.25 * size(box)[2])
+    beside = furniture.inside(np.column_stack([box[:, :2] + OUTWARD * 0.08, front + OUTWARD * 2 * doubt]))
+    normals, areas = normals_and_areas(beside)
+    level = np.abs(normals[:, 2]) > 0.995
+    if areas[level].sum() > 4e-4:
+        heights = beside[level, :, 2].mean(axis=1)
+        weights = areas[level] * np.exp(-0.5 * ((heights - front) / doubt) ** 2)
+        _, layer = np.unique((heights / STEP).round(), return_inverse=True)
+        front = np.median(heights[layer == np.bincount(layer, weights).argmax()])
+    return np.column_stack([box[:, :2], [back, max(front, back + thinnest)]])
+
+
+def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, clearance: float) -> float:
+    """Up to a neighbour, or flush with the outside of the carcass, or at least over its rim."""
+    edge, outward, (back, front) = box[end, axis], 2 * end - 1, box[:, 2]
+    along = box[0, 1 - axis] + size(box)[1 - axis] * np.linspace(0.12, 0.88, 7)
+    origins = np.zeros((3, len(along), 3))
+    origins[..., axis], origins[..., 1 - axis] = edge - outward * doubt, along
+    origins[..., 2] = np.array([[back], [(back + front) / 2], [front - STEP]])
+    free = furniture.cast(origins.reshape(-1, 3), outward * np.eye(3)[axis])[0].reshape(3, -1).min(axis=0)
+    neighbour = np.median(free) - doubt - clearance
+    if neighbour < doubt:
+        return edge + outward * neighbour
+
+    offsets = np.arange(-doubt, doubt, STEP)
+    line = (edge + outward * offsets)[:, None]
+    heights = np.median(furniture.heights(*((line, along), (along, line))[axis], front), axis=1)
+    rim = heights > back - clearance - 0.006
+    ends = offsets[:-1][(rim[:-1] & ~rim[1:]) | (np.isfinite(heights[:-1]) & np.isinf(heights[1:]))]
+    if len(ends):
+        return edge + outward * ends[np.abs(ends).argmin()]
+    starts = offsets[1:][~rim[:-1] & rim[1:]]
+    return edge + outward * (max(0.0, min(starts[-1] + LAP, neighbour)) if len(starts) else 0.0)
+
+
+def _centre_between_walls(centre: Array, reach: Array, furniture: Soup) -> Array:
+    """For x and y, the middle between the first walls either side of a point; NaN where there are not two."""
+    distances = furniture.cast(centre, np.vstack([-np.eye(3)[:2], np.eye(3)[:2]]))[0].reshape(2, 2)
+    before, after = np.where(distances < reach, distances, np.nan)
+    return centre[:2] + (after - before) / 2
+
+
+def snap_front(box: Array, kind: Kind, is_round: bool, furniture: Soup, survey: Survey, clearance: float) -> Array:
+    box = _snap_depth(box, furniture, survey, kind.smallest[2], clearance)
+    if is_round:
+        radius, centre = size(box)[:2].mean() / 2, np.array([*box.mean(axis=0)[:2], box[0, 2] - clearance - 0.005])
+        hub = _centre_between_walls(centre, np.array(1.3 * radius), furniture)
+        return np.column_stack([np.where(np.isnan(hub), centre[:2], hub) + OUTWARD * radius, box[:, 2]])
+    snapped = box.copy()
+    for axis, end in np.ndindex(2, 2):
+        doubt = min(0.008 + 1.1 * survey.cell_size(axis, box[end, axis]), 0.3 * size(box)[axis])
+        snapped[end, axis] = _snap_edge(box, axis, end, doubt, furniture, clearance)
+    return snapped
+
+
+def _onto_panel(box: Array, furniture: Soup) -> Array:
+    """Slides a handle along itself, and shortens it if need be, so that neither end hangs off its panel."""
+    axis = int(size(box)[:2].argmax())
+    length, middle, side = size(box)[axis], box[:, axis].mean(), box[:, 1 - axis].mean()
+    offsets = np.linspace(-length - 0.02, length + 0.02, 401)
+    heights = furniture.heights(*((offsets, side), (side, offsets))[axis], box[1, 2])
+    off_panel = offsets[(np.abs(heights) > 0.012 + 0.25 * np.abs(offsets)) & (np.abs(offsets) > 0.025)]
+    # A gap between two fronts is too narrow for those rays, but not for these, which run just under the surface.
+    seams = furniture.cast(np.array([0, 0, -0.001]), OUTWARD * np.eye(3)[axis])[0]
+    seams = np.where(seams > 0.04, seams, np.inf)
+    low = off_panel[off_panel < 0].max(initial=-seams[0]) + 0.008
+    high = off_panel[off_panel > 0].min(initial=seams[1]) - 0.008
+    half = max(min(length, high - low), 0.06) / 2
+    box = box.copy()
+    box[:, axis] = np.clip(middle, low + half, high - half) + np.array([-half, half])
+    return box
+
+
+def snap_grip(box: Array, furniture: Soup) -> Array:
+    """Stands a grip on the mark, or on the middle of its panel or its old hole if the proposal is nearer to that."""
+    centre, half = box.mean(axis=0)[:2], size(box)[:2] / 2
+    middle = _centre_between_walls(np.array([0, 0, -0.001]), np.array(1.0), furniture)
+    centred = (np.abs(middle - centre) < 0.006 + 0.3 * half) & (np.abs(middle) < half + 0.004)
+    box = np.column_stack([np.where(centred, middle, 0.0) + OUTWARD * half, [0, size(box)[2]]])
+    return _onto_panel(box, furniture) if half.max() > 1.2 * half.min() else box

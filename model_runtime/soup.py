@@ -1,0 +1,117 @@
+"""Triangle soups, (n, 3, 3), and axis-aligned boxes, (2, 3). Nothing here needs an inside or an outside."""
+
+from collections.abc import Callable
+from functools import cached_property
+
+import numpy as np
+from embreex.mesh_construction import TriangleMesh
+from embreex.rtcore_scene import EmbreeScene
+from trimesh.intersections import slice_faces_plane
+
+from .articulation import Array
+
+OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
+
+
+def size(box: Array) -> Array:
+    return box[1] - box[0]
+
+
+def bounds(points: Array) -> Array:
+    flat = points.reshape(-1, 3)
+    return np.array([flat.min(axis=0), flat.max(axis=0)])
+
+
+def boxes_of(triangles: Array) -> Array:
+    """Each triangle's box, (n, 2, 3)."""
+    a, b, c = triangles.transpose(1, 0, 2)
+    return np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], axis=1)
+
+
+def overlapping(boxes: Array, box: Array) -> Array:
+    """Which of the boxes reach into `box`."""
+    return ((boxes[..., 0, :] < box[..., 1, :]) & (boxes[..., 1, :] > box[..., 0, :])).all(axis=-1)
+
+
+def normals_and_areas(triangles: Array) -> tuple[Array, Array]:
+    cross = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    length = np.sqrt(np.einsum("ij,ij->i", cross, cross))
+    return cross / np.maximum(length, 1e-30)[:, None], length / 2
+
+
+def clip(triangles: Array, box: Array) -> Array:
+    """The pieces of the triangles that lie inside the box."""
+    triangles = triangles[overlapping(boxes_of(triangles), box)]
+    for end, inward in enumerate((1, -1)):
+        for axis in range(3):
+            crossing = (inward * (triangles[:, :, axis] - box[end, axis]) < 0).any(axis=1)
+            if crossing.any():
+                corners = triangles[crossing].reshape(-1, 3)
+                faces = np.arange(len(corners)).reshape(-1, 3)
+                corners, faces = slice_faces_plane(corners, faces, inward * np.eye(3)[axis], box[end])[:2]
+                triangles = np.concatenate([triangles[~crossing], corners[faces].reshape(-1, 3, 3)])
+    return triangles
+
+
+def bisect(triangles: Array, too_big: Callable[[Array], Array], weights: tuple[float, ...] = (1, 1, 1)) -> Array:
+    """Halves triangles at their longest edge, measured with `weights`, until `too_big` refuses no box's size."""
+    done = [triangles[:0]]
+    while len(triangles):
+        boxes = boxes_of(triangles)
+        split = too_big(boxes[:, 1] - boxes[:, 0])
+        done.append(triangles[~split])
+        triangles = triangles[split]
+        longest = (((np.roll(triangles, -1, axis=1) - triangles) * weights) ** 2).sum(axis=2).argmax(axis=1)
+        a, b, c = (triangles[np.arange(len(triangles)), (longest + turn) % 3] for turn in range(3))
+        middle = (a + b) / 2
+        triangles = np.concatenate([np.stack([a, middle, c], axis=1), np.stack([middle, b, c], axis=1)])
+    return np.concatenate(done)
+
+
+def scatter(triangles: Array, count: int, rng: np.random.Generator) -> Array:
+    """Points spread evenly over the surface; none if there is no surface."""
+    area = normals_and_areas(triangles)[1].cumsum()
+    if not len(area) or area[-1] == 0:
+        return np.zeros((0, 3))
+    chosen = np.searchsorted(area, (np.arange(count) + rng.random(count)) / count * area[-1])
+    return np.einsum("ni,nij->nj", rng.dirichlet(np.ones(3), count), triangles[chosen])
+
+
+class Soup:
+    """Triangles with what is asked of them again and again: boxes, normals and rays."""
+
+    def __init__(self, triangles: Array) -> None:
+        self.triangles = triangles
+        self.boxes = boxes_of(triangles)
+
+    @cached_property
+    def bounds(self) -> Array:
+        return np.array([self.boxes[:, 0].min(axis=0), self.boxes[:, 1].max(axis=0)])
+
+    @cached_property
+    def normals(self) -> Array:
+        return normals_and_areas(self.triangles)[0]
+
+    @cached_property
+    def _scene(self) -> EmbreeScene:
+        scene = EmbreeScene()
+        TriangleMesh(scene, self.triangles.astype(np.float32))
+        return scene
+
+    def near(self, box: Array) -> Array:
+        return self.triangles[overlapping(self.boxes, box)]
+
+    def inside(self, box: Array) -> Array:
+        return clip(self.near(box), box)
+
+    def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
+        """Distance to the first hit of each unit ray (inf for a miss) and the triangle hit (-1)."""
+        origins, directions = (np.array(a, np.float32, order="C") for a in np.broadcast_arrays(origins, directions))
+        hits = self._scene.run(origins, directions, output=1)
+        return np.where(hits["primID"] >= 0, hits["tfar"].astype(float), np.inf), hits["primID"]
+
+    def heights(self, x: Array, y: Array, start: float) -> Array:
+        """The z of the first surface met going down from z = start at each (x, y); -inf where there is none."""
+        x, y = np.broadcast_arrays(x, y)
+        origins = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, start)])
+        return start - self.cast(origins, np.array([0.0, 0.0, -1.0]))[0].reshape(x.shape)

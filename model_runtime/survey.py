@@ -1,0 +1,98 @@
+"""Survey: the furniture as seen from in front of the slot, as an ordered cloud of surface points."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from .articulation import Array, transform
+from .kinds import Kind
+from .placement import Placement
+from .soup import OUTWARD, Soup, overlapping, scatter, size
+
+CELLS = 64
+NOTHING = -4.0  # the depth recorded where no surface is seen
+CLOUD_POINTS = 192
+
+
+@dataclass(frozen=True)
+class Survey:
+    """Depth maps on a grid that has the mark at its centre, in the slot's frame."""
+
+    columns: Array  # (CELLS + 1,) x of the cells' edges
+    rows: Array  # (CELLS + 1,) y
+    depths: Array  # (4, rows, columns) z - level of: nearest surface, farthest, faces that look along x, along y
+    level: float  # roughly the z of the furniture's front
+    height: float  # of the mark above the furniture's lowest point
+    marked: bool
+
+    def cell_size(self, axis: int, at: float) -> float:
+        edges = (self.columns, self.rows)[axis]
+        return float(np.interp(at, (edges[1:] + edges[:-1]) / 2, np.diff(edges)))
+
+
+def _edges(low: float, high: float, reach: float, focus: float) -> Array:
+    """Half the cells on each side of 0, growing with distance beyond `focus`."""
+    spans = np.clip(np.array([-low, high]) * 1.08 + 0.01, 0.06, reach)
+    before, after = (focus * np.sinh(np.linspace(0, np.arcsinh(span / focus), CELLS // 2 + 1)) for span in spans)
+    return np.r_[-before[:0:-1], after]
+
+
+def _edge_on(triangles: Array, columns: Array, rows: Array, start: float) -> Array:
+    """The highest z of the triangles' edges in each cell: rays miss a wall of no thickness, and a hairline gap."""
+    tails = triangles.reshape(-1, 3)
+    heads = np.roll(triangles, 1, axis=1).reshape(-1, 3)
+    spans = np.abs(heads - tails)
+    steps = np.maximum(spans[:, 0] / np.diff(columns).min(), spans[:, 1] / np.diff(rows).min())
+    counts = np.minimum(steps, 6 * CELLS).astype(int) + 1
+    edge = np.repeat(np.arange(len(counts)), counts)
+    along = (np.arange(len(edge)) - (counts.cumsum() - counts)[edge]) / counts[edge]
+    x, y, z = (tails[edge] + along[:, None] * (heads - tails)[edge]).T
+    top = np.full((CELLS + 2) ** 2, -np.inf)
+    cell = np.searchsorted(rows, y) * (CELLS + 2) + np.searchsorted(columns, x)
+    np.maximum.at(top, cell, np.where(z < start, z, -np.inf))
+    return top.reshape(CELLS + 2, -1)[1:-1, 1:-1]
+
+
+def _front_level(nearest: Array) -> float:
+    """The second lowest of the crests left, right, below and above the mark: worktops and handles stand higher."""
+    half = CELLS // 2
+    crests = np.array([arm.max() for line in (nearest[half], nearest[:, half]) for arm in (line[:half], line[half:])])
+    crests = np.sort(crests[np.isfinite(crests)])
+    return float(crests[:2][-1]) if len(crests) else 0.0
+
+
+def viewpoint(furniture: Soup) -> float:
+    """The z to look from: in front of everything, short of whatever faces the mark across an aisle."""
+    aisle = 0.3
+    ahead = furniture.cast(np.array([[0.0, 0.0, aisle]]), np.array([0.0, 0.0, 1.0]))[0][0]
+    return float(min(furniture.bounds[1, 2] + 0.01, aisle + 0.8 * ahead))
+
+
+def survey(furniture: Soup, kind: Kind, marked: bool = True) -> Survey:
+    """Looks along -z at furniture whose mark is at the origin. Unmarked, it takes in the whole face."""
+    on_surface = marked and kind.is_grip
+    reach, focus = (kind.reach, 0.08 if on_surface else 0.4) if marked else ((np.inf, np.inf), 100.0)
+    columns, rows = (_edges(*furniture.bounds[:, axis], reach[axis], focus) for axis in range(2))
+    start = 0.12 if on_surface else viewpoint(furniture) if marked else furniture.bounds[1, 2] + 0.01
+
+    halves = np.arange(2 * CELLS) / 2 + 0.25
+    x, y = (np.interp(halves, np.arange(CELLS + 1), edges) for edges in (columns, rows))
+    seen = furniture.heights(x[None], y[:, None], start).reshape(CELLS, 2, CELLS, 2)
+    seen = seen.transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS)
+
+    in_view = overlapping(furniture.boxes, np.array([[columns[0], rows[0], -np.inf], [columns[-1], rows[-1], start]]))
+    steep = (in_view & (np.abs(furniture.normals[:, axis]) > 0.6) for axis in range(2))
+    sides = [_edge_on(furniture.triangles[chosen], columns, rows, start) for chosen in steep]
+    nearest = np.max([*seen, *sides], axis=0)
+    level = 0.0 if on_surface else _front_level(nearest)
+    depths = np.maximum(np.stack([nearest, seen.min(axis=0), *sides]) - level, NOTHING)
+    return Survey(columns, rows, depths, level, -furniture.bounds[0, 1], marked)
+
+
+def point_cloud(furniture: Soup, placement: Placement, rng: np.random.Generator) -> Array:
+    """The furniture's surface around a placement, (CLOUD_POINTS, 3), in the unit cube of that neighbourhood."""
+    around = placement.envelope + OUTWARD * [0.15, 0.15, 0.06]
+    points = scatter(furniture.inside(around), CLOUD_POINTS, rng)
+    if not len(points):
+        return np.zeros((CLOUD_POINTS, 3))
+    return transform(placement.shape_frame.T, 2 * (rng.permutation(points) - around.mean(axis=0)) / size(around))

@@ -1,0 +1,1 @@
+"""Procedural furniture and the training that makes the shipped weights."""

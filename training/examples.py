@@ -1,0 +1,76 @@
+"""Turns procedural furniture into training examples, by the same survey that real furniture gets."""
+
+from dataclasses import replace
+
+import numpy as np
+from numpy.random import Generator
+
+from ..model_runtime.articulation import Array
+from ..model_runtime.coordinates import encode_box
+from ..model_runtime.kinds import KINDS, SIDES, STYLES, Kind
+from ..model_runtime.lattice import TRUNCATION, lattice_for
+from ..model_runtime.networks.denoiser import condition_arrays
+from ..model_runtime.networks.pose import survey_arrays
+from ..model_runtime.soup import OUTWARD, Soup, bounds, size
+from ..model_runtime.survey import point_cloud, survey
+from .furniture.draft import pick
+from .furniture.families import shape_for
+from .furniture.generator import Furniture, Labelled, generate
+from .furniture.primitives import field_of
+
+FIELD_STEP = TRUNCATION / 127  # fields are stored as int8
+KIND_ODDS = (3.2, 4.6, 1.5, 0.8)
+STYLE_ODDS = {"bar": 2, "d": 2.5, "bow": 2, "turned": 1.5, "dial": 1.5, "slab": 0.3, "round": 0.5}
+
+
+def part_of(kind: Kind, rng: Generator, style: str | None = None) -> tuple[Furniture, Labelled]:
+    """A random object and one of its parts of that kind, or of that style."""
+    while True:
+        furniture = generate(rng, "washer" if style == "round" else None)
+        parts = [part for part in furniture.parts if part.placement.kind is kind and style in (None, part.part.style)]
+        if parts:
+            return furniture, pick(rng, parts)
+
+
+def click_on(part: Labelled, rng: Generator) -> Array:
+    """Where someone might mark the missing part."""
+    box = part.placement.box
+    spread = 0.28 if rng.random() < 0.7 else 0.44
+    point = box.mean(axis=0) + size(box) * rng.uniform(-spread, spread, 3)
+    point[2] = box[0, 2] if part.placement.kind.is_grip else box[1, 2] + rng.uniform(0.01, 0.15)
+    return point
+
+
+def pose_example(rng: Generator) -> dict[str, Array]:
+    kind = pick(rng, list(KINDS.values()), KIND_ODDS)
+    furniture, part = part_of(kind, rng)
+    others = [other.part.name for other in furniture.parts if rng.random() < 0.5] if rng.random() < 0.06 else []
+    triangles, box = furniture.without(part.part.name, *others), part.placement.box
+    scale = rng.uniform(0.85, 1.15, 3) if not kind.is_grip else np.ones(3)
+    marked, missing = rng.random() < 0.82, True
+    if not marked and rng.random() < 0.3:  # a face that lacks nothing: a side, the back, or the whole front
+        turn = pick(rng, [np.diag([-1, 1, -1]), np.eye(3)[::-1] * [[1], [1], [-1]], np.eye(3)[::-1] * [[-1], [1], [1]], None])
+        triangles, missing = furniture.without() if turn is None else triangles @ turn, False
+    origin = click_on(part, rng) if marked else bounds(triangles).mean(axis=0)
+    view = survey(Soup((triangles - origin) * scale), kind, marked)
+    return survey_arrays(view, kind) | {
+        "box": encode_box((box - origin) * scale, kind, view).astype(np.float32),
+        "hinge": np.array(SIDES.index(part.placement.hinge) if kind.name == "door" else -1),
+        "style": np.array(STYLES.index(part.part.style)),
+        "missing": np.array(missing, np.float32),
+    }
+
+
+def shape_example(rng: Generator) -> dict[str, Array]:
+    style = pick(rng, STYLES, [STYLE_ODDS.get(style, 1) for style in STYLES])
+    kind = next(kind for kind in KINDS.values() if style in kind.styles)
+    # Any style may be asked for in any slot, so most take their box from whatever part stood there.
+    own_box = kind.is_grip or style == "round" or rng.random() < 0.3
+    furniture, part = part_of(kind, rng, style if own_box else None)
+    placement = replace(part.placement, style=style, runner=part.placement.runner if style == "grooved" else None)
+    if kind.name == "handle":
+        stretch = np.array([rng.uniform(0.9, 1.25), rng.uniform(0.9, 1.25), rng.uniform(1, 1.15)])
+        placement = placement.stretched(placement.box + OUTWARD * size(placement.box) * (stretch - 1) / 2)
+    field = field_of(shape_for(placement, rng), lattice_for(placement))
+    cloud = point_cloud(Soup(furniture.without(part.part.name)), placement, rng)
+    return condition_arrays(placement, cloud) | {"field": np.round(field / FIELD_STEP).astype(np.int8)}

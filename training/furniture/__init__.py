@@ -1,0 +1,1 @@
+"""Procedural articulated furniture, built with x across, y up and z out of its front."""
