@@ -53,11 +53,11 @@ def likely_mark(furniture: Furniture, kind: Kind, models: Models, rng: np.random
     sites = [furniture.site(furniture.bounds.mean(axis=0), facing) for facing in furniture.facings]
     surveys = [survey(site.furniture, kind, marked=False) for site in sites]
     readings = [read(view, kind, models) for view in surveys]
-    side = int(np.argmax([float(reading.missing) for reading in readings]))
+    side = int(np.argmax([float(reading.lacks[0, 1 + kind.index] - reading.lacks[0, 0]) for reading in readings]))
     box = proposals(readings[side], surveys[side], kind, models, rng)[0].box
-    point = box.mean(axis=0)
-    point[2] = box[0, 2] if kind.is_grip else box[1, 2] + 0.03
-    return Mark(tuple(transform(sites[side].to_scene, point)), tuple(furniture.facings[side]))
+    if kind.is_grip:
+        box[1, 2] = box[0, 2]
+    return sites[side].mark_before(box)
 
 
 def site_for(furniture: Furniture, kind: Kind, mark: Mark) -> Site:

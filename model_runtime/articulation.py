@@ -61,6 +61,7 @@ class Part:
     joint: Joint
     parent: str | None = None
     faults: tuple[str, ...] = ()
+    made: Literal["generated", "sibling"] = "generated"
 
     @property
     def triangles(self) -> Array:
@@ -70,10 +71,16 @@ class Part:
     def complaint(self) -> str:
         return f"The {self.kind} {' and '.join(self.faults)}. Try another seed, mark, hinge side or clearance."
 
+    @property
+    def summary(self) -> str:
+        how = "copied from a sibling" if self.made == "sibling" else f"generated ({self.style})"
+        motion = f", turns {np.degrees(self.joint.limit):.0f}°" if self.joint.type == "hinge" else ""
+        return f"{self.kind.title()} {how}{motion}."
+
     def moved(self, matrix: Array) -> Self:
         return replace(self, vertices=transform(matrix, self.vertices), joint=self.joint.moved(matrix))
 
     def as_json(self) -> dict[str, Any]:
         """Everything but the mesh."""
-        labels = {"name": self.name, "kind": self.kind, "style": self.style, "parent": self.parent}
+        labels = {"name": self.name, "kind": self.kind, "style": self.style, "made": self.made, "parent": self.parent}
         return labels | {"joint": self.joint.as_json(), "faults": list(self.faults)}

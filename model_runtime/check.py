@@ -8,9 +8,9 @@ from manifold3d import Manifold
 from trimesh import Trimesh
 from trimesh.collision import mesh_to_BVH
 
-from .articulation import Array, Joint, Part
+from .articulation import Array, Joint, Part, transform
 from .furniture import Site
-from .kinds import DOOR, DRAWER, FINGER_ROOM, HANDLE, MIN_WALL
+from .kinds import DOOR, DRAWER, FINGERTIP_ROOM, HANDLE, MIN_WALL
 from .placement import Placement
 from .solids import arrays_of
 from .soup import OUTWARD, Soup, bounds, normals_and_areas, size
@@ -35,6 +35,15 @@ def gap(part: Array, furniture: Soup, reach: float) -> float:
         return np.inf
     pair = _collider(part), _collider(near)
     return 0.0 if fcl.collide(*pair) else fcl.distance(*pair)
+
+
+def crossing(part: Array, furniture: Soup) -> Array | None:
+    """A point at which some triangles cross the furniture."""
+    near = furniture.near(bounds(part) + OUTWARD * 1e-9)
+    result = fcl.CollisionResult()
+    if len(near):
+        fcl.collide(_collider(part), _collider(near), fcl.CollisionRequest(enable_contact=True), result)
+    return np.array(result.contacts[0].pos) if result.contacts else None
 
 
 def _swallows(solid: Manifold, furniture: Soup) -> bool:
@@ -64,11 +73,20 @@ def _motion(triangles: Array, placement: Placement, furniture: Soup) -> tuple[Jo
     if contact is None:
         return joint, []
     free = max(contact.amount - STOP_SHORT[joint.type], 0.0)
-    least = {DOOR: DOOR_LEAST, DRAWER: DRAWER_LEAST * size(bounds(triangles))[2]}.get(placement.kind, joint.limit)
+    least = {DOOR: DOOR_LEAST, DRAWER: DRAWER_LEAST * size(placement.envelope)[2]}.get(placement.kind, joint.limit)
     if free >= least:
         return replace(joint, limit=free), []
     where = f"{np.degrees(contact.amount):.0f}°" if joint.type == "hinge" else f"{contact.amount / joint.limit:.0%} open"
     return placement.joint, [f"hits the furniture at {where}"]
+
+
+def finger_room(handle: Soup, surface: float) -> float:
+    """The most air between the level `surface` and the middle stretch of a handle."""
+    along = np.eye(3)[size(handle.bounds)[:2].argmax()] * size(handle.bounds)
+    spots = handle.bounds.mean(axis=0) + np.linspace(-0.3, 0.3, 7)[:, None] * along
+    spots[:, 2] = handle.bounds[0, 2] - 0.001
+    room = spots[:, 2] + handle.cast(spots, np.array([0.0, 0.0, 1.0]))[0] - surface
+    return float(room[np.isfinite(room)].max(initial=0))
 
 
 def _handle_faults(part: Soup, placement: Placement, furniture: Soup) -> list[str]:
@@ -78,7 +96,7 @@ def _handle_faults(part: Soup, placement: Placement, furniture: Soup) -> list[st
     soles = part.boxes[:, 0, 2] < centre[2] + 0.001
     if any(not foot.any() or gap(part.triangles[foot], furniture, SEATED) > SEATED for foot in (soles & beyond, soles & ~beyond)):
         faults.append("has a foot off the surface")
-    if part.cast(centre[None], np.array([0.0, 0.0, 1.0]))[0][0] < FINGER_ROOM:
+    if finger_room(part, centre[2]) < FINGERTIP_ROOM:
         faults.append("leaves no room for fingers")
     return faults
 
@@ -107,3 +125,10 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     if not _is_one_solid(part):
         faults.append("is not one solid")
     return replace(part, faults=tuple(faults))
+
+
+def carrying(front: Part, grips: list[Part], placement: Placement, site: Site) -> Part:
+    """A front whose motion is checked again with its grips on it."""
+    triangles = transform(np.linalg.inv(site.to_scene), np.concatenate([part.triangles for part in (front, *grips)]))
+    joint, faults = _motion(triangles, placement, site.furniture)
+    return replace(front, joint=joint.moved(site.to_scene), faults=tuple(faults))

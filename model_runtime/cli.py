@@ -31,6 +31,8 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("--style")
     one.add_argument("--hinge", choices=SIDES)
     one.add_argument("--knob", choices=("pull", "dial"))
+    one.add_argument("--mount", choices=("inset", "overlay"))
+    one.add_argument("--grip", choices=("auto", "handle", "knob"), help="for a drawer or door to bring")
     one.add_argument("--export", nargs="+", metavar="FORMAT", help="ply, obj, stl or glb")
     one.add_argument("--scale", type=float, help="of the print")
     one.add_argument("--clearance-mm", type=float, help="per side, on the print")

@@ -1,5 +1,10 @@
 """The one error that users are meant to read."""
 
+NO_ROOM = (
+    "There is no room for a drawer behind the mark: the furniture is solid or closed there. "
+    "Mark an opening, cut a cavity, or ask for a door."
+)
+
 
 class PartError(Exception):
     """A job cannot be done. The message names the cause and what to try."""

@@ -8,6 +8,7 @@ import numpy as np
 from .articulation import Array, transform
 from .errors import PartError
 from .limits import LARGEST, SMALLEST, check_triangle_count
+from .request import Mark, Vector
 from .soup import Soup, bounds, normals_and_areas, size
 
 MINIATURE = 0.19  # anything smaller is a scale model
@@ -27,6 +28,19 @@ class Site:
         """Scene metres per metre of this frame."""
         return float(np.linalg.norm(self.to_scene[:3, 0]))
 
+    @property
+    def normal(self) -> Vector:
+        return tuple(self.to_scene[:3, 2] / self.scale)
+
+    def mark_before(self, front: Array) -> Mark:
+        return Mark(tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + 0.01]))), self.normal)
+
+    def scene_box(self, box: Array) -> Array:
+        """A box of this frame as the matrix that takes the unit cube to it in the scene."""
+        matrix = np.diag([*size(box), 1.0])
+        matrix[:3, 3] = box[0]
+        return self.to_scene @ matrix
+
 
 class Furniture:
     """Any triangle soup in the scene's frame."""
@@ -35,10 +49,10 @@ class Furniture:
         check_triangle_count(len(triangles))
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
-        normals, areas = normals_and_areas(np.asarray(triangles, float))
-        if not areas.any():
+        self.triangles = np.asarray(triangles, float)
+        self._normals, self._areas = normals_and_areas(self.triangles)
+        if not self._areas.any():
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
-        self.triangles, self._normals, self._areas = np.asarray(triangles, float)[areas > 0], normals[areas > 0], areas[areas > 0]
         self.bounds = bounds(self.triangles)
         longest = size(self.bounds).max()
         if not SMALLEST <= longest <= LARGEST:

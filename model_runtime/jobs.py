@@ -4,6 +4,7 @@ import difflib
 import json
 import re
 from collections import Counter
+from dataclasses import fields
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Any, Literal, Self
 
@@ -15,6 +16,7 @@ from .request import Mark, Request, Vector
 
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
+ONLY_FOR = {"hinge": ["door"], "knob": ["knob"], "mount": ["drawer", "door"], "grip": ["drawer", "door"]}
 PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
 
 
@@ -57,6 +59,8 @@ class Job(_Strict):
     hinge: Annotated[Side | None, Word] = None
     knob: Annotated[Literal["pull", "dial"] | None, Word] = None
     style: Annotated[str | None, Word] = None
+    mount: Annotated[Literal["inset", "overlay"] | None, Word] = None
+    grip: Annotated[Literal["auto", "handle", "knob"] | None, Word] = None
     guidance: bool = True
     fit: bool = True
     match_siblings: bool = True
@@ -68,8 +72,9 @@ class Job(_Strict):
         styles = KINDS[self.kind].styles
         if self.style not in (None, *styles):
             raise ValueError(f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}")
-        if (self.hinge and self.kind != "door") or (self.knob and self.kind != "knob"):
-            raise ValueError(f"`hinge` is for doors and `knob` is for knobs, but this is a {self.kind}")
+        for key, kinds in ONLY_FOR.items():
+            if getattr(self, key) and self.kind not in kinds:
+                raise ValueError(f"`{key}` is for a {' or '.join(kinds)}, but this is a {self.kind}")
         return self
 
     def input_path(self, folder: Path) -> Path:
@@ -79,7 +84,7 @@ class Job(_Strict):
     def request(self) -> Request:
         clearance = self.print.clearance_mm and self.print.clearance_mm / 1000 / self.print.scale
         mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
-        shared = self.model_dump(include={"kind", "seed", "hinge", "knob", "style", "guidance", "fit"})
+        shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark"})
         return Request(mark=mark, clearance=clearance, **shared)
 
 

@@ -29,5 +29,7 @@ KNOB = Kind("knob", True, ("turned", "dial"), (0.7, 0.7), (0.016, 0.016, 0.01))
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (DRAWER, DOOR, HANDLE, KNOB)}
 STYLES = tuple(style for kind in KINDS.values() for style in kind.styles)
 
+CLEARANCE = 0.0015
 MIN_WALL = 0.003
-FINGER_ROOM = 0.016
+FINGER_ROOM = 0.016  # under a generated handle
+FINGERTIP_ROOM = 0.01  # under any handle: a lower copy is given longer feet

@@ -5,15 +5,17 @@ from dataclasses import replace
 
 import numpy as np
 
-from .articulation import Array
+from .articulation import Array, transform
 from .errors import PartError
+from .furniture import Site
+from .mount import remounted
 from .kinds import DOOR, DRAWER, FINGER_ROOM, KINDS, KNOB, Kind
 from .placement import Placement
 from .pocket import with_pocket
 from .propose import Proposal
 from .request import Request
 from .snap import snap_front, snap_grip
-from .soup import OUTWARD, Soup, size
+from .soup import OUTWARD, bounds, size
 from .survey import Survey
 
 PANELLED = ("shaker", "raised", "glazed")
@@ -55,13 +57,19 @@ def _grip_box(proposed: Array, style: str) -> Array:
     return proposed.mean(axis=0) + OUTWARD * np.array([length, width, proud])[order] / 2
 
 
-def _place(proposal: Proposal, request: Request, furniture: Soup, survey: Survey, clearance: float) -> list[Placement]:
-    kind = KINDS[request.kind]
+def _place(proposal: Proposal, request: Request, site: Site, survey: Survey, clearance: float) -> list[Placement]:
+    kind, furniture = KINDS[request.kind], site.furniture
     style = _style(proposal, kind, request)
+    if request.box:
+        box = bounds(transform(np.linalg.inv(site.to_scene), np.array(request.box)))
+    elif kind.is_grip:
+        box = snap_grip(_grip_box(proposal.box, style), furniture)
+    else:
+        box = snap_front(proposal.box, kind, style == "round", furniture, survey, clearance)
+        box = remounted(box, request.mount, furniture, clearance) if request.mount else box
     if kind.is_grip:
         turns = request.knob == "dial" if request.knob else style == "dial"
-        return [Placement(kind, style, snap_grip(_grip_box(proposal.box, style), furniture), turns=kind is KNOB and turns)]
-    box = snap_front(proposal.box, kind, style == "round", furniture, survey, clearance)
+        return [Placement(kind, style, box, turns=kind is KNOB and turns)]
     if (size(box)[:2] < kind.smallest[:2]).any():
         raise PartError(f"The space at the mark is too small for a {kind.name}. Mark the middle of the opening.")
     if kind is DRAWER:
@@ -76,13 +84,13 @@ def _place(proposal: Proposal, request: Request, furniture: Soup, survey: Survey
 
 
 def placements(
-    proposals: list[Proposal], request: Request, furniture: Soup, survey: Survey, clearance: float
+    proposals: list[Proposal], request: Request, site: Site, survey: Survey, clearance: float
 ) -> Iterator[Placement]:
     """Placements to try, likeliest first. If no proposal leaves room for the part, raises the first one's reason."""
     refusals = []
     for proposal in proposals:
         try:
-            yield from _place(proposal, request, furniture, survey, clearance)
+            yield from _place(proposal, request, site, survey, clearance)
         except PartError as refusal:
             refusals.append(refusal)
     if len(refusals) == len(proposals):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from .articulation import Array
-from .errors import PartError
+from .errors import NO_ROOM, PartError
 from .placement import Placement, Runner
 from .shadows import clear_of, intruding, slide_shadows
 from .soup import OUTWARD, Soup, boxes_of, size
@@ -39,10 +39,7 @@ def with_pocket(placement: Placement, furniture: Soup, clearance: float) -> Plac
         shadows = slide_shadows(furniture, room, 0.0, clearance)
         pocket = clear_of(room, shadows)
     if (size(pocket) < SMALLEST).any() or size(pocket)[:2].prod() < 0.15 * size(front)[:2].prod():
-        raise PartError(
-            "There is no room for a drawer behind the mark: the furniture is solid or closed there. "
-            "Mark an opening, cut a cavity, or ask for a door."
-        )
+        raise PartError(NO_ROOM)
     pocket, runner = _runner(pocket, room, shadows) or (pocket, None)
     pocket[0, 2] += BACK_ROOM * size(pocket)[2]
     return replace(placement, pocket=pocket, runner=runner)

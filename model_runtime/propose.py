@@ -29,7 +29,7 @@ class Proposal:
 
 
 @torch.no_grad()
-def read(survey: Survey, kind: Kind, models: Models) -> Reading:
+def read(survey: Survey, kind: Kind | None, models: Models) -> Reading:
     return models.pose.read(**models.batch_of_one(survey_arrays(survey, kind)))
 
 

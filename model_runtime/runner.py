@@ -8,6 +8,7 @@ from typing import Any, Protocol
 
 from tqdm import tqdm
 
+from .answers import Completion
 from .articulation import Array, Part
 from .errors import PartError, explain
 from .export import write_part
@@ -15,7 +16,8 @@ from .furniture import Furniture
 from .jobs import Job, folder_name, parse_job
 from .mesh_files import METRES_PER_UNIT, TO_Z_UP, read_mesh, require_file
 from .networks.models import Models
-from .pipeline import complete_part
+from .pipeline import complete
+from .request import Request
 from .results import FORMAT, Result, failure, publish, refuse_to_overwrite, staging_for
 
 
@@ -25,7 +27,7 @@ class BlendFiles(Protocol):
     def read(self, path: Path, name: str | None) -> tuple[Array, float]:
         """Opens a file. Returns the cabinet's triangles in Blender units, and the scene's metres per unit."""
 
-    def write(self, path: Path, parts: list[Part], furniture: Array | None, metres_per_unit: float) -> None:
+    def write(self, path: Path, completions: list[Completion], request: Request, furniture: Array | None, unit: float) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
 
 
@@ -57,11 +59,13 @@ def _run(job: Job, source: Path, staging: Path, models: Models, blender: BlendFi
     if blender is None and (from_blend or "blend" in job.export):
         raise PartError("Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR")
     triangles, unit, up = _read_input(job, source, blender)
-    parts = [complete_part(Furniture(triangles), job.request, models)]
+    completions = complete(Furniture(triangles), job.request, models)
+    parts = [completion.part for completion in completions]
     files = {}
     if blender and "blend" in job.export:
         files["blend"] = "scene.blend"
-        blender.write(staging / files["blend"], parts, None if from_blend else triangles, unit if from_blend else 1.0)
+        scene = (None, unit) if from_blend else (triangles, 1.0)
+        blender.write(staging / files["blend"], completions, job.request, *scene)
     return {
         "format": FORMAT,
         "status": "failed" if any(part.faults for part in parts) else "ok",

@@ -4,6 +4,8 @@ import numpy as np
 from manifold3d import CrossSection, Manifold
 
 from .articulation import Array
+from .check import finger_room
+from .kinds import FINGERTIP_ROOM, HANDLE
 from .placement import Placement
 from .solids import arrays_of, tidied
 from .soup import Soup, bounds, scatter, size
@@ -70,13 +72,15 @@ def seat(solid: Manifold, placement: Placement, furniture: Soup) -> tuple[Manifo
         return solid, placement
     (_, _, sole), (_, _, top) = bounds(vertices)
     outline = np.vstack([vertices, scatter(vertices[faces], 2000, np.random.default_rng(0))])
-    base = max(furniture.heights(outline[:, 0], outline[:, 1], top + 0.002).max(), -0.001) + GAP
+    surface = base = max(furniture.heights(outline[:, 0], outline[:, 1], top + 0.002).max(), -0.001) + GAP
+    if placement.kind is HANDLE:
+        base += max(FINGERTIP_ROOM + 0.0003 - finger_room(Soup(vertices[faces]), sole), 0)
     solid = solid.translate((0, 0, base - sole))
     top += base - sole
     for foot in solid.slice(base + 1e-7).decompose():
-        if plate := _plate(foot, furniture, base, top):
+        if plate := _plate(foot, furniture, surface, top):
             rest = furniture.heights(*_spots(plate).T, top).max() + GAP
             solid = solid.trim_by_plane((0, 0, 1), rest + PLATE / 2) + Manifold.extrude(plate, PLATE).translate((0, 0, rest))
         elif not placement.turns:  # a dial's sole must stay square to its axis
             solid = _shod(solid, foot, furniture, base, top)
-    return tidied(solid), placement.stretched(placement.box + np.array([0, 0, base - placement.box[0, 2]]))
+    return tidied(solid), placement.stretched(placement.box + np.array([0, 0, surface - placement.box[0, 2]]))

@@ -8,6 +8,7 @@ from .soup import OUTWARD, Soup, boxes_of, normals_and_areas, size
 from .survey import Survey
 
 LAP = 0.006  # the least that an overlay front lies over its rim
+WIDEST_GAP = 0.012
 STEP = 0.0005
 
 
@@ -32,7 +33,7 @@ def _snap_depth(box: Array, furniture: Soup, survey: Survey, thinnest: float, cl
     return np.column_stack([box[:, :2], [back, max(front, back + thinnest)]])
 
 
-def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, clearance: float) -> float:
+def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, clearance: float, gap: float) -> float:
     """Up to a neighbour, or flush with the outside of the carcass, or at least over its rim."""
     edge, outward, (back, front) = box[end, axis], 2 * end - 1, box[:, 2]
     along = box[0, 1 - axis] + size(box)[1 - axis] * np.linspace(0.12, 0.88, 7)
@@ -40,7 +41,7 @@ def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, c
     origins[..., axis], origins[..., 1 - axis] = edge - outward * doubt, along
     origins[..., 2] = np.array([[back], [(back + front) / 2], [front - STEP]])
     free = furniture.cast(origins.reshape(-1, 3), outward * np.eye(3)[axis])[0].reshape(3, -1).min(axis=0)
-    neighbour = np.median(free) - doubt - clearance
+    neighbour = np.median(free) - doubt - gap
     if neighbour < doubt:
         return edge + outward * neighbour
 
@@ -53,6 +54,19 @@ def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, c
         return edge + outward * ends[np.abs(ends).argmin()]
     starts = offsets[1:][~rim[:-1] & rim[1:]]
     return edge + outward * (max(0.0, min(starts[-1] + LAP, neighbour)) if len(starts) else 0.0)
+
+
+def _usual_gap(box: Array, furniture: Soup) -> float:
+    """The width of the slits between the other fronts that are level with this one; 0 if there are none."""
+    offsets, widths = np.arange(-0.9, 0.9, STEP), []
+    x, y, _ = box.mean(axis=0)
+    for line in ((x + offsets, y), (x, y + offsets)):
+        depths = box[1, 2] - furniture.heights(*line, box[1, 2] + 0.01)
+        level = np.flatnonzero(np.abs(depths) < 0.003)
+        slits = np.flatnonzero(np.diff(level) > 1)
+        widths += [(b - a - 1) * STEP for a, b in zip(level[slits], level[slits + 1], strict=True) if depths[(a + b) // 2] > 0.8 * size(box)[2]]
+    widths = [width for width in widths if width < WIDEST_GAP]
+    return float(np.median(widths)) if widths else 0.0
 
 
 def _centre_between_walls(centre: Array, reach: Array, furniture: Soup) -> Array:
@@ -68,14 +82,14 @@ def snap_front(box: Array, kind: Kind, is_round: bool, furniture: Soup, survey: 
         radius, centre = size(box)[:2].mean() / 2, np.array([*box.mean(axis=0)[:2], box[0, 2] - clearance - 0.005])
         hub = _centre_between_walls(centre, np.array(1.3 * radius), furniture)
         return np.column_stack([np.where(np.isnan(hub), centre[:2], hub) + OUTWARD * radius, box[:, 2]])
-    snapped = box.copy()
+    snapped, gap = box.copy(), max(clearance, _usual_gap(box, furniture))
     for axis, end in np.ndindex(2, 2):
         doubt = min(0.008 + 1.1 * survey.cell_size(axis, box[end, axis]), 0.3 * size(box)[axis])
-        snapped[end, axis] = _snap_edge(box, axis, end, doubt, furniture, clearance)
+        snapped[end, axis] = _snap_edge(box, axis, end, doubt, furniture, clearance, gap)
     return snapped
 
 
-def _onto_panel(box: Array, furniture: Soup) -> Array:
+def onto_panel(box: Array, furniture: Soup) -> Array:
     """Slides a handle along itself, and shortens it if need be, so that neither end hangs off its panel."""
     axis = int(size(box)[:2].argmax())
     length, middle, side = size(box)[axis], box[:, axis].mean(), box[:, 1 - axis].mean()
@@ -99,4 +113,4 @@ def snap_grip(box: Array, furniture: Soup) -> Array:
     middle = _centre_between_walls(np.array([0, 0, -0.001]), np.array(1.0), furniture)
     centred = (np.abs(middle - centre) < 0.006 + 0.3 * half) & (np.abs(middle) < half + 0.004)
     box = np.column_stack([np.where(centred, middle, 0.0) + OUTWARD * half, [0, size(box)[2]]])
-    return _onto_panel(box, furniture) if half.max() > 1.2 * half.min() else box
+    return onto_panel(box, furniture) if half.max() > 1.2 * half.min() else box

@@ -4,11 +4,10 @@ Two surfaces that start apart first touch vertex to face or edge to edge. Either
 is a linear equation in a slide's travel, and one in the cosine and sine of a hinge's angle.
 """
 
-from dataclasses import dataclass
-
 import numpy as np
 from trimesh.geometry import align_vectors
 
+from .answers import Contact
 from .articulation import Array, Joint, transform
 from .soup import OUTWARD, Soup, bounds, boxes_of, overlapping
 
@@ -24,12 +23,6 @@ def _tests() -> tuple[Array, Array]:
 
 
 TESTS, MOST_U_PLUS_V = _tests()
-
-
-@dataclass(frozen=True)
-class Contact:
-    amount: float  # of the joint's motion
-    point: Array
 
 
 def swept_bounds(points: Array, joint: Joint) -> Array:

@@ -4,10 +4,11 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.random import Generator
+from scipy.spatial.transform import Rotation
 
 from ..model_runtime.articulation import Array
 from ..model_runtime.coordinates import encode_box
-from ..model_runtime.kinds import KINDS, SIDES, STYLES, Kind
+from ..model_runtime.kinds import DOOR, DRAWER, KINDS, SIDES, STYLES, Kind
 from ..model_runtime.lattice import TRUNCATION, lattice_for
 from ..model_runtime.networks.denoiser import condition_arrays
 from ..model_runtime.networks.pose import survey_arrays
@@ -41,23 +42,39 @@ def click_on(part: Labelled, rng: Generator) -> Array:
     return point
 
 
+def _idle_spot(furniture: Furniture, triangles: Array, gone: list[str], rng: Generator) -> Array | None:
+    """A point where no front belongs, by preference before a void such as a knee space."""
+    soup = Soup(triangles)
+    spots = rng.uniform(*soup.bounds, (12, 3))
+    spots[:, 2] = soup.bounds[1, 2] + 0.03
+    for box in furniture.niches + [part.placement.box for part in furniture.parts if part.part.name in gone]:
+        spots = spots[(np.abs(spots - box.mean(axis=0)) > size(box) / 2 + 0.01)[:, :2].any(axis=1)]
+    return spots[soup.heights(spots[:, 0], spots[:, 1], spots[0, 2]).argmin()] if len(spots) else None
+
+
 def pose_example(rng: Generator) -> dict[str, Array]:
-    kind = pick(rng, list(KINDS.values()), KIND_ODDS)
+    task = pick(rng, ["marked", "unmarked", "any front"], [68, 15, 17])
+    kind = pick(rng, [DRAWER, DOOR]) if task == "any front" else pick(rng, list(KINDS.values()), KIND_ODDS)
     furniture, part = part_of(kind, rng)
-    others = [other.part.name for other in furniture.parts if rng.random() < 0.5] if rng.random() < 0.06 else []
-    triangles, box = furniture.without(part.part.name, *others), part.placement.box
-    scale = rng.uniform(0.85, 1.15, 3) if not kind.is_grip else np.ones(3)
-    marked, missing = rng.random() < 0.82, True
-    if not marked and rng.random() < 0.3:  # a face that lacks nothing: a side, the back, or the whole front
-        turn = pick(rng, [np.diag([-1, 1, -1]), np.eye(3)[::-1] * [[1], [1], [-1]], np.eye(3)[::-1] * [[-1], [1], [1]], None])
-        triangles, missing = furniture.without() if turn is None else triangles @ turn, False
-    origin = click_on(part, rng) if marked else bounds(triangles).mean(axis=0)
-    view = survey(Soup((triangles - origin) * scale), kind, marked)
-    return survey_arrays(view, kind) | {
-        "box": encode_box((box - origin) * scale, kind, view).astype(np.float32),
-        "hinge": np.array(SIDES.index(part.placement.hinge) if kind.name == "door" else -1),
+    share_gone = pick(rng, [0, 0.5, 1], [5, 2, 3] if task == "any front" else [90, 5, 5])
+    gone = [part.part.name, *(other.part.name for other in furniture.parts if rng.random() < share_gone)]
+    triangles = furniture.without(*(name for name in gone if name != part.part.parent))
+    origin, lacks = click_on(part, rng), 1 + kind.index
+    if task == "unmarked":
+        if rng.random() < 0.3:  # a face that lacks nothing: a side, the back, or the whole front
+            quarters = rng.integers(4)
+            turn = Rotation.from_euler("y", quarters * 90, degrees=True).as_matrix().round()
+            triangles, lacks = triangles @ turn if quarters else furniture.without(), 0
+        origin = bounds(triangles).mean(axis=0)
+    elif task == "any front" and rng.random() < 0.35 and (spot := _idle_spot(furniture, triangles, gone, rng)) is not None:
+        origin, lacks = spot, 0
+    scale = np.ones(3) if kind.is_grip else rng.uniform(0.85, 1.15, 3)
+    view = survey(Soup((triangles - origin) * scale), DOOR if task == "any front" else kind, task != "unmarked")
+    return survey_arrays(view, None if task == "any front" else kind) | {
+        "box": encode_box((part.placement.box - origin) * scale, kind, view).astype(np.float32),
+        "hinge": np.array(SIDES.index(part.placement.hinge) if kind is DOOR else -1),
         "style": np.array(STYLES.index(part.part.style)),
-        "missing": np.array(missing, np.float32),
+        "lacks": np.array(lacks),
     }
 
 

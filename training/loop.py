@@ -7,32 +7,41 @@ from pathlib import Path
 import torch
 from safetensors.torch import load_file
 from torch import Tensor, nn
+from torch.optim import Optimizer
 from tqdm import tqdm
 
 from .dataset import save_whole
+from .muon import Muon
 
 CHECKPOINT_EVERY = 500
 
 
-def _restore(network: nn.Module, optimiser: torch.optim.Optimizer, checkpoint: Path) -> int:
+def _optimisers(network: nn.Module, rate: float) -> list[Optimizer]:
+    """Muon for the weight matrices, where it needs a fraction of AdamW's steps, and AdamW for the rest."""
+    layers = (layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv2d))
+    matrices = {layer.weight: None for layer in layers if min(layer.weight.flatten(1).shape) >= 16}
+    others = [weight for weight in network.parameters() if weight not in matrices]
+    return [Muon(list(matrices), rate, 0.03), torch.optim.AdamW(others, rate, (0.9, 0.98), weight_decay=0, fused=True)]
+
+
+def _restore(network: nn.Module, optimisers: list[Optimizer], checkpoint: Path) -> int:
     saved = load_file(checkpoint)
     network.load_state_dict({name: saved[f"network/{name}"] for name in network.state_dict()})
-    moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
-    for key, value in saved.items():
-        if key.startswith("optimiser/"):
-            _, index, name = key.split("/")
-            moments[int(index)][name] = value
-    optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
-    # The fused optimiser reads a weight and its moments in the same order in memory.
-    for weight, state in optimiser.state.items():
-        state.update({name: torch.empty_like(weight).copy_(state[name]) for name in ("exp_avg", "exp_avg_sq")})
+    for number, optimiser in enumerate(optimisers):
+        moments: dict[int, dict[str, Tensor]] = defaultdict(dict)
+        for key, value in saved.items():
+            if key.startswith(f"optimiser{number}/"):
+                _, index, name = key.split("/")
+                moments[int(index)][name] = value
+        optimiser.load_state_dict(optimiser.state_dict() | {"state": moments})
     return int(saved["step"])
 
 
-def _store(network: nn.Module, optimiser: torch.optim.Optimizer, step: int, checkpoint: Path) -> None:
+def _store(network: nn.Module, optimisers: list[Optimizer], step: int, checkpoint: Path) -> None:
     tensors = {f"network/{name}": value for name, value in network.state_dict().items()}
-    for index, moments in optimiser.state_dict()["state"].items():
-        tensors |= {f"optimiser/{index}/{name}": value for name, value in moments.items()}
+    for number, optimiser in enumerate(optimisers):
+        for index, moments in optimiser.state_dict()["state"].items():
+            tensors |= {f"optimiser{number}/{index}/{name}": value for name, value in moments.items()}
     save_whole(tensors | {"step": torch.tensor(step)}, checkpoint)
 
 
@@ -40,22 +49,23 @@ def optimise(
     network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float, checkpoint: Path
 ) -> None:
     """Minimises the sum of `losses()`. A run that is stopped and resumed ends with the same weights."""
-    optimiser = torch.optim.AdamW(network.parameters(), rate, betas=(0.9, 0.98), weight_decay=0.02, fused=True)
-    first = _restore(network, optimiser, checkpoint) if checkpoint.exists() else 0
+    optimisers = _optimisers(network, rate)
+    first = _restore(network, optimisers, checkpoint) if checkpoint.exists() else 0
     network.train()
     recent: dict[str, Tensor] = {}
     with tqdm(range(first, steps), checkpoint.stem, steps, initial=first, mininterval=5) as progress:
         for step in progress:
             if step % CHECKPOINT_EVERY == 0:
                 torch.manual_seed(step)
-            optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 200, 1, (steps - step) / (0.6 * steps))
             terms = losses()
-            optimiser.zero_grad()
+            network.zero_grad()
             torch.stack(list(terms.values())).sum().backward()
             nn.utils.clip_grad_norm_(network.parameters(), 1.0, foreach=True)
-            optimiser.step()
+            for optimiser in optimisers:
+                optimiser.param_groups[0]["lr"] = rate * min((step + 1) / 100, 1, (steps - step) / (0.8 * steps))
+                optimiser.step()
             recent = {name: torch.lerp(recent.get(name, term), term, 0.01).detach() for name, term in terms.items()}
             if (step + 1) % CHECKPOINT_EVERY == 0 or step + 1 == steps:
-                _store(network, optimiser, step + 1, checkpoint)
+                _store(network, optimisers, step + 1, checkpoint)
                 progress.set_postfix({name: f"{term:.4f}" for name, term in recent.items()})
     network.eval()

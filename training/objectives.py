@@ -13,12 +13,7 @@ from ..model_runtime.networks.denoiser import LATENT_SCALE, Denoiser, signal_sha
 from ..model_runtime.networks.pose import NOISE_RANGE, PoseModel, Reading, marginals
 from .dataset import Batch
 from .examples import FIELD_STEP
-
-
-def _half_precision(device: torch.device) -> torch.autocast:
-    """bfloat16 where the hardware has it: elsewhere it is slower than float32."""
-    native = torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+from .muon import has_bfloat16
 
 
 def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
@@ -34,7 +29,7 @@ def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
         # Beyond the truncation only the sign matters, and being farther still is no error.
         weight = torch.where(far, torch.where(error * truth > 0, 0.01, 0.15), 1.0 + 2.0 * (truth.abs() < 0.7))
     error = error.abs()
-    return {"field": (weight * error * (1 + 3 * error)).mean(), "latent": 1e-3 * latents.square().mean()}
+    return {"field": (weight * error * (1 + 3 * error)).mean(), "latent": 0.01 * latents.pow(6).mean()}
 
 
 def denoiser_losses(network: Denoiser, batch: Batch) -> dict[str, Tensor]:
@@ -69,8 +64,8 @@ def _rivals(reading: Reading, count: int) -> Tensor:
 def pose_losses(network: PoseModel, batch: Batch) -> dict[str, Tensor]:
     if torch.rand(()) < 0.5:
         batch = _mirrored(batch)
-    truth, missing = batch["box"][:, None], batch["missing"]
-    with _half_precision(truth.device):
+    truth, missing = batch["box"][:, None], batch["lacks"] > 0
+    with torch.autocast(truth.device.type, torch.bfloat16, enabled=has_bfloat16(truth.device)):
         reading = network.read(batch["depths"], batch["edges"], batch["height"], batch["task"])
 
     low, high = math.log(NOISE_RANGE[0] * 5), math.log(NOISE_RANGE[1])
@@ -87,5 +82,5 @@ def pose_losses(network: PoseModel, batch: Batch) -> dict[str, Tensor]:
         "energy": 0.2 * where_missing(-(-energy).log_softmax(dim=1)[:, 0]),
         "hinge": 0.3 * where_missing(F.cross_entropy(hinge[:, 0], batch["hinge"], ignore_index=-1, reduction="none")),
         "style": 0.2 * where_missing(F.cross_entropy(style[:, 0], batch["style"], reduction="none")),
-        "missing": 0.5 * F.binary_cross_entropy_with_logits(reading.missing, missing),
+        "lacks": F.cross_entropy(reading.lacks, batch["lacks"]),
     }

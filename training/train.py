@@ -14,8 +14,8 @@ from .examples import FIELD_STEP, pose_example, shape_example
 from .loop import optimise
 from .objectives import autoencoder_losses, denoiser_losses, pose_losses
 
-SHAPES, AUTOENCODER_STEPS, DENOISER_STEPS = 20_000, 60_000, 15_000
-POSES, POSE_STEPS = 100_000, 20_000
+SHAPES, AUTOENCODER_STEPS, DENOISER_STEPS = 20_000, 20_000, 8_000
+POSES, POSE_STEPS = 90_000, 18_000
 
 
 def _scaled(count: int, effort: float) -> int:
@@ -29,9 +29,9 @@ def train_shapes(folder: Path, effort: float, device: torch.device) -> None:
     autoencoder, denoiser = Autoencoder().to(device), Denoiser().to(device)
     optimise(
         autoencoder,
-        lambda: autoencoder_losses(autoencoder, draw(fields, 24, device)),
+        lambda: autoencoder_losses(autoencoder, draw(fields, 32, device)),
         _scaled(AUTOENCODER_STEPS, effort),
-        1e-3,
+        2e-3,
         folder / "autoencoder.checkpoint",
     )
     save_weights(autoencoder, folder / "autoencoder.safetensors")
@@ -56,7 +56,7 @@ def train_pose(folder: Path, effort: float, device: torch.device) -> None:
         network,
         lambda: pose_losses(network, draw(data, 32, device)),
         _scaled(POSE_STEPS, effort),
-        2e-3,
+        3e-3,
         folder / "pose.checkpoint",
     )
     save_weights(network, folder / "pose.safetensors")

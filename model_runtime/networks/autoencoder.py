@@ -11,6 +11,7 @@ LATENT = 24
 LEVELS = 15  # each side of zero
 RANK = 48
 BASIS = 12
+WIDTH = 256
 
 
 def mlp(*widths: int) -> nn.Sequential:
@@ -18,6 +19,16 @@ def mlp(*widths: int) -> nn.Sequential:
     for before, after in pairwise(widths):
         layers += [nn.Linear(before, after), nn.SiLU()]
     return nn.Sequential(*layers[:-1])
+
+
+class _Residual(nn.Sequential):
+    def forward(self, hidden: Tensor) -> Tensor:
+        return hidden + super().forward(hidden)
+
+
+def _residual_net(before: int, blocks: int, after: int) -> nn.Sequential:
+    middle = (_Residual(nn.LayerNorm(WIDTH), mlp(WIDTH, WIDTH, WIDTH)) for _ in range(blocks))
+    return nn.Sequential(nn.Linear(before, WIDTH), *middle, nn.LayerNorm(WIDTH), nn.Linear(WIDTH, after))
 
 
 def quantise(latent: Tensor) -> Tensor:
@@ -33,8 +44,8 @@ class Autoencoder(nn.Module):
         centres = torch.linspace(1, NODES - 2, BASIS)
         bumps = torch.exp(-(((torch.arange(NODES)[:, None] - centres) / 3) ** 2))
         self.bases = nn.Parameter((bumps / bumps.sum(dim=0)).repeat(3, 1, 1))
-        self.encoder = mlp(BASIS**3, 256, 256, LATENT)
-        self.decoder = mlp(LATENT, 256, 256, 256, 3 * NODES * RANK)
+        self.encoder = _residual_net(BASIS**3, 1, LATENT)
+        self.decoder = _residual_net(LATENT, 2, 3 * NODES * RANK)
         # Smooth starting profiles: noise here would survive training as ripples on curved surfaces.
         waves = torch.arange(NODES)[:, None] * torch.rand(3, 1, RANK) * 0.35 + torch.rand(3, 1, RANK) * 2 * torch.pi
         self.profiles = nn.Parameter(0.5 * torch.cos(waves))
@@ -45,11 +56,11 @@ class Autoencoder(nn.Module):
         """(batch, NODES, NODES, NODES) signed distances to (batch, LATENT) in -1..1, not yet quantised."""
         x, y, z = self.bases
         fields = torch.einsum("bxyk,xi,yj->bijk", fields @ z, x, y)
-        return torch.tanh(self.encoder(fields.flatten(1) / TRUNCATION))
+        return torch.tanh(0.3 * self.encoder(fields.flatten(1) / TRUNCATION))
 
     def decode(self, latents: Tensor) -> Tensor:
         """(batch, LATENT) to profiles, (batch, 3, NODES, RANK)."""
-        return self.profiles + self.decoder(quantise(latents)).view(-1, 3, NODES, RANK)
+        return self.profiles + 0.2 * self.decoder(2 * quantise(latents)).view(-1, 3, NODES, RANK)
 
 
 def field_on_grid(x: Tensor, y: Tensor, z: Tensor) -> Tensor:

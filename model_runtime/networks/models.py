@@ -53,6 +53,10 @@ class Models:
             device,
         )
 
+    @property
+    def device_name(self) -> str:
+        return f"CUDA, {torch.cuda.get_device_name(self.device)}" if self.device.type == "cuda" else "CPU"
+
     def tensor(self, array: Array) -> torch.Tensor:
         return torch.as_tensor(array, dtype=torch.float32, device=self.device)
 

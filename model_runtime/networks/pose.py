@@ -15,15 +15,16 @@ from .autoencoder import mlp
 
 WIDTH, CONTEXT, KEY, PIXEL = 48, 128, 16, 16
 NOISE_RANGE = (0.004, 2.0)
+ANY_FRONT = 2 * len(KINDS)  # the task after each kind's marked and unmarked ones
 
 
-def survey_arrays(survey: Survey, kind: Kind) -> dict[str, np.ndarray]:
-    """One survey as the arguments of PoseModel.read, less their batch axis."""
+def survey_arrays(survey: Survey, kind: Kind | None) -> dict[str, np.ndarray]:
+    """One survey as the arguments of PoseModel.read, less their batch axis. No kind asks for any front."""
     return {
         "depths": survey.depths.astype(np.float16),
         "edges": np.array([survey.columns, survey.rows], np.float32),
         "height": np.array(survey.height, np.float32),
-        "task": np.array(kind.index + len(KINDS) * (not survey.marked)),
+        "task": np.array(kind.index + len(KINDS) * (not survey.marked) if kind else ANY_FRONT),
     }
 
 
@@ -36,7 +37,7 @@ class Reading(NamedTuple):
     spreads: Tensor
     keys: Tensor  # (batch, 6, CELLS, KEY)
     context: Tensor  # (batch, CONTEXT)
-    missing: Tensor  # (batch,) the logit that this face of the furniture lacks such a part
+    lacks: Tensor  # (batch, 1 + kinds) logits of what is missing here: nothing, or each kind
 
 
 class Mixture(NamedTuple):
@@ -113,7 +114,7 @@ class PoseModel(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        tasks = 2 * len(KINDS)
+        tasks = ANY_FRONT + 1
         self.fine = _conv(16, PIXEL)
         self.down = nn.ModuleList(nn.Sequential(_conv(a, b, 2), _conv(b, b)) for a, b in ((PIXEL, 32), (32, 64), (64, 96)))
         self.task_biases = nn.ModuleList(nn.Embedding(tasks, width) for width in (PIXEL, 32, 64))
@@ -129,11 +130,11 @@ class PoseModel(nn.Module):
         self.lines = nn.Sequential(_Line(), _Line())
         self.roles = nn.Embedding(tasks, 6 * WIDTH)
         self.to_anchors = nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, 64, 3 + KEY))
-        self.missing = nn.Linear(CONTEXT, 1)
+        self.lacks = nn.Linear(CONTEXT, 1 + len(KINDS))
         self.score = mlp(6 * WIDTH + 6 + 1 + CONTEXT, 256, 256, 6 * KEY)
         self.energy = mlp(6 * WIDTH + 6 + CONTEXT, 256, 128, 1 + len(SIDES) + len(STYLES))
         scales = [GRIP_SCALES if kind.is_grip else FRONT_SCALES for kind in KINDS.values()]
-        self.register_buffer("scales", torch.tensor(2 * scales), persistent=False)
+        self.register_buffer("scales", torch.tensor([*scales, *scales, FRONT_SCALES]), persistent=False)
         self.register_buffer("anchors", (2 * torch.arange(CELLS) + 1) / CELLS - 1, persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
@@ -169,8 +170,8 @@ class PoseModel(nn.Module):
         anchors = self.to_anchors(features).float()
         centres = self.anchors + anchors[..., 1].tanh() * 2 / CELLS
         spreads = (0.12 + F.softplus(anchors[..., 2])) * 2 / CELLS
-        missing = self.missing(context)[:, 0].float()
-        return Reading(features.float(), 3 * anchors[..., 0], centres, spreads, anchors[..., 3:], context.float(), missing)
+        lacks = self.lacks(context).float()
+        return Reading(features.float(), 3 * anchors[..., 0], centres, spreads, anchors[..., 3:], context.float(), lacks)
 
     def _seen_from(self, reading: Reading, weights: Tensor, boxes: Tensor) -> Tensor:
         """The features under each candidate's six numbers, with the numbers and the context."""

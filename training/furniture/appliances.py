@@ -20,6 +20,10 @@ def _chamber(draft: Draft, body: Array, walls: Array, solid: float) -> None:
         draft.add(body)
         return
     room = body - OUTWARD * np.pad(np.minimum(walls, 0.3 * size(body)[:2]), ((0, 0), (0, 1)))
+    if draft.chance(0.4):  # a stepped mouth, for a seal or a door's liner
+        mouth, step = room + (body - room) * draft.rng.uniform(0.2, 0.75), body[1, 2] - draft.rng.uniform(0.002, 0.035)
+        draft.add(*surround(span(body, 2, step), mouth))
+        body, room = span(body, 2, high=step), span(room, 2, high=step)
     draft.add(*surround(body, room), span(body, 2, high=body[0, 2] + 0.04))
     fronts.shelves(draft, fronts.Bay(room, room), draft.rng.uniform(0.01, 0.06))
 
@@ -28,7 +32,7 @@ def _hatch(draft: Draft, body: Array, hinge: Side, solid: float) -> None:
     """A chamber and its door, which covers the whole face or lies within a surround."""
     rng, thickness = draft.rng, draft.look.thickness
     front = span(body, 2, 0, thickness) - OUTWARD * [1, 1, 0] * draft.look.gap / 2
-    walls = rng.uniform(0.015, 0.09, (2, 2))
+    walls = rng.uniform(0.015, pick(rng, [0.07, 0.13]), (2, 2))
     walls[1, 0] = walls[0, 0]
     if draft.chance(0.3):
         border = rng.uniform(0.012, 0.05)
@@ -36,6 +40,8 @@ def _hatch(draft: Draft, body: Array, hinge: Side, solid: float) -> None:
         proud = span(body, 2, 0, thickness * pick(rng, [1, rng.uniform(0.3, 1.3)]))
         draft.add(*surround(proud, front + OUTWARD * 0.002))
         walls = border + pick(rng, [0.001, 0.5]) * walls
+    elif draft.chance(0.2):  # a sill under the door
+        draft.add(box(*body[:, 0], body[0, 1] - 0.012, body[0, 1], -0.05, thickness * rng.uniform(0.5, 1.2)))
     _chamber(draft, body, walls, solid)
     fronts.door(draft, front, hinge)
 
@@ -52,7 +58,7 @@ def _fascia(draft: Draft, body: Array, dials: bool) -> None:
 
 def oven(draft: Draft) -> None:
     rng = draft.rng
-    width, depth, y = rng.uniform(0.45, 0.9), rng.uniform(0.45, 0.65), pick(rng, [0, rng.uniform(0.03, 0.2)], [1, 3])
+    width, depth, y = rng.uniform(0.45, 0.9), rng.uniform(0.45, 0.65), pick(rng, [0, rng.uniform(0.015, 0.2)], [1, 3])
     if y:
         _fascia(draft, box(0, width, 0, y, -depth, 0), dials=False)
     for height in rng.uniform(0.3, 0.62, pick(rng, [1, 2], [5, 1])):
@@ -74,7 +80,7 @@ def microwave(draft: Draft) -> None:
 
 def fridge(draft: Draft) -> None:
     rng = draft.rng
-    draft.look = replace(draft.look, thickness=rng.uniform(0.035, 0.11))
+    draft.look = replace(draft.look, thickness=rng.uniform(0.03, 0.13))
     width, depth, y = rng.uniform(0.5, 0.95), rng.uniform(0.5, 0.8), pick(rng, [0.005, rng.uniform(0.02, 0.12)])
     draft.add(box(0, width, 0, y, -depth, pick(rng, [0, -0.03, draft.look.thickness], [3, 1, 1])))
     tall, short = rng.uniform(0.75, 1.25), rng.uniform(0.3, 0.8)

@@ -110,6 +110,7 @@ class Carcass:
     def niche(self, bay: Bay) -> None:
         flush = -self.joinery.proud if not self.joinery.covered[3] else self.joinery.setback
         fronts.shelves(self.draft, bay, flush)
+        self.draft.niches.append(bay.front)
 
     def fill(self, bay: Bay) -> None:
         """Lays a bay out as its size suggests."""
@@ -131,4 +132,4 @@ class Carcass:
             pick(rng, [self.cupboard, self.niche, self.drawers], [5, 2.5, 1])(below)
             pick(rng, [lambda b: self.drawers(b, 1), lambda b: draft.add(b.front), self.niche], [8, 1.2, 0.8])(above)
         else:
-            pick(rng, [self.drawers, self.cupboard, self.niche], [4, 5, 0.9])(bay)
+            pick(rng, [self.drawers, self.cupboard, self.niche, lambda b: self.drawers(b, 1)], [4, 5, 0.9, 0.35])(bay)

@@ -71,7 +71,7 @@ def cabinet(draft: Draft) -> None:
     _unit(draft, random_joinery(draft), outer)
     if draft.chance(0.65 if height < 1.2 else 0.3):
         _top(draft, outer)
-    if width < 0.6 and draft.chance(0.12):  # a corner unit: wings come forward at 45 degrees
+    if width < 0.6 and draft.chance(0.16):  # a corner unit: wings come forward at 45 degrees
         wing = box_triangles(box(0, rng.uniform(0.15, 0.45), *outer[:, 1], -0.25, pick(rng, [0, -0.2]))[None])
         wing = wing @ np.array([[1, 0, 1], [0, np.sqrt(2), 0], [-1, 0, 1]]) / np.sqrt(2)
         draft.meshes += [wing + np.array([width, 0, 0]), wing * [-1, 1, 1]]
@@ -105,6 +105,16 @@ def _apron(draft: Draft, joinery: Joinery, outer: Array) -> None:
             carcass.drawers(column, 1)
 
 
+def _chests_on(draft: Draft, joinery: Joinery, top: Array) -> None:
+    """Now and then, small chests at the back of a desk or a dressing table."""
+    if draft.chance(0.8):
+        return
+    width, height, depth = draft.rng.uniform((0.17, 0.09, 0.4), (0.35, 0.22, 0.7)) * [1, 1, size(top)[2]]
+    for x in (top[0, 0], top[1, 0] - width)[: 1 + (size(top)[0] > 2.2 * width)]:
+        chest = box(x, x + width, top[1, 1] + 0.03, top[1, 1] + 0.03 + height, top[0, 2], top[0, 2] + depth)
+        _unit(draft, replace(joinery, frame=0.0, board=0.012), chest, standing=False)
+
+
 def table(draft: Draft) -> None:
     rng = draft.rng
     width, height, depth = rng.uniform((0.35, 0.4, 0.3), (1.5, 0.8, 0.75))
@@ -116,6 +126,7 @@ def table(draft: Draft) -> None:
     if draft.chance(0.35):
         draft.add(span(stand, 1, 0.12, 0.14))
     _top(draft, stand)
+    _chests_on(draft, random_joinery(draft), stand)
 
 
 def desk(draft: Draft) -> None:
@@ -139,6 +150,4 @@ def desk(draft: Draft) -> None:
     if draft.chance(0.5):
         draft.add(box(0, knees, rng.uniform(0.1, 0.5), height, -depth, 0.02 - depth))
     _top(draft, whole)
-    if draft.chance(0.15):  # a small chest on the top
-        chest = box(whole[0, 0], whole[0, 0] + rng.uniform(0.2, 0.4), height + 0.04, height + 0.2, -depth, -0.4 * depth)
-        _unit(draft, replace(joinery, frame=0.0, board=0.012), chest, standing=False)
+    _chests_on(draft, joinery, whole)

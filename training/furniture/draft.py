@@ -78,6 +78,7 @@ class Draft:
     look: Look
     boards: list[Array] = field(default_factory=list)
     meshes: list[Array] = field(default_factory=list)
+    niches: list[Array] = field(default_factory=list)  # bays that are meant to be open
     fittings: list[Fitting] = field(default_factory=list)
 
     def chance(self, probability: float) -> bool:

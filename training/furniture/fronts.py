@@ -84,7 +84,11 @@ def shelves(draft: Draft, bay: Bay, setback: float) -> None:
     thickness = rng.uniform(0.005, 0.024)
     for y in np.linspace(*room[:, 1], count + 2)[1:-1] + rng.normal(0, 0.015, count):
         draft.add(span(span(room, 1, y, y + thickness), 2, high=room[1, 2] - setback))
-    if draft.chance(0.15):  # a basin, a pipe or stored things
+    if draft.chance(0.15) and size(room)[1] > 0.4:  # a sink's bowl, an apron or an inner drawer, across the top
+        top, inset = room[1, 1] - pick(rng, [0, rng.uniform(0, 0.15)], [2, 1]), size(room)[0] * rng.uniform(0, 0.12)
+        across = span(room - OUTWARD * [inset, 0, 0], 1, top - rng.uniform(0.08, 0.22), top)
+        draft.add(span(across, 2, high=room[1, 2] - setback - rng.uniform(0.002, 0.07)))
+    if draft.chance(0.15):  # a pipe, or stored things
         centre = rng.uniform(room[0], room[1])
         draft.add(np.clip(centre + OUTWARD * size(room) * rng.uniform(0.05, 0.4, 3), room[0], room[1] - [0, 0, 0.02]))
 
@@ -98,6 +102,11 @@ def drawer(draft: Draft, bay: Bay, bare: bool) -> None:
     if min(width, depth) < 0.08 or height < 0.03:
         draft.add(front)
         return
+    if height > 0.5 and draft.chance(0.5):  # a pull-out that hides an inner drawer
+        pocket[1, 1] -= habit.uniform(0.3, 0.5) * height
+        inner = span(pocket, 1, pocket[1, 1] + 0.01, pocket[1, 1] + habit.uniform(0.08, 0.16))
+        draft.add(span(inner, 2, high=front[0, 2] - habit.uniform(0.005, 0.05)))
+        height = size(pocket)[1]
     style, runner = "low" if height > habit.uniform(0.2, 0.42) else "plain", None
     if look.slides != "none" and height > 0.07:
         wooden = look.slides == "wood"

@@ -8,9 +8,10 @@ from numpy.random import Generator
 
 from ...model_runtime.articulation import Array, Part, transform
 from ...model_runtime.placement import Placement
-from ...model_runtime.soup import bisect, bounds
+from ...model_runtime.soup import OUTWARD, bisect, bounds, size
 from . import appliances, casework
 from .draft import Draft, Fitting, pick, random_look
+from .families import span, surround
 from .primitives import Block, box_triangles
 
 # Builder, how common it is, and whether it is an appliance.
@@ -40,6 +41,7 @@ class Furniture:
     category: str
     body: Array  # triangles
     parts: list[Labelled]
+    niches: list[Array]
 
     def without(self, *names: str) -> Array:
         """All triangles but those of the named parts and of what they carry."""
@@ -67,8 +69,13 @@ def _random_wear(draft: Draft) -> Wear:
     return Wear(*amounts, sometimes(0.05, 0, 0.0006), draft.chance(0.05), draft.chance(0.3))
 
 
-def _triangles(fitting: Fitting, bevel: float) -> Array:
+def _triangles(fitting: Fitting, bevel: float, moulding: float) -> Array:
     shape = fitting.shape[:1] if fitting.bare else fitting.shape
+    if moulding and fitting.placement.pocket is not None:  # a drawer's front, framed like its doors
+        front = fitting.placement.box
+        panel = span(front, 2, high=front[1, 2] - min(moulding, size(front)[2] / 2))
+        frame = surround(front, front - OUTWARD * min(0.05, size(front)[:2].min() / 4))
+        shape = [*map(Block, (panel, *frame)), *shape[1:]]
     meshes = [box_triangles(solid.box[None], bevel) if isinstance(solid, Block) else solid.triangles() for solid in shape]
     return transform(fitting.placement.shape_frame, np.concatenate(meshes))
 
@@ -100,14 +107,14 @@ def generate(rng: Generator, category: str | None = None, tidy: bool = False) ->
         return np.concatenate([triangles, triangles[:, ::-1]]) if wear.doubled else triangles
 
     names = [f"{fitting.placement.kind.name}-{index}" for index, fitting in enumerate(draft.fittings)]
-    parts = []
+    parts, moulding = [], rng.uniform(0.002, 0.008) if draft.look.door in ("shaker", "raised") and draft.chance(0.6) else 0
     for name, fitting in zip(names, draft.fittings, strict=True):
         placement = fitting.placement
-        corners = worn(_triangles(fitting, wear.bevel)).reshape(-1, 3)
+        corners = worn(_triangles(fitting, wear.bevel, moulding)).reshape(-1, 3)
         if wear.bow:
             placement = placement.stretched(placement.box + np.array([0, 0, bow_at(placement.box[:, 0].mean())]))
         parent = None if fitting.parent is None else names[fitting.parent]
         faces = np.arange(len(corners)).reshape(-1, 3)
         part = Part(name, placement.kind.name, placement.style, corners, faces, placement.joint, parent)
         parts.append(Labelled(part, placement, fitting))
-    return Furniture(category, worn(body), parts)
+    return Furniture(category, worn(body), parts, draft.niches)

@@ -1,0 +1,33 @@
+"""Registers the add-on's classes, properties and handlers with Blender."""
+
+import bpy
+
+from .operators import cavity, change, complete, drag, export, mark, motion, playback
+from .panels import sidebar
+from .physpart_blender import gizmos, overlay, preferences, properties, session
+
+MODULES = (properties, preferences, mark, complete, change, cavity, drag, motion, playback, export, gizmos, sidebar)
+_register_classes, _unregister_classes = bpy.utils.register_classes_factory([c for m in MODULES for c in m.CLASSES])
+STALE_AFTER = (bpy.app.handlers.load_pre, bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
+
+
+@bpy.app.handlers.persistent
+def _forget_findings(*_: object) -> None:
+    session.current.forget()
+
+
+def register() -> None:
+    _register_classes()
+    bpy.types.Scene.physpart = bpy.props.PointerProperty(type=properties.Settings)
+    for handlers in STALE_AFTER:
+        handlers.append(_forget_findings)
+    overlay.start()
+
+
+def unregister() -> None:
+    overlay.stop()
+    session.current.worker.stop()
+    for handlers in STALE_AFTER:
+        handlers.remove(_forget_findings)
+    del bpy.types.Scene.physpart
+    _unregister_classes()

@@ -1,0 +1,38 @@
+"""What the runtime hands back to Blender. Everything is in the scene's frame."""
+
+from dataclasses import dataclass
+
+from .articulation import Array, Part
+from .kinds import KindName
+from .request import Mark
+
+GLASS = -1
+
+
+@dataclass(frozen=True)
+class Completion:
+    part: Part
+    mark: Mark  # asking again with this mark finds the same slot
+    box: Array  # 4x4, from the unit cube to the front or the grip; x across, y up, z out
+    hinge: str | None
+    looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS
+    host: int | None  # the furniture triangle that a grip stands on
+
+
+@dataclass(frozen=True)
+class Slot:
+    kind: KindName
+    mark: Mark
+    box: Array
+
+
+@dataclass(frozen=True)
+class Overview:
+    slots: tuple[Slot, ...]
+    facings: Array  # (4, 3), the furniture's sides, the likeliest to be its front first
+
+
+@dataclass(frozen=True)
+class Contact:
+    amount: float  # of the joint's motion
+    point: Array

@@ -1,0 +1,33 @@
+"""Says which of the furniture's triangles each face of a part should look like."""
+
+import numpy as np
+
+from .answers import GLASS
+from .articulation import Array
+from .placement import Placement
+from .siblings.stretch import Copy
+from .soup import OUTWARD, Soup, normals_and_areas
+
+
+def commonest_face(placement: Placement, furniture: Soup) -> int:
+    """The triangle most seen around the part, counting those level with its face far above the rest."""
+    is_grip = placement.kind.is_grip
+    level = placement.box[0 if is_grip else 1, 2]
+    around = placement.box + OUTWARD * (0.01 if is_grip else 0.12)
+    origins = np.array(np.meshgrid(*np.linspace(*around[:, :2], 40).T, level + 0.02)).reshape(3, -1).T
+    distances, hit = furniture.cast(origins, np.array([0.0, 0.0, -1.0]))
+    if (hit < 0).all():
+        return int(np.abs(furniture.boxes.mean(axis=1) - placement.box.mean(axis=0)).sum(axis=1).argmin())
+    return int(np.bincount(hit[hit >= 0], 1 / (np.abs(distances[hit >= 0] - 0.02) + 0.003) ** 2).argmax())
+
+
+def looks(triangles: Array, placement: Placement, copies: list[Copy], furniture: Soup) -> Array:
+    normals, centres = normals_and_areas(triangles)[0], triangles.mean(axis=1)
+    if not copies:
+        back, front = placement.box[:, 2]
+        is_pane = (np.abs(normals[:, 2]) > 0.99) & (centres[:, 2] > back + 1e-4) & (centres[:, 2] < front - 1e-4)
+        return np.where(is_pane & (placement.style == "glazed"), GLASS, commonest_face(placement, furniture))
+    original = Soup(np.concatenate([copy.triangles for copy in copies]))
+    numbers = np.concatenate([copy.numbers for copy in copies])
+    distances, hit = original.cast(centres + 0.0005 * normals, -normals)
+    return numbers[np.where(distances < 0.004, hit, normals_and_areas(original.triangles)[1].argmax())]

@@ -1,0 +1,154 @@
+"""Finds the doors and drawers that the furniture already has, and copies the one that suits a placement."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ..articulation import Array
+from ..kinds import DOOR
+from ..placement import Placement
+from ..solids import arrays_of
+from ..soup import OUTWARD, Soup, overlapping, size
+from .grips import Grip
+from .pieces import Pieces
+from .solidify import solidify
+from .stretch import Copy
+
+LEVEL = 0.03  # how far from the new front's plane a sibling's may be, unless it has a grip
+NEARLY = 0.015  # a sibling this close to the slot's size is not stretched
+
+
+@dataclass(frozen=True)
+class Front:
+    members: Array
+    box: Array
+    grips: list[Grip]
+
+
+def _shared(a: Array, b: Array) -> Array:
+    """How much two boxes have in common along each axis."""
+    return np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0)
+
+
+def _unlikeness(front: Front, target: Array) -> float:
+    ratios = np.abs(np.log(size(front.box) / size(target))[:2]) if size(front.box)[2] else np.ones(2)
+    distance = np.linalg.norm(front.box.mean(axis=0)[:2] - target.mean(axis=0)[:2])
+    return float(ratios.sum() + 0.05 * distance + 3 * abs(front.box[1, 2] - target[1, 2]) - 0.3 * bool(front.grips))
+
+
+def _is_faced(pieces: Pieces, front: Front) -> bool:
+    """Whether the pieces fill their box as seen from outside, as a frame or a hidden board does not."""
+    x, y = (front.box[0, axis] + size(front.box)[axis] * np.linspace(0.08, 0.92, 6) for axis in range(2))
+    origins = np.array(np.meshgrid(x, y, front.box[1, 2] + 0.03)).reshape(3, -1).T
+    distances, hit = pieces.furniture.cast(origins, np.array([0.0, 0.0, -1.0]))
+    own = np.isin(pieces.labels[hit], np.concatenate([front.members, *(grip.members for grip in front.grips)]))
+    return (own & (distances < 0.1)).mean() > 0.8
+
+
+def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]:
+    """Fronts that a part filling `target` could be made from, the most alike first."""
+    free = np.ones(len(pieces.boxes), bool)
+    for grip in grips:
+        free[grip.members] = False
+    off_level = np.abs(pieces.boxes[:, 1, 2] - target[1, 2])
+    plates = free & (off_level < LEVEL) & (pieces.sizes[:, 2] < size(target)[2] + 0.02)
+    wide = free & (off_level < 0.15) & (pieces.sizes[:, :2] > 0.25 * size(target)[:2]).all(axis=1)
+    joined = [cluster for cluster in pieces.clusters(pieces.nearest(plates, 600), 0.0004) if len(cluster) > 1]
+
+    fronts = []
+    for seed in [*pieces.nearest(wide, 80)[:, None], *joined]:
+        box = pieces.box_of(seed)
+        ratios = np.sort(np.abs(np.log(np.maximum(size(box), 1e-6) / size(target))[:2]))
+        if ratios[1] > 1.5 or _shared(box, target)[:2].prod() > 0.15 * min(size(target)[:2].prod(), size(box)[:2].prod()):
+            continue
+        around = np.column_stack([box[:, :2] + OUTWARD * 0.002, [box[1, 2] - 0.03, box[1, 2] + 0.012]])
+        own = [grip for grip in grips if overlapping(grip.box, around) and _shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()]
+        around[0, 2] = max(box[0, 2], box[1, 2] - 0.15) - 0.001
+        members = np.union1d(seed, np.flatnonzero(free & pieces.within(around) & (pieces.boxes[:, 1, 2] > around[0, 2] + 0.002)))
+        front = Front(members, pieces.box_of(members), own)
+        is_plausible = own or (abs(box[1, 2] - target[1, 2]) < LEVEL and ratios[0] < 0.06 and ratios[1] < 0.7)
+        if is_plausible and _is_faced(pieces, front):
+            fronts.append(front)
+    return sorted(fronts, key=lambda front: _unlikeness(front, target))
+
+
+def _copy(pieces: Pieces, members: Array) -> Copy | None:
+    solid, numbers = solidify(pieces, members), pieces.triangles_of(members)
+    return solid and Copy(solid, pieces.furniture.triangles[numbers], numbers)
+
+
+def _back_of_plate(copy: Copy) -> float:
+    """Where a drawer's front plate ends and its box begins."""
+    vertices, faces = arrays_of(copy.solid)
+    spots = copy.box[0] + size(copy.box) * np.array([[x, y, 0] for x in (0.3, 0.5, 0.7) for y in (0.4, 0.6)])
+    spots[:, 2] = max(copy.box[1, 2] - 0.07, copy.box.mean(axis=0)[2]) if size(copy.box)[2] > 0.08 else copy.box[0, 2] - 0.01
+    return float(np.median(spots[:, 2] + Soup(vertices[faces]).cast(spots, np.array([0.0, 0.0, 1.0]))[0]))
+
+
+def _drawer_box(pieces: Pieces, front: Front, back: float) -> Copy | None:
+    behind = np.column_stack([front.box[:, :2] + OUTWARD * 0.002, [back - 0.9, front.box[1, 2] + 0.001]])
+    nearby = np.union1d(front.members, pieces.nearest(pieces.within(behind), 200))
+    members = np.concatenate([c for c in pieces.clusters(nearby, 0.0004) if np.isin(c, front.members).any()])
+    whole = _copy(pieces, members) if pieces.box_of(members)[0, 2] < back - 0.06 else None
+    if whole is None:
+        return None
+    body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), 0.001 - back))
+    vertices, faces = arrays_of(body.solid)
+    middle = body.box[0] + size(body.box) * [0.5, 0.45, 0.4]
+    left, right, up, down = Soup(vertices[faces]).cast(middle, np.array([[-1.0, 0, 0], [1, 0, 0], [0, 1, 0], [0, -1, 0]]))[0]
+    return body if np.isfinite([left, right, down]).all() and np.isinf(up) else None
+
+
+def _matched_box(target: Array, sibling: Array) -> Array:
+    """The slot's box, taking the sibling's size where that nearly fits, and its place where they line up."""
+    box = target.copy()
+    for axis in range(2):
+        length, wanted = size(sibling)[axis], size(target)[axis]
+        if np.abs(sibling - target)[:, axis].max() < max(NEARLY, 0.1 * wanted) and abs(length - wanted) < max(NEARLY, 0.1 * wanted):
+            box[:, axis] = sibling[:, axis]
+        elif 0 < wanted - length < NEARLY:
+            box[:, axis] = target[:, axis].mean() + np.array([-length, length]) / 2
+    if abs(sibling[1, 2] - target[1, 2]) < LEVEL:
+        box[:, 2] = sibling[:, 2]
+    else:
+        box[1, 2] = box[0, 2] + size(sibling)[2]
+    return box
+
+
+def is_other_hand(front: Front, placement: Placement) -> bool:
+    """Whether the sibling hinges on the other side: away from its grip or, with none, away from the slot."""
+    if placement.kind is not DOOR or placement.hinge not in ("left", "right"):
+        return False
+    towards_free_edge = (front.grips[0].box if front.grips else placement.box)[:, 0].mean() - front.box[:, 0].mean()
+    return abs(towards_free_edge) > 0.02 and (towards_free_edge > 0) != (placement.hinge == "left")
+
+
+def copy_front(
+    pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool
+) -> tuple[Placement, Copy, Copy | None] | None:
+    """The placement as the sibling would have it, its front, and its box if it is a drawer that has one."""
+    for front in fronts[:3]:
+        if placement.kind is DOOR and size(front.box)[2] > size(placement.box)[2] + 0.1:
+            continue
+        plate, body = _copy(pieces, front.members), None
+        if plate is None:
+            continue
+        if placement.kind is not DOOR:
+            back = _back_of_plate(plate)
+            if not plate.box[0, 2] - 0.001 < back < plate.box[1, 2] - 0.003:
+                continue
+            if back > plate.box[0, 2] + 0.02:
+                plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + 1e-5))
+            body = _drawer_box(pieces, front, plate.box[0, 2])
+        box = placement.box if keep_box else _matched_box(placement.box, plate.box)
+        return replace(placement, box=box), plate.mirrored() if is_other_hand(front, placement) else plate, body
+    return None
+
+
+def box_for_body(body: Copy, plate: Copy, placement: Placement) -> Array:
+    """Where a copied drawer's box goes: as far within the front as it was, and inside the pocket."""
+    assert placement.pocket is not None
+    box = placement.box + body.box - plate.box
+    box[:, 2] = placement.box[0, 2] + np.array([body.box[0, 2] - plate.box[0, 2], 0])
+    box = np.clip(box, *placement.pocket)
+    return np.where(size(box) < 0.4 * size(placement.pocket), placement.pocket, box)

@@ -1,0 +1,142 @@
+"""The base of every operator that needs the worker: it waits without freezing, and is one undo step."""
+
+from collections.abc import Generator
+from concurrent.futures import Future
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Event, Object
+
+from ..model_runtime.errors import PartError
+from ..physpart_blender import cabinet as cabinets
+from ..physpart_blender import session
+from ..physpart_blender.overlay import redraw
+from ..physpart_blender.preferences import chosen_python, warm_up
+from ..physpart_blender.units import metres_per_unit
+
+Steps = Generator[tuple[Any, ...], Any, str]
+
+
+def chosen_cabinet(context: Context) -> Object:
+    cabinet = context.scene.physpart.cabinet or context.object
+    if cabinet is None or cabinet.name not in context.view_layer.objects:
+        raise PartError("Choose the cabinet first.")
+    return cabinet
+
+
+class Snapshot:
+    """The furniture as it was sent to the worker. It holds no Blender data, which an undo would free."""
+
+    def __init__(self, owner: Object, leaving_out: Object | None = None) -> None:
+        self._uids = owner.session_uid, leaving_out and leaving_out.session_uid
+        self.unit = metres_per_unit(bpy.context.scene)
+        self.cabinet = self._read(owner, leaving_out)
+
+    @staticmethod
+    def _read(owner: Object, leaving_out: Object | None) -> cabinets.Cabinet:
+        objects = cabinets.members(bpy.context, owner)
+        return cabinets.read(bpy.context, objects - cabinets.family(leaving_out) if leaving_out else objects)
+
+    @property
+    def metres(self) -> Any:
+        return self.cabinet.triangles * self.unit
+
+    def objects(self) -> tuple[Object, Any]:
+        """The owner and the object left out, provided that the furniture is still as it was."""
+        owner, left_out = (cabinets.by_uid(bpy.context.view_layer.objects, uid) for uid in self._uids)
+        if owner is None or (self._uids[1] and left_out is None):
+            raise PartError("The furniture was removed while PhysPart was working, so nothing was added.")
+        now = self._read(owner, left_out)
+        if not np.array_equal(now.triangles, self.cabinet.triangles) or metres_per_unit(bpy.context.scene) != self.unit:
+            raise PartError("The furniture changed while PhysPart was working, so nothing was added. Try again.")
+        self.cabinet = now
+        return owner, left_out
+
+
+class JobOperator(bpy.types.Operator):
+    """`steps` yields one task for the worker, receives its answer, changes the scene and returns what to report."""
+
+    bl_options = {"UNDO"}
+
+    def steps(self) -> Steps:
+        raise NotImplementedError
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not session.current.job
+
+    def _fail(self, error: PartError) -> set[str]:
+        session.current.say(str(error), failed=True)
+        self.report({"ERROR"}, str(error))
+        return {"CANCELLED"}
+
+    def _begin(self) -> None:
+        state = session.current
+        state.hit, state.cancelled = None, False
+        state.say("")
+        self._steps = self.steps()
+        task = next(self._steps)
+        if state.device is None:
+            warm_up()
+        self._answer: Future[Any] = state.worker.submit(*task, python=chosen_python())
+
+    def _finish(self) -> set[str]:
+        try:
+            self._steps.send(self._answer.result())
+        except PartError as error:
+            return self._fail(error)
+        except StopIteration as end:
+            session.current.message = end.value
+            self.report({"WARNING" if session.current.failed else "INFO"}, end.value)
+        return {"FINISHED"}
+
+    def execute(self, context: Context) -> set[str]:
+        try:
+            self._begin()
+        except PartError as error:
+            return self._fail(error)
+        return self._finish()
+
+    def start(self, context: Context) -> bool:
+        try:
+            self._begin()
+        except PartError as error:
+            self._fail(error)
+            return False
+        session.current.job = self.bl_label
+        self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
+        return True
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not self.start(context):
+            return {"CANCELLED"}
+        context.window_manager.modal_handler_add(self)
+        return {"RUNNING_MODAL"}
+
+    def _stop_waiting(self, context: Context) -> None:
+        session.current.job, session.current.highlight = "", None
+        context.window_manager.event_timer_remove(self._timer)
+        redraw()
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if session.current.cancelled or (event.type == "ESC" and event.value == "PRESS"):
+            self.cancel(context)
+            return {"CANCELLED"}
+        if event.type != "TIMER":
+            return {"PASS_THROUGH"}
+        if not self._answer.done():
+            for region in context.area.regions if context.area else ():
+                if region.type == "UI":
+                    region.tag_redraw()
+            return {"PASS_THROUGH"}
+        self._stop_waiting(context)
+        return self._finish()
+
+    def cancel(self, context: Context) -> None:
+        """Also called by Blender when another file is loaded."""
+        if session.current.job:
+            self._stop_waiting(context)
+            if not self._answer.done():
+                session.current.worker.stop()
+                warm_up()

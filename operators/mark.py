@@ -1,0 +1,159 @@
+"""Marking a slot: by a click, or from the list that Find Slots makes."""
+
+from concurrent.futures import Future
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.props import IntProperty
+from bpy.types import Context, Event
+
+from ..model_runtime.answers import Overview, Slot
+from ..model_runtime.errors import PartError
+from ..model_runtime.kinds import KINDS
+from ..physpart_blender import pointing, session
+from ..physpart_blender.overlay import redraw
+from ..physpart_blender.preferences import chosen_python
+from ..physpart_blender.rig import closed_matrix
+from ..physpart_blender.units import scaling
+from .job import JobOperator, Snapshot, Steps, chosen_cabinet
+
+
+def _keep_slots(overview: Overview, cabinet: bpy.types.Object, unit: float) -> None:
+    to_cabinet = np.linalg.pinv(closed_matrix(cabinet)) @ scaling(1 / unit)
+    session.current.slots = tuple(pointing.moved_slot(slot, to_cabinet) for slot in overview.slots)
+
+
+def world_slots(context: Context) -> tuple[Slot, ...]:
+    cabinet = context.scene.physpart.cabinet
+    return tuple(pointing.moved_slot(slot, closed_matrix(cabinet)) for slot in session.current.slots) if cabinet else ()
+
+
+def _adopt_cabinet(context: Context) -> bpy.types.Object:
+    cabinet = chosen_cabinet(context)
+    if context.scene.physpart.cabinet != cabinet:
+        context.scene.physpart.cabinet = cabinet
+    return cabinet
+
+
+class MarkSlot(bpy.types.Operator):
+    """Click the opening for a drawer or door, or the surface for a handle or knob"""
+
+    bl_idname = "physpart.mark_slot"
+    bl_label = "Mark Slot"
+    bl_options = {"UNDO"}
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        self._for_grip = KINDS[context.scene.physpart.kind.lower()].is_grip
+        self._overview: Overview | None = None
+        self._search: Future[Overview] | None = None
+        self._ray: Any = None
+        self._clicked = False
+        try:
+            self._snapshot = Snapshot(_adopt_cabinet(context))
+            if not self._for_grip:
+                self._search = session.current.worker.submit("slots", self._snapshot.metres, python=chosen_python())
+        except PartError as error:
+            self.report({"ERROR"}, str(error))
+            return {"CANCELLED"}
+        self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
+        context.window_manager.modal_handler_add(self)
+        context.window.cursor_modal_set("EYEDROPPER")
+        context.workspace.status_text_set("Click to mark. Esc cancels.")
+        return {"RUNNING_MODAL"}
+
+    def cancel(self, context: Context) -> None:
+        session.current.highlight, session.current.slots = None, ()
+        context.window_manager.event_timer_remove(self._timer)
+        context.window.cursor_modal_restore()
+        context.workspace.status_text_set(None)
+        redraw()
+
+    def _look(self, context: Context) -> bool:
+        """Lights up what is under the pointer and, after a click, marks it. Returns whether it did."""
+        settings, surface = context.scene.physpart, pointing.surface_along(context, *self._ray)
+        slot = None if self._for_grip else pointing.slot_along(world_slots(context), *self._ray, surface[2] if surface else np.inf)
+        session.current.highlight = slot and (slot.kind.title(), slot.box)
+        redraw()
+        if not self._clicked or not (self._for_grip or self._overview):
+            return False
+        self._clicked = False
+        if slot:
+            # The slot's kind is only a guess: it never overrules a kind that the artist chose.
+            if not settings.is_property_set("kind"):
+                settings.kind = slot.kind.upper()
+            pointing.keep_mark(context, slot.mark)
+        elif surface and self._overview:
+            triangles = self._snapshot.cabinet.triangles
+            pointing.keep_mark(context, pointing.mark_before(self._overview, surface[1], self._ray[1], triangles))
+        elif surface:
+            pointing.keep_mark(context, surface[1], on=surface[0])
+        return bool(slot or surface)
+
+    def modal(self, context: Context, event: Event) -> set[str]:
+        if event.type in ("ESC", "RIGHTMOUSE") or context.scene.physpart.cabinet is None:
+            self.cancel(context)
+            return {"CANCELLED"}
+        changed = False
+        if self._search and self._search.done():
+            search, self._search, changed = self._search, None, True
+            if error := search.exception():
+                self.cancel(context)
+                self.report({"ERROR"}, str(error))
+                return {"CANCELLED"}
+            self._overview = search.result()
+            _keep_slots(self._overview, context.scene.physpart.cabinet, self._snapshot.unit)
+        click = event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
+        viewport = (click or event.type == "MOUSEMOVE") and not self._clicked and pointing.viewport_under(context, event)
+        if viewport:
+            self._ray, self._clicked, changed = pointing.ray_through(*viewport), click, True
+        if changed and self._ray and self._look(context):
+            self.cancel(context)
+            return {"FINISHED"}
+        return {"RUNNING_MODAL"} if click and viewport else {"PASS_THROUGH"}
+
+
+class FindSlots(JobOperator):
+    """List every empty slot of the cabinet"""
+
+    bl_idname = "physpart.find_slots"
+    bl_label = "Find Slots"
+
+    def steps(self) -> Steps:
+        snapshot = Snapshot(_adopt_cabinet(bpy.context))
+        overview: Overview = yield "slots", snapshot.metres
+        _keep_slots(overview, snapshot.objects()[0], snapshot.unit)
+        return f"Empty slots: {len(overview.slots)}."
+
+
+class UseSlot(bpy.types.Operator):
+    """Mark this slot"""
+
+    bl_idname = "physpart.use_slot"
+    bl_label = "Use Slot"
+    bl_options = {"UNDO"}
+    index: IntProperty(min=0)
+
+    def execute(self, context: Context) -> set[str]:
+        for slot in world_slots(context)[self.index : self.index + 1]:
+            context.scene.physpart.kind = slot.kind.upper()
+            pointing.keep_mark(context, slot.mark)
+            redraw()
+            return {"FINISHED"}
+        return {"CANCELLED"}
+
+
+class ClearMark(bpy.types.Operator):
+    """Forget the mark, and let PhysPart choose the place"""
+
+    bl_idname = "physpart.clear_mark"
+    bl_label = "Clear Mark"
+    bl_options = {"UNDO"}
+
+    def execute(self, context: Context) -> set[str]:
+        context.scene.physpart.has_mark = False
+        redraw()
+        return {"FINISHED"}
+
+
+CLASSES = (MarkSlot, FindSlots, UseSlot, ClearMark)

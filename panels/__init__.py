@@ -1,0 +1,1 @@
+"""The PhysPart tab of the 3D view's sidebar."""

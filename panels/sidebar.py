@@ -1,0 +1,113 @@
+"""Draws the sidebar."""
+
+import textwrap
+import time
+
+import bpy
+import numpy as np
+from bpy.types import Context, UILayout
+
+from ..model_runtime.errors import NO_ROOM
+from ..model_runtime.kinds import CLEARANCE, KINDS
+from ..operators.change import active_recipe
+from ..operators.mark import world_slots
+from ..physpart_blender import recipe, rig, session
+from ..physpart_blender.units import length_text, metres_per_unit
+
+
+class _Panel(bpy.types.Panel):
+    bl_space_type = "VIEW_3D"
+    bl_region_type = "UI"
+    bl_category = "PhysPart"
+
+
+def _paragraph(layout: UILayout, context: Context, text: str, alert: bool) -> None:
+    column = layout.box().column(align=True)
+    column.alert = alert
+    for line in textwrap.wrap(text, max(16, int(context.region.width / (context.preferences.system.ui_scale or 1) / 7.5))):
+        column.label(text=line)
+
+
+class CompletePanel(_Panel):
+    bl_idname = "PHYSPART_PT_complete"
+    bl_label = "Complete"
+
+    def draw(self, context: Context) -> None:
+        layout, settings, state = self.layout, context.scene.physpart, session.current
+        layout.prop(settings, "cabinet")
+        layout.row().prop(settings, "kind", expand=True)
+        row = layout.row(align=True)
+        row.operator("physpart.mark_slot", icon="CHECKMARK" if settings.has_mark else "EYEDROPPER")
+        row.operator("physpart.find_slots", icon="VIEWZOOM")
+        if settings.has_mark:
+            row.operator("physpart.clear_mark", text="", icon="X")
+        column = layout.column(align=True)
+        for index, slot in enumerate(world_slots(context)):
+            width, height = (length_text(context.scene, side) for side in np.linalg.norm(slot.box[:3, :2], axis=0))
+            column.operator("physpart.use_slot", text=f"{slot.kind.title()}, {width} x {height}").index = index
+        row = layout.row(align=True)
+        row.scale_y = 1.6
+        if state.job:
+            row.progress(factor=time.monotonic() % 1, type="RING", text=state.worker.stage or state.job)
+            row.operator("physpart.cancel", text="", icon="X")
+        else:
+            row.operator("physpart.complete_part", icon="MOD_BUILD")
+        if state.message:
+            _paragraph(layout, context, state.message, state.failed)
+        if state.message == NO_ROOM:
+            layout.operator("physpart.cut_cavity", icon="MOD_BOOLEAN")
+
+
+class OptionsPanel(_Panel):
+    bl_idname = "PHYSPART_PT_options"
+    bl_parent_id = CompletePanel.bl_idname
+    bl_label = "Options"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, settings = self.layout, context.scene.physpart
+        layout.use_property_split, layout.use_property_decorate = True, False
+        own = {"DRAWER": ("mount", "grip"), "DOOR": ("hinge", "mount", "grip"), "HANDLE": (), "KNOB": ("knob",)}
+        for name in (*own[settings.kind], "clearance", "seed", "match_siblings"):
+            layout.prop(settings, name)
+
+
+class PartPanel(_Panel):
+    bl_idname = "PHYSPART_PT_part"
+    bl_label = "Part"
+
+    def _draw_changes(self, context: Context) -> None:
+        request, _, report, _ = active_recipe(context)
+        self.layout.operator("physpart.next_variation", icon="FILE_REFRESH")
+        column = self.layout.column(align=True)
+        column.operator_context = "INVOKE_DEFAULT"
+        column.operator_menu_enum("physpart.set_style", "style", text=f"Style: {report['style']}")
+        if report["hinge"]:
+            column.operator_menu_enum("physpart.set_hinge", "hinge", text=f"Hinge: {report['hinge']}")
+        if not KINDS[request.kind].is_grip:
+            column.operator_menu_enum("physpart.set_mount", "mount", text=f"Mount: {request.mount or 'automatic'}")
+            clearance = length_text(context.scene, (request.clearance or CLEARANCE) / metres_per_unit(context.scene))
+            column.operator("physpart.set_clearance", text=f"Clearance: {clearance if request.clearance else 'automatic'}")
+
+    def draw(self, context: Context) -> None:
+        layout, part = self.layout, rig.active_part(context)
+        if part is None:
+            layout.operator("physpart.rig_existing", icon="CON_ROTLIMIT")
+        else:
+            layout.label(text=context.object.name, icon="OBJECT_DATA")
+            if rig.moves(part):
+                row = layout.row(align=True)
+                row.prop(part, f'["{rig.OPEN}"]', text="Open", slider=True)
+                row.operator("physpart.preview", text="", icon="PLAY")
+                row.operator("physpart.key_motion", text="", icon="KEY_HLT")
+            if recipe.has_recipe(context.object):
+                self._draw_changes(context)
+            row = layout.row(align=True)
+            row.operator("physpart.check_motion")
+            row.operator("physpart.export_stl")
+        row = layout.row(align=True)
+        row.operator("physpart.open_all").amount = 1
+        row.operator("physpart.open_all", text="Close All").amount = 0
+
+
+CLASSES = (CompletePanel, OptionsPanel, PartPanel)

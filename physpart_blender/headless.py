@@ -1,0 +1,89 @@
+"""A batch run inside Blender. The worker runs the jobs, and asks Blender to open and save the .blend files."""
+
+import argparse
+import sys
+
+import bpy
+import numpy as np
+from bpy.types import Object
+
+from ..model_runtime.answers import Completion
+from ..model_runtime.articulation import Array
+from ..model_runtime.cli import add_batch_arguments
+from ..model_runtime.errors import PartError
+from ..model_runtime.request import Request
+from . import cabinet as cabinets
+from .client import Worker
+from .parts import add_parts
+from .preferences import chosen_python
+from .units import metres_per_unit
+
+
+def furniture_object(triangles: Array, name: str = "Furniture") -> Object:
+    corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(corners.tolist(), [], faces.reshape(-1, 3).tolist())
+    mesh.validate()
+    obj = bpy.data.objects.new(name, mesh)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
+
+
+def _only_cabinet() -> Object:
+    """The scene's furniture, if all that it shows is one piece."""
+    boxes = cabinets.extents(bpy.context)
+    if not boxes:
+        raise PartError("The .blend file has no visible mesh.")
+    largest = max(boxes, key=lambda obj: np.ptp(boxes[obj], axis=0).prod())
+    while largest.parent:
+        largest = largest.parent
+    if cabinets.members(bpy.context, largest) != set(boxes):
+        raise PartError(f"The .blend file holds several things. Name the cabinet with `object`: {_some_names()}.")
+    return largest
+
+
+def _some_names() -> str:
+    return ", ".join(repr(obj.name) for obj in bpy.context.scene.objects[:12] if obj.type in ("MESH", "EMPTY"))
+
+
+class BlendFiles:
+    owner: Object
+    cabinet: cabinets.Cabinet
+
+    def read(self, path: str, name: str | None) -> tuple[Array, float]:
+        try:
+            bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
+        except RuntimeError as error:
+            raise PartError(f"The .blend file is cut short or damaged: {str(error).strip()}") from error
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        if name is not None and name not in bpy.context.scene.objects:
+            raise PartError(f"`object` {name!r} is not in the scene, which has {_some_names()}.")
+        self.owner = _only_cabinet() if name is None else bpy.context.scene.objects[name]
+        self.cabinet = cabinets.read(bpy.context, cabinets.members(bpy.context, self.owner))
+        return self.cabinet.triangles, metres_per_unit(bpy.context.scene)
+
+    def write(self, path: str, completions: list[Completion], request: Request, furniture: Array | None, unit: float) -> None:
+        if furniture is None:
+            bpy.ops.file.make_paths_absolute()  # the copy is saved elsewhere, and must still find its textures
+        else:
+            bpy.ops.wm.read_homefile(use_empty=True)
+            self.owner = furniture_object(furniture)
+            blank = np.zeros(len(furniture), int)
+            self.cabinet = cabinets.Cabinet(furniture, [cabinets.Batch(self.owner.session_uid, [], blank, blank)])
+        add_parts(bpy.context, completions, request, self.owner, self.cabinet, unit)
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
+
+
+def main(arguments: list[str]) -> int:
+    parser = argparse.ArgumentParser(prog="blender -b --python batch.py --")
+    add_batch_arguments(parser)
+    options, worker = parser.parse_args(arguments), Worker(quiet=False)
+    try:
+        paths = str(options.jobs.absolute()), str(options.out.absolute())
+        return int(worker.call("batch", *paths, python=chosen_python(), favours=BlendFiles()) > 0)
+    except PartError as error:
+        print(error, file=sys.stderr)
+        return 2
+    finally:
+        worker.stop()

@@ -1,0 +1,55 @@
+"""How a part was made, kept on its object so that it can be made again with one thing changed."""
+
+import json
+from dataclasses import asdict, replace
+from typing import NamedTuple
+
+import numpy as np
+from bpy.types import Object
+
+from ..model_runtime.answers import Completion
+from ..model_runtime.articulation import Array, transform
+from ..model_runtime.request import Mark, Request
+from .rig import closed_matrix, is_part
+from .units import moved_mark, scaling
+
+KEY = "physpart"
+FORMAT = 1
+
+
+class Recipe(NamedTuple):
+    request: Request  # in metres
+    box: Array  # in the closed world
+    report: dict[str, str | None]  # style, hinge, made and faults, as they came out
+    brought: bool  # a grip that came with its front, and is made anew with it
+
+
+def _moved(request: Request, matrix: Array) -> Request:
+    corners = request.box and tuple(map(tuple, transform(matrix, np.array(request.box)).tolist()))
+    return replace(request, mark=request.mark and moved_mark(request.mark, matrix), box=corners)
+
+
+def has_recipe(obj: Object | None) -> bool:
+    return obj is not None and is_part(obj) and KEY in obj and obj.parent.parent is not None
+
+
+def store(obj: Object, request: Request, completion: Completion, unit: float) -> None:
+    """Places are kept in the joint's frame, so they follow the furniture."""
+    part, to_joint = completion.part, np.linalg.inv(closed_matrix(obj.parent)) @ scaling(1 / unit)
+    brought = part.parent is not None
+    request = Request(part.kind, clearance=request.clearance) if brought else request  # type: ignore[arg-type]
+    report = {"style": part.style, "hinge": completion.hinge, "made": part.made, "faults": " and ".join(part.faults)}
+    stored = {
+        "format": FORMAT,
+        "request": asdict(_moved(replace(request, mark=completion.mark), to_joint)),
+        "box": (to_joint @ completion.box).tolist(),
+        "report": report,
+        "brought": brought,
+    }
+    obj[KEY] = json.dumps(stored)
+
+
+def load(obj: Object, unit: float) -> Recipe:
+    stored, to_world = json.loads(obj[KEY]), closed_matrix(obj.parent)
+    request = Request(**stored["request"] | {"mark": Mark(**stored["request"]["mark"])})
+    return Recipe(_moved(request, scaling(unit) @ to_world), to_world @ stored["box"], stored["report"], stored["brought"])

@@ -1,0 +1,20 @@
+"""Writes triangles as binary STL. Blender's exporter would need the scene changed: the part closed, and selected."""
+
+from pathlib import Path
+
+import numpy as np
+
+from ..model_runtime.articulation import Array
+
+
+def write_stl(triangles: Array, path: Path) -> None:
+    records = np.zeros(len(triangles), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
+    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    records["normal"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
+    records["corners"] = triangles
+    unfinished = path.with_name(f".{path.name}.unfinished")
+    try:
+        unfinished.write_bytes(b"PhysPart, millimetres".ljust(80) + len(records).to_bytes(4, "little") + records.tobytes())
+        unfinished.replace(path)
+    finally:
+        unfinished.unlink(missing_ok=True)
