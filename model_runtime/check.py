@@ -13,8 +13,9 @@ from .furniture import Site
 from .kinds import DOOR, DRAWER, FINGERTIP_ROOM, HANDLE, MIN_WALL
 from .placement import Placement
 from .solids import arrays_of
-from .soup import OUTWARD, Soup, bounds, normals_and_areas, size
+from .soup import OUTWARD, Soup, bounds, size
 from .sweep import first_contact
+from .walls import thinnest_wall
 
 DOOR_WIDEST, DOOR_LEAST = np.radians([110, 85])
 DRAWER_LEAST = 0.65  # of its depth
@@ -48,16 +49,17 @@ def crossing(part: Array, furniture: Soup) -> Array | None:
 
 def _swallows(solid: Manifold, furniture: Soup) -> bool:
     """Whether a loose piece of the furniture lies wholly inside the part, where it crosses no triangle."""
-    return any(solid.winding_number(np.ascontiguousarray(furniture.near(np.reshape(solid.bounding_box(), (2, 3)))[:, 0])))
+    return any(
+        solid.winding_number(np.ascontiguousarray(furniture.near(np.reshape(solid.bounding_box(), (2, 3)))[:, 0]))
+    )
 
 
-def thinnest_wall(part: Soup) -> float:
-    """The least depth of material from a face to one that backs it. Edges and corners are no walls."""
-    normals, areas = normals_and_areas(part.triangles)
-    start = 2e-5
-    depths, behind = part.cast(part.triangles.mean(axis=1) - start * normals, -normals)
-    backed = (np.einsum("ij,ij->i", normals, normals[behind]) < -0.85) & (areas > 1e-9)
-    return start + depths[backed].min(initial=np.inf)
+def holds_things(drawer: Soup, room: Array) -> bool:
+    """Whether the lower part of `room` has a floor and walls about it, and is open above."""
+    spots = room[0] + size(room) * np.array([[x, 0.3, z] for x in (0.3, 0.5, 0.7) for z in (0.25, 0.5)])
+    around = np.array([[0.0, 1, 0], [0, -1, 0], [1, 0, 0], [-1, 0, 0], [0, 0, -1]])
+    met = np.isfinite(drawer.cast(np.repeat(spots, len(around), axis=0), np.tile(around, (len(spots), 1)))[0])
+    return bool((met.reshape(len(spots), -1) == (around[:, 1] < 1)).all(axis=1).mean() > 0.6)
 
 
 def _is_one_solid(part: Part) -> bool:
@@ -76,14 +78,18 @@ def _motion(triangles: Array, placement: Placement, furniture: Soup) -> tuple[Jo
     least = {DOOR: DOOR_LEAST, DRAWER: DRAWER_LEAST * size(placement.envelope)[2]}.get(placement.kind, joint.limit)
     if free >= least:
         return replace(joint, limit=free), []
-    where = f"{np.degrees(contact.amount):.0f}°" if joint.type == "hinge" else f"{contact.amount / joint.limit:.0%} open"
+    where = (
+        f"{np.degrees(contact.amount):.0f}°" if joint.type == "hinge" else f"{contact.amount / joint.limit:.0%} open"
+    )
     return placement.joint, [f"hits the furniture at {where}"]
 
 
 def finger_room(handle: Soup, surface: float) -> float:
     """The most air between the level `surface` and the middle stretch of a handle."""
-    along = np.eye(3)[size(handle.bounds)[:2].argmax()] * size(handle.bounds)
-    spots = handle.bounds.mean(axis=0) + np.linspace(-0.3, 0.3, 7)[:, None] * along
+    length, width = np.eye(3)[size(handle.bounds)[:2].argsort()[::-1]] * size(handle.bounds)
+    spots = handle.bounds.mean(axis=0) + np.array(
+        [a * length + b * width for a in (-0.25, 0, 0.25) for b in (-0.35, 0, 0.35)]
+    )
     spots[:, 2] = handle.bounds[0, 2] - 0.001
     room = spots[:, 2] + handle.cast(spots, np.array([0.0, 0.0, 1.0]))[0] - surface
     return float(room[np.isfinite(room)].max(initial=0))
@@ -94,7 +100,10 @@ def _handle_faults(part: Soup, placement: Placement, furniture: Soup) -> list[st
     faults = []
     beyond = part.triangles[:, :, along].mean(axis=1) > centre[along]
     soles = part.boxes[:, 0, 2] < centre[2] + 0.001
-    if any(not foot.any() or gap(part.triangles[foot], furniture, SEATED) > SEATED for foot in (soles & beyond, soles & ~beyond)):
+    if any(
+        not foot.any() or gap(part.triangles[foot], furniture, SEATED) > SEATED
+        for foot in (soles & beyond, soles & ~beyond)
+    ):
         faults.append("has a foot off the surface")
     if finger_room(part, centre[2]) < FINGERTIP_ROOM:
         faults.append("leaves no room for fingers")
@@ -117,9 +126,13 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
         joint, faults = _motion(surface.triangles, placement, furniture)
     if distance > reach:
         faults.append("does not touch the furniture")
+    if placement.pocket is not None and not holds_things(
+        surface, bounds(surface.inside(placement.pocket + OUTWARD * [1, 1, -0.002]))
+    ):
+        faults.append("is not an open box with a floor")
     if kind is HANDLE:
         faults += _handle_faults(surface, placement, furniture)
-    if (wall := thinnest_wall(surface)) < MIN_WALL:
+    if (wall := thinnest_wall(surface.triangles)) < MIN_WALL:
         faults.append(f"has a wall only {wall * 1000:.1f} mm thick")
     part = replace(part, joint=joint).moved(site.to_scene)
     if not _is_one_solid(part):

@@ -27,7 +27,9 @@ def _edges(kind: Kind, survey: Survey) -> list[Array]:
 def encode_box(box: Array, kind: Kind, survey: Survey) -> Array:
     face = np.array([box.mean(axis=0), size(box)]) if kind.is_grip else box
     numbers = [*face.T[:2].ravel(), box[0, 2], size(box)[2]]
-    return np.array([np.interp(number, edges, STEPS) for number, edges in zip(numbers, _edges(kind, survey), strict=True)])
+    return np.array(
+        [np.interp(number, edges, STEPS) for number, edges in zip(numbers, _edges(kind, survey), strict=True)]
+    )
 
 
 def decode_box(code: Array, kind: Kind, survey: Survey) -> Array:

@@ -48,7 +48,9 @@ def _plate(part: Array) -> Array:
     if facing.any():
         heights = part[facing, :, 2].mean(axis=1)
         order = heights.argsort()[::-1]
-        box[1, 2] = heights[order][min(np.searchsorted(areas[facing][order].cumsum(), 0.15 * size(box)[:2].prod()), len(order) - 1)]
+        box[1, 2] = heights[order][
+            min(np.searchsorted(areas[facing][order].cumsum(), 0.15 * size(box)[:2].prod()), len(order) - 1)
+        ]
     return box
 
 

@@ -42,7 +42,10 @@ def _notches(box: Array, shadows: Array) -> tuple[list[Array], Array]:
         apart = shadows[here[1:], 0, along] > np.maximum.accumulate(shadows[here[:-1], 1, along]) + 2 * MIN_WALL
         runs = [run for run in np.split(here, np.flatnonzero(apart) + 1) if len(run)]
         cuts = [np.array([shadows[run, 0].min(axis=0), shadows[run, 1].max(axis=0)]) for run in runs]
-        if sum(size(cut)[along] for cut in cuts) < 0.35 * size(box)[along] and (moves[here, end, axis] < DEEPEST_NOTCH).all():
+        if (
+            sum(size(cut)[along] for cut in cuts) < 0.35 * size(box)[along]
+            and (moves[here, end, axis] < DEEPEST_NOTCH).all()
+        ):
             # A notch runs out through any face that it would leave less than a wall from.
             notches += [np.where((box - cut) * OUTWARD < 1.1 * MIN_WALL, box + OUTWARD * 0.01, cut) for cut in cuts]
             for notch in notches[len(notches) - len(cuts) :]:

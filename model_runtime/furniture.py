@@ -33,7 +33,9 @@ class Site:
         return tuple(self.to_scene[:3, 2] / self.scale)
 
     def mark_before(self, front: Array) -> Mark:
-        return Mark(tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + 0.01]))), self.normal)
+        return Mark(
+            tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + 0.01]))), self.normal
+        )
 
     def scene_box(self, box: Array) -> Array:
         """A box of this frame as the matrix that takes the unit cube to it in the scene."""

@@ -26,7 +26,9 @@ class Shape:
 
 
 @torch.no_grad()
-def generate(placement: Placement, cloud: Array, guide: Guide | None, models: Models, rng: np.random.Generator) -> Shape:
+def generate(
+    placement: Placement, cloud: Array, guide: Guide | None, models: Models, rng: np.random.Generator
+) -> Shape:
     conditions = torch.cat(models.denoiser.condition(**models.batch_of_one(condition_arrays(placement, cloud))))
     times = models.tensor(np.linspace(1, 0, STEPS + 1))
     signal, noise = signal_share(times).sqrt(), (1 - signal_share(times)).sqrt()

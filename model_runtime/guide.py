@@ -46,7 +46,9 @@ class Guide:
         points, pose_of = [], []
         for index, pose in enumerate(poses):
             seen = transform(np.linalg.inv(pose), surface)
-            gaps = np.min([np.maximum(solid[0] - seen, seen - solid[1]).max(axis=1) for solid in placement.solids], axis=0)
+            gaps = np.min(
+                [np.maximum(solid[0] - seen, seen - solid[1]).max(axis=1) for solid in placement.solids], axis=0
+            )
             # Mostly the closest points, so that a sliver of overlap is not outvoted by a wall that is merely near.
             chosen = np.argsort(gaps + rng.uniform(0, 0.004, len(gaps)))[:POINTS_PER_POSE]
             points.append(seen[chosen[gaps[chosen] < 3 * NEAR]])

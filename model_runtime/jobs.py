@@ -110,7 +110,7 @@ def folder_name(entry: Any, taken: set[str]) -> str:
     """The job's result folder, which it then holds."""
     name = entry.get("name") if isinstance(entry, dict) else None
     if not isinstance(name, str | int) or not PLAIN_NAME.fullmatch(str(name)):
-        raise PartError(f"`name` must be one plain folder name, without slashes or any of :*?\"<>|, not {name!r}.")
+        raise PartError(f'`name` must be one plain folder name, without slashes or any of :*?"<>|, not {name!r}.')
     if str(name).casefold() in taken:
         raise PartError(f"`name` {name!r} is already used by an earlier job.")
     taken.add(str(name).casefold())

@@ -22,7 +22,9 @@ class Kind:
 
 
 DRAWER = Kind("drawer", False, ("plain", "grooved", "low"), (1.0, 0.8), (0.06, 0.025, 0.008))
-DOOR = Kind("door", False, ("slab", "shaker", "raised", "glazed", "appliance", "round"), (1.0, 1.9), (0.08, 0.08, 0.008))
+DOOR = Kind(
+    "door", False, ("slab", "shaker", "raised", "glazed", "appliance", "round"), (1.0, 1.9), (0.08, 0.08, 0.008)
+)
 HANDLE = Kind("handle", True, ("bar", "d", "bow", "cup", "flat"), (0.9, 0.9), (0.07, 0.008, 0.027))
 KNOB = Kind("knob", True, ("turned", "dial"), (0.7, 0.7), (0.016, 0.016, 0.01))
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
+from manifold3d import Manifold
 
 from .aim import likely_mark, site_for
 from .answers import Completion
 from .articulation import transform
 from .bring import grip_spots
-from .check import check, carrying
+from .check import carrying, check
 from .errors import PartError
 from .fit import cut, fit_box
 from .furniture import Furniture, Site
@@ -25,7 +26,8 @@ from .placement import Placement
 from .propose import proposals, read
 from .request import Mark, Request
 from .seat import seat
-from .siblings.match import Match, Siblings, joined
+from .siblings.finder import Siblings
+from .siblings.match import Match
 from .survey import point_cloud, survey
 
 ATTEMPTS = 5
@@ -57,17 +59,29 @@ class _Job:
                     yield match.placement, match
             yield placement, None
 
+    def _drawer_box(self, placement: Placement) -> Manifold:
+        return mesh(
+            generate(placement, point_cloud(self.site.furniture, placement, self.rng), None, self.models, self.rng)
+        )
+
     def make(self, placement: Placement, match: Match | None) -> tuple[Completion, Placement]:
-        furniture, request, clearance, is_grip = self.site.furniture, self.request, self.clearance, placement.kind.is_grip
+        furniture, request, clearance, is_grip = (
+            self.site.furniture,
+            self.request,
+            self.clearance,
+            placement.kind.is_grip,
+        )
         shape = None
-        if match is None or (placement.pocket is not None and match.body is None):
-            guide = Guide(placement, furniture, clearance, self.models, self.rng) if request.guidance and not match else None
+        if match is None:
+            guide = Guide(placement, furniture, clearance, self.models, self.rng) if request.guidance else None
             shape = generate(placement, point_cloud(furniture, placement, self.rng), guide, self.models, self.rng)
             placement = shape.placement
         if request.fit and not is_grip:
             placement = fit_box(placement, furniture, clearance)
-        copies = match.copies(placement) if match else []
-        solid = joined(copies, shape and mesh(replace(shape, placement=placement)), placement)
+        if shape:
+            solid, copies = mesh(replace(shape, placement=placement)), []
+        elif match:
+            solid, copies = match.solid(placement, self._drawer_box)
         if request.fit and is_grip:
             solid, placement = seat(solid, placement, furniture)
         elif request.fit:
@@ -77,9 +91,11 @@ class _Job:
         assert request.mark
         if match:
             part = replace(part, made="sibling", style="as its sibling")
-        look = looks(transform(np.linalg.inv(self.site.to_scene), part.triangles), placement, copies, furniture)
-        hinge = placement.hinge if placement.kind is DOOR else None
-        host = commonest_face(placement, furniture) if is_grip else None
+        beside = commonest_face(placement, furniture)
+        other_grip = self.siblings.grip_look() if is_grip else None
+        triangles = transform(np.linalg.inv(self.site.to_scene), part.triangles)
+        look = looks(triangles, placement, copies, beside if other_grip is None else other_grip)
+        hinge, host = placement.hinge if placement.kind is DOOR else None, beside if is_grip else None
         return Completion(part, request.mark, self.site.scene_box(placement.box), hinge, look, host), placement
 
     def best(self, progress: Progress) -> tuple[Completion, Placement]:
@@ -110,7 +126,9 @@ def _start(furniture: Furniture, request: Request, models: Models) -> _Job:
     return _Job(site, replace(request, mark=mark), models, rng, Siblings(site.furniture))
 
 
-def _grips(furniture: Furniture, job: _Job, front: Completion, placement: Placement, progress: Progress) -> list[Completion]:
+def _grips(
+    furniture: Furniture, job: _Job, front: Completion, placement: Placement, progress: Progress
+) -> list[Completion]:
     """The paper's sequential completion: the furniture with its new front is the next part's furniture."""
     site, request = job.site, job.request
     usual, spots = grip_spots(placement, job.siblings.fronts(placement.box), site.furniture.bounds[0, 1])
@@ -128,7 +146,9 @@ def _grips(furniture: Furniture, job: _Job, front: Completion, placement: Placem
     return grips
 
 
-def complete(furniture: Furniture, request: Request, models: Models, progress: Progress = lambda stage: None) -> list[Completion]:
+def complete(
+    furniture: Furniture, request: Request, models: Models, progress: Progress = lambda stage: None
+) -> list[Completion]:
     """The part, and then the grips that it was asked to bring."""
     job = _start(furniture, request, models)
     first, placement = job.best(progress)

@@ -8,13 +8,13 @@ import numpy as np
 from .articulation import Array, transform
 from .errors import PartError
 from .furniture import Site
-from .mount import remounted
 from .kinds import DOOR, DRAWER, FINGER_ROOM, KINDS, KNOB, Kind
+from .mount import remounted
 from .placement import Placement
 from .pocket import with_pocket
 from .propose import Proposal
 from .request import Request
-from .snap import snap_front, snap_grip
+from .snap import onto_panel, snap_front, snap_grip
 from .soup import OUTWARD, bounds, size
 from .survey import Survey
 
@@ -64,6 +64,7 @@ def _place(proposal: Proposal, request: Request, site: Site, survey: Survey, cle
         box = bounds(transform(np.linalg.inv(site.to_scene), np.array(request.box)))
     elif kind.is_grip:
         box = snap_grip(_grip_box(proposal.box, style), furniture)
+        box = box if kind is KNOB else onto_panel(box, furniture)
     else:
         box = snap_front(proposal.box, kind, style == "round", furniture, survey, clearance)
         box = remounted(box, request.mount, furniture, clearance) if request.mount else box
@@ -80,7 +81,9 @@ def _place(proposal: Proposal, request: Request, site: Site, survey: Survey, cle
     assert kind is DOOR
     if style in PANELLED:
         box[1, 2] = max(box[1, 2], box[0, 2] + PANELLED_THICKNESS)
-    return [Placement(kind, style, box, hinge=side) for side in ([request.hinge] if request.hinge else proposal.hinges[:2])]
+    return [
+        Placement(kind, style, box, hinge=side) for side in ([request.hinge] if request.hinge else proposal.hinges[:2])
+    ]
 
 
 def placements(

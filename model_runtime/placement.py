@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from .articulation import Array, Joint
-from .kinds import DOOR, DRAWER, SIDES, Kind, Side
+from .kinds import DOOR, DRAWER, HANDLE, SIDES, Kind, Side
 from .soup import bounds, size
 
 QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
@@ -45,7 +45,7 @@ class Placement:
     @property
     def upright(self) -> bool:
         """A vertical handle. Its shape is made lying down, and then given a quarter turn."""
-        return self.kind.is_grip and size(self.box)[1] > 1.2 * size(self.box)[0]
+        return self.kind is HANDLE and size(self.box)[1] > size(self.box)[0]
 
     @property
     def shape_frame(self) -> Array:

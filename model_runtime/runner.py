@@ -27,7 +27,9 @@ class BlendFiles(Protocol):
     def read(self, path: Path, name: str | None) -> tuple[Array, float]:
         """Opens a file. Returns the cabinet's triangles in Blender units, and the scene's metres per unit."""
 
-    def write(self, path: Path, completions: list[Completion], request: Request, furniture: Array | None, unit: float) -> None:
+    def write(
+        self, path: Path, completions: list[Completion], request: Request, furniture: Array | None, unit: float
+    ) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
 
 
@@ -48,7 +50,9 @@ def _read_input(job: Job, path: Path, blender: BlendFiles | None) -> tuple[Array
 
 
 def _write_entry(part: Part, job: Job, staging: Path) -> dict[str, Any]:
-    files = {"mesh": f"{part.name}.ply"} | {key: f"{part.name}.{key}" for key in job.export if key not in ("ply", "blend")}
+    files = {"mesh": f"{part.name}.ply"} | {
+        key: f"{part.name}.{key}" for key in job.export if key not in ("ply", "blend")
+    }
     for name in files.values():
         write_part(part, staging / name, job.print.scale)
     return part.as_json() | files
@@ -57,7 +61,9 @@ def _write_entry(part: Part, job: Job, staging: Path) -> dict[str, Any]:
 def _run(job: Job, source: Path, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
     from_blend = source.suffix.lower() == ".blend"
     if blender is None and (from_blend or "blend" in job.export):
-        raise PartError("Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR")
+        raise PartError(
+            "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
+        )
     triangles, unit, up = _read_input(job, source, blender)
     completions = complete(Furniture(triangles), job.request, models)
     parts = [completion.part for completion in completions]
@@ -70,7 +76,9 @@ def _run(job: Job, source: Path, staging: Path, models: Models, blender: BlendFi
         "format": FORMAT,
         "status": "failed" if any(part.faults for part in parts) else "ok",
         "message": " ".join(part.complaint for part in parts if part.faults),
-        "units": next((name for name, metres in METRES_PER_UNIT.items() if abs(metres / unit - 1) < 1e-6), f"{unit:g} m"),
+        "units": next(
+            (name for name, metres in METRES_PER_UNIT.items() if abs(metres / unit - 1) < 1e-6), f"{unit:g} m"
+        ),
         "up": up,
         "device": models.device.type,
         "parts": [_write_entry(part, job, staging) for part in parts],

@@ -80,7 +80,9 @@ def seat(solid: Manifold, placement: Placement, furniture: Soup) -> tuple[Manifo
     for foot in solid.slice(base + 1e-7).decompose():
         if plate := _plate(foot, furniture, surface, top):
             rest = furniture.heights(*_spots(plate).T, top).max() + GAP
-            solid = solid.trim_by_plane((0, 0, 1), rest + PLATE / 2) + Manifold.extrude(plate, PLATE).translate((0, 0, rest))
+            solid = solid.trim_by_plane((0, 0, 1), rest + PLATE / 2) + Manifold.extrude(plate, PLATE).translate(
+                (0, 0, rest)
+            )
         elif not placement.turns:  # a dial's sole must stay square to its axis
             solid = _shod(solid, foot, furniture, base, top)
     return tidied(solid), placement.stretched(placement.box + np.array([0, 0, surface - placement.box[0, 2]]))

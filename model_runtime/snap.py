@@ -64,7 +64,11 @@ def _usual_gap(box: Array, furniture: Soup) -> float:
         depths = box[1, 2] - furniture.heights(*line, box[1, 2] + 0.01)
         level = np.flatnonzero(np.abs(depths) < 0.003)
         slits = np.flatnonzero(np.diff(level) > 1)
-        widths += [(b - a - 1) * STEP for a, b in zip(level[slits], level[slits + 1], strict=True) if depths[(a + b) // 2] > 0.8 * size(box)[2]]
+        widths += [
+            (b - a - 1) * STEP
+            for a, b in zip(level[slits], level[slits + 1], strict=True)
+            if depths[(a + b) // 2] > 0.8 * size(box)[2]
+        ]
     widths = [width for width in widths if width < WIDEST_GAP]
     return float(np.median(widths)) if widths else 0.0
 
@@ -112,5 +116,4 @@ def snap_grip(box: Array, furniture: Soup) -> Array:
     centre, half = box.mean(axis=0)[:2], size(box)[:2] / 2
     middle = _centre_between_walls(np.array([0, 0, -0.001]), np.array(1.0), furniture)
     centred = (np.abs(middle - centre) < 0.006 + 0.3 * half) & (np.abs(middle) < half + 0.004)
-    box = np.column_stack([np.where(centred, middle, 0.0) + OUTWARD * half, [0, size(box)[2]]])
-    return onto_panel(box, furniture) if half.max() > 1.2 * half.min() else box
+    return np.column_stack([np.where(centred, middle, 0.0) + OUTWARD * half, [0, size(box)[2]]])

@@ -2,9 +2,12 @@
 
 import numpy as np
 from manifold3d import Manifold, Mesh64
+from scipy.spatial import KDTree
 
 from .articulation import Array
 from .soup import size
+
+HAIR = 2e-6
 
 
 def solid_from(vertices: Array, faces: Array) -> Manifold:
@@ -20,6 +23,24 @@ def block(box: Array) -> Manifold:
     return Manifold.cube(tuple(size(box))).translate(tuple(box[0]))
 
 
+def _unpinched(solid: Manifold) -> Manifold:
+    """Parts vertices that coincide where the solid touches itself, which any reader would weld into a bad edge."""
+    vertices, faces = arrays_of(solid)
+    pinched = np.unique(KDTree(vertices).query_pairs(HAIR, output_type="ndarray"))
+    if not len(pinched):
+        return solid
+    pulls = np.zeros_like(vertices)
+    edges = vertices[np.roll(faces, 1, axis=1)] - vertices[faces]
+    np.add.at(pulls, faces, edges / np.maximum(np.linalg.norm(edges, axis=2, keepdims=True), HAIR))
+    vertices[pinched] += (
+        5 * HAIR * pulls[pinched] / np.maximum(np.linalg.norm(pulls[pinched], axis=1, keepdims=True), HAIR)
+    )
+    return solid_from(vertices, faces)
+
+
 def tidied(solid: Manifold) -> Manifold:
-    """Without the needless vertices and slivers that booleans leave."""
-    return solid.as_original().simplify(2e-6)
+    """Without the needless vertices, slivers, crumbs and sealed voids that booleans leave."""
+    solid = solid.as_original().simplify(HAIR)
+    bodies = solid.decompose()
+    main = max(bodies, key=Manifold.volume, default=solid)
+    return _unpinched(main if main.volume() > 0.97 * solid.volume() else solid) if bodies else solid

@@ -55,7 +55,12 @@ class CutCavity(JobOperator):
             hang(cutter, owner, scaling(1 / snapshot.unit) @ box)
         for block in blocks:
             modifier = block.modifiers.new(NAME, "BOOLEAN")
-            modifier.object, modifier.solver, modifier.use_self, modifier.use_hole_tolerant = cutter, "EXACT", True, True
+            modifier.object, modifier.solver, modifier.use_self, modifier.use_hole_tolerant = (
+                cutter,
+                "EXACT",
+                True,
+                True,
+            )
         cutter.hide_set(True)
         return "Cut a cavity. Now press Complete Part."
 

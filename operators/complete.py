@@ -28,7 +28,9 @@ def make_parts(snapshot: Snapshot, request: Request) -> Steps:
     owner, replacing = snapshot.objects()
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    objects: list[Object] = add_parts(bpy.context, completions, request, owner, snapshot.cabinet, snapshot.unit, replacing)
+    objects: list[Object] = add_parts(
+        bpy.context, completions, request, owner, snapshot.cabinet, snapshot.unit, replacing
+    )
     select_only(bpy.context, objects[0])
     return " ".join(completion.part.summary for completion in completions)
 
@@ -44,7 +46,9 @@ class CompletePart(JobOperator):
         snapshot, kind = Snapshot(chosen_cabinet(context)), KINDS[settings.kind.lower()]
         corners = snapshot.cabinet.triangles.reshape(-1, 3)
         in_edit_mode = context.mode == "EDIT_MESH" and any(o.data.total_vert_sel for o in context.objects_in_mode)
-        mark = rim_mark(context, (corners.min(axis=0) + corners.max(axis=0)) / 2) if in_edit_mode else kept_mark(context)
+        mark = (
+            rim_mark(context, (corners.min(axis=0) + corners.max(axis=0)) / 2) if in_edit_mode else kept_mark(context)
+        )
         request = Request(
             kind.name,
             mark and moved_mark(mark, scaling(snapshot.unit)),
@@ -55,9 +59,12 @@ class CompletePart(JobOperator):
             match_siblings=settings.match_siblings,
         )
         if not kind.is_grip:
-            request = replace(request, mount=chosen(settings.mount), grip=None if settings.grip == "NONE" else settings.grip.lower())
+            request = replace(
+                request, mount=chosen(settings.mount), grip=None if settings.grip == "NONE" else settings.grip.lower()
+            )
         report = yield from make_parts(snapshot, request)
-        bpy.context.scene.physpart.has_mark, session.current.slots = False, ()
+        settings = bpy.context.scene.physpart  # an undo may have replaced it meanwhile
+        settings.has_mark, settings.kind_chosen, session.current.slots = False, False, ()
         return report
 
 

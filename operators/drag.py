@@ -41,7 +41,9 @@ class DragOpen(bpy.types.Operator):
     def invoke(self, context: Context, event: Event) -> set[str]:
         self._part = rig.active_part(context)
         self._before, path = self._part[rig.OPEN], opening_path(self._part)
-        self._path = np.array([location_3d_to_region_2d(context.region, context.region_data, p, default=(1e9, 1e9)) for p in path])
+        self._path = np.array(
+            [location_3d_to_region_2d(context.region, context.region_data, p, default=(1e9, 1e9)) for p in path]
+        )
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 
@@ -67,7 +69,9 @@ class DragFace(Remake):
         return with_face_moved(active_recipe(context).box, *FACES[self.face], self.distance)
 
     def changes(self, request: Request) -> dict[str, Any]:
-        corners = transform(self._box(bpy.context), np.array([[0.0] * 3, [1.0] * 3])) * metres_per_unit(bpy.context.scene)
+        corners = transform(self._box(bpy.context), np.array([[0.0] * 3, [1.0] * 3])) * metres_per_unit(
+            bpy.context.scene
+        )
         return {"box": tuple(map(tuple, corners.tolist()))}
 
     def _along(self, context: Context, event: Event) -> float:

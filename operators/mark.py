@@ -72,16 +72,19 @@ class MarkSlot(bpy.types.Operator):
     def _look(self, context: Context) -> bool:
         """Lights up what is under the pointer and, after a click, marks it. Returns whether it did."""
         settings, surface = context.scene.physpart, pointing.surface_along(context, *self._ray)
-        slot = None if self._for_grip else pointing.slot_along(world_slots(context), *self._ray, surface[2] if surface else np.inf)
-        session.current.highlight = slot and (slot.kind.title(), slot.box)
+        slot = (
+            None
+            if self._for_grip
+            else pointing.slot_along(world_slots(context), *self._ray, surface[2] if surface else np.inf)
+        )
+        session.current.highlight = slot and ((settings.kind if settings.kind_chosen else slot.kind).title(), slot.box)
         redraw()
         if not self._clicked or not (self._for_grip or self._overview):
             return False
         self._clicked = False
         if slot:
-            # The slot's kind is only a guess: it never overrules a kind that the artist chose.
-            if not settings.is_property_set("kind"):
-                settings.kind = slot.kind.upper()
+            if not settings.kind_chosen:
+                settings.kind, settings.kind_chosen = slot.kind.upper(), False
             pointing.keep_mark(context, slot.mark)
         elif surface and self._overview:
             triangles = self._snapshot.cabinet.triangles
@@ -104,7 +107,9 @@ class MarkSlot(bpy.types.Operator):
             self._overview = search.result()
             _keep_slots(self._overview, context.scene.physpart.cabinet, self._snapshot.unit)
         click = event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
-        viewport = (click or event.type == "MOUSEMOVE") and not self._clicked and pointing.viewport_under(context, event)
+        viewport = (
+            (click or event.type == "MOUSEMOVE") and not self._clicked and pointing.viewport_under(context, event)
+        )
         if viewport:
             self._ray, self._clicked, changed = pointing.ray_through(*viewport), click, True
         if changed and self._ray and self._look(context):

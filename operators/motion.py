@@ -31,7 +31,9 @@ def _show(part: Object, joint: Joint, contact: Contact | None, unit: float) -> s
     """Reports a check, and draws the place of a hit. `joint` and `contact` are in metres."""
 
     def amount_text(amount: float) -> str:
-        return f"{math.degrees(amount):.1f}°" if joint.type == "hinge" else length_text(bpy.context.scene, amount / unit)
+        return (
+            f"{math.degrees(amount):.1f}°" if joint.type == "hinge" else length_text(bpy.context.scene, amount / unit)
+        )
 
     if contact is None:
         return f"{part.name} is clear" + (f" for all of its {amount_text(joint.limit)}." if joint.limit else ".")
@@ -73,7 +75,13 @@ class RigExistingPart(JobOperator):
     @classmethod
     def poll(cls, context: Context) -> bool:
         part = context.object
-        return not session.current.job and context.mode == "OBJECT" and bool(part) and not part.library and not rig.active_part(context)
+        return (
+            not session.current.job
+            and context.mode == "OBJECT"
+            and bool(part)
+            and not part.library
+            and not rig.active_part(context)
+        )
 
     def steps(self) -> Steps:
         part = bpy.context.object

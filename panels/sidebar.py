@@ -24,7 +24,9 @@ class _Panel(bpy.types.Panel):
 def _paragraph(layout: UILayout, context: Context, text: str, alert: bool) -> None:
     column = layout.box().column(align=True)
     column.alert = alert
-    for line in textwrap.wrap(text, max(16, int(context.region.width / (context.preferences.system.ui_scale or 1) / 7.5))):
+    for line in textwrap.wrap(
+        text, max(16, int(context.region.width / (context.preferences.system.ui_scale or 1) / 7.5))
+    ):
         column.label(text=line)
 
 
@@ -87,7 +89,9 @@ class PartPanel(_Panel):
         if not KINDS[request.kind].is_grip:
             column.operator_menu_enum("physpart.set_mount", "mount", text=f"Mount: {request.mount or 'automatic'}")
             clearance = length_text(context.scene, (request.clearance or CLEARANCE) / metres_per_unit(context.scene))
-            column.operator("physpart.set_clearance", text=f"Clearance: {clearance if request.clearance else 'automatic'}")
+            column.operator(
+                "physpart.set_clearance", text=f"Clearance: {clearance if request.clearance else 'automatic'}"
+            )
 
     def draw(self, context: Context) -> None:
         layout, part = self.layout, rig.active_part(context)

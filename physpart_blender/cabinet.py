@@ -67,7 +67,9 @@ def extents(context: Context) -> dict[Object, Array]:
         if len(instance.object.data.polygons):
             matrix = closing(owner) @ np.array(instance.matrix_world)
             corners.setdefault(owner, []).append(transform(matrix, np.array(instance.object.bound_box)))
-    return {owner: np.array([np.min(points, axis=(0, 1)), np.max(points, axis=(0, 1))]) for owner, points in corners.items()}
+    return {
+        owner: np.array([np.min(points, axis=(0, 1)), np.max(points, axis=(0, 1))]) for owner, points in corners.items()
+    }
 
 
 def members(context: Context, chosen: Object) -> set[Object]:

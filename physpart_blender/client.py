@@ -45,7 +45,9 @@ class Worker:
             try:
                 flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) if self._quiet else 0
                 pipe = subprocess.PIPE
-                self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=self._log, creationflags=flags)
+                self._process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=self._log, creationflags=flags
+                )
             except OSError as error:
                 raise PartError(f"The Python at {command[0]} cannot be started: {error}") from error
         return self._process

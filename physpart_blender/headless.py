@@ -63,7 +63,9 @@ class BlendFiles:
         self.cabinet = cabinets.read(bpy.context, cabinets.members(bpy.context, self.owner))
         return self.cabinet.triangles, metres_per_unit(bpy.context.scene)
 
-    def write(self, path: str, completions: list[Completion], request: Request, furniture: Array | None, unit: float) -> None:
+    def write(
+        self, path: str, completions: list[Completion], request: Request, furniture: Array | None, unit: float
+    ) -> None:
         if furniture is None:
             bpy.ops.file.make_paths_absolute()  # the copy is saved elsewhere, and must still find its textures
         else:

@@ -38,7 +38,9 @@ def _outline(pixels: list[Any], colour: tuple[float, ...], fill: float) -> None:
 def _dot(point: Array, colour: tuple[float, ...], label: str = "") -> None:
     scale = bpy.context.preferences.system.ui_scale
     for x, y in _pixels(np.array([point])):
-        _outline([(x + 6 * scale * np.cos(a), y + 6 * scale * np.sin(a)) for a in np.linspace(0, 2 * np.pi, 17)], colour, 0.7)
+        _outline(
+            [(x + 6 * scale * np.cos(a), y + 6 * scale * np.sin(a)) for a in np.linspace(0, 2 * np.pi, 17)], colour, 0.7
+        )
         blf.size(0, 14 * scale)
         blf.color(0, 1, 1, 1, 1)
         blf.position(0, x + 11 * scale, y - 5 * scale, 0)

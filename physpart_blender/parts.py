@@ -84,7 +84,9 @@ def add_parts(
                 obj = replacing
                 _refit(obj, mesh, completion, unit)
             else:
-                host = completion.host is not None and by_uid(bpy.data.objects, cabinet.locate(completion.host)[0].owner)
+                host = completion.host is not None and by_uid(
+                    bpy.data.objects, cabinet.locate(completion.host)[0].owner
+                )
                 obj = bpy.data.objects.new(name, mesh)
                 collection_for(context, owner).objects.link(obj)
                 rig(obj, made[completion.part.parent] if completion.part.parent else host or owner, joint)

@@ -41,7 +41,10 @@ class Settings(bpy.types.PropertyGroup):
         description="The furniture. Its children and the objects that touch it count as part of it",
         update=_cabinet_changed,
     )
-    kind: EnumProperty(name="Kind", items=choices(*KINDS, automatic=False))
+    kind: EnumProperty(
+        name="Kind", items=choices(*KINDS, automatic=False), update=lambda self, _: setattr(self, "kind_chosen", True)
+    )
+    kind_chosen: BoolProperty(description="The artist set the kind for this part, so a slot's likely kind does not")
     has_mark: BoolProperty()
     mark_point: FloatVectorProperty(description="In the cabinet's own coordinates, so that it follows the cabinet")
     mark_normal: FloatVectorProperty()

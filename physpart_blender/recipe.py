@@ -52,4 +52,6 @@ def store(obj: Object, request: Request, completion: Completion, unit: float) ->
 def load(obj: Object, unit: float) -> Recipe:
     stored, to_world = json.loads(obj[KEY]), closed_matrix(obj.parent)
     request = Request(**stored["request"] | {"mark": Mark(**stored["request"]["mark"])})
-    return Recipe(_moved(request, scaling(unit) @ to_world), to_world @ stored["box"], stored["report"], stored["brought"])
+    return Recipe(
+        _moved(request, scaling(unit) @ to_world), to_world @ stored["box"], stored["report"], stored["brought"]
+    )

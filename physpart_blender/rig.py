@@ -39,7 +39,9 @@ def closed_matrix(obj: Object) -> Array:
     if moves(obj):
         location, rotation = obj.location.copy(), obj.rotation_euler.copy()
         (location if obj.parent[JOINT] == "slide" else rotation).z = 0
-        return closed_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse @ Matrix.LocRotScale(location, rotation, obj.scale))
+        return closed_matrix(obj.parent) @ np.array(
+            obj.matrix_parent_inverse @ Matrix.LocRotScale(location, rotation, obj.scale)
+        )
     return closing(obj.parent) @ np.array(obj.matrix_world)
 
 
@@ -59,7 +61,9 @@ def joint_of(part: Object) -> Joint:
     frame, kind = closed_matrix(part.parent), part.parent[JOINT]
     scale = np.linalg.norm(frame[:3, 2])
     handedness = np.sign(np.linalg.det(frame)) if kind == "hinge" else 1
-    return Joint(kind, frame[:3, 3], handedness * frame[:3, 2] / scale, limit_of(part) * (scale if kind == "slide" else 1))
+    return Joint(
+        kind, frame[:3, 3], handedness * frame[:3, 2] / scale, limit_of(part) * (scale if kind == "slide" else 1)
+    )
 
 
 def joint_frame(joint: Joint) -> Array:

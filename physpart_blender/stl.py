@@ -14,7 +14,9 @@ def write_stl(triangles: Array, path: Path) -> None:
     records["corners"] = triangles
     unfinished = path.with_name(f".{path.name}.unfinished")
     try:
-        unfinished.write_bytes(b"PhysPart, millimetres".ljust(80) + len(records).to_bytes(4, "little") + records.tobytes())
+        unfinished.write_bytes(
+            b"PhysPart, millimetres".ljust(80) + len(records).to_bytes(4, "little") + records.tobytes()
+        )
         unfinished.replace(path)
     finally:
         unfinished.unlink(missing_ok=True)

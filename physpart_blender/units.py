@@ -17,7 +17,9 @@ def scaling(factor: float) -> Array:
 
 def moved_mark(mark: Mark, matrix: Array) -> Mark:
     normal = np.array(mark.normal) @ np.linalg.pinv(matrix[:3, :3])
-    return Mark(tuple(transform(matrix, np.array(mark.point)).tolist()), tuple((normal / np.linalg.norm(normal)).tolist()))
+    return Mark(
+        tuple(transform(matrix, np.array(mark.point)).tolist()), tuple((normal / np.linalg.norm(normal)).tolist())
+    )
 
 
 def length_text(scene: bpy.types.Scene, units: float) -> str:

@@ -66,7 +66,11 @@ def pose_example(rng: Generator) -> dict[str, Array]:
             turn = Rotation.from_euler("y", quarters * 90, degrees=True).as_matrix().round()
             triangles, lacks = triangles @ turn if quarters else furniture.without(), 0
         origin = bounds(triangles).mean(axis=0)
-    elif task == "any front" and rng.random() < 0.35 and (spot := _idle_spot(furniture, triangles, gone, rng)) is not None:
+    elif (
+        task == "any front"
+        and rng.random() < 0.35
+        and (spot := _idle_spot(furniture, triangles, gone, rng)) is not None
+    ):
         origin, lacks = spot, 0
     scale = np.ones(3) if kind.is_grip else rng.uniform(0.85, 1.15, 3)
     view = survey(Soup((triangles - origin) * scale), DOOR if task == "any front" else kind, task != "unmarked")

@@ -35,4 +35,6 @@ class Muon(torch.optim.Optimizer):
             ahead = torch.lerp(weight.grad, state["momentum"].lerp_(weight.grad, 0.05), 0.95).flatten(1)
             update = _orthogonalised(ahead.T).T if len(ahead) > ahead.shape[1] else _orthogonalised(ahead)
             length = 0.2 * max(ahead.shape) ** 0.5  # as long a step as AdamW takes at the same rate
-            weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(update.reshape(weight.shape), alpha=group["lr"] * length)
+            weight.mul_(1 - group["lr"] * group["weight_decay"]).sub_(
+                update.reshape(weight.shape), alpha=group["lr"] * length
+            )

@@ -43,7 +43,10 @@ def turned_solid(field: Field) -> Manifold | None:
     profile = max(find_contours(section, 0), key=len, default=None)
     if profile is None:
         return None
-    profile = gaussian_filter1d(profile, 1.2, axis=0, mode="nearest") * [radii[1], levels[1] - levels[0]] + [0, levels[0]]
+    profile = gaussian_filter1d(profile, 1.2, axis=0, mode="nearest") * [radii[1], levels[1] - levels[0]] + [
+        0,
+        levels[0],
+    ]
     closed = np.vstack([[-radii[1], profile[0, 1]], profile, [-radii[1], profile[-1, 1]]])
     inside = CrossSection.square((width, 2 * depth)).translate((-width / 2, field.box[1, 2] - 2 * depth))
     outline = (CrossSection.even_odd([closed]) ^ inside).simplify(0.0012 * min(width, 2 * depth))

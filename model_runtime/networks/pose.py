@@ -116,7 +116,9 @@ class PoseModel(nn.Module):
         super().__init__()
         tasks = ANY_FRONT + 1
         self.fine = _conv(16, PIXEL)
-        self.down = nn.ModuleList(nn.Sequential(_conv(a, b, 2), _conv(b, b)) for a, b in ((PIXEL, 32), (32, 64), (64, 96)))
+        self.down = nn.ModuleList(
+            nn.Sequential(_conv(a, b, 2), _conv(b, b)) for a, b in ((PIXEL, 32), (32, 64), (64, 96))
+        )
         self.task_biases = nn.ModuleList(nn.Embedding(tasks, width) for width in (PIXEL, 32, 64))
         self.squeeze = _conv(96, 48, 2)
         self.summarise = mlp(48 * 16 + 64, 256, CONTEXT)
@@ -171,7 +173,9 @@ class PoseModel(nn.Module):
         centres = self.anchors + anchors[..., 1].tanh() * 2 / CELLS
         spreads = (0.12 + F.softplus(anchors[..., 2])) * 2 / CELLS
         lacks = self.lacks(context).float()
-        return Reading(features.float(), 3 * anchors[..., 0], centres, spreads, anchors[..., 3:], context.float(), lacks)
+        return Reading(
+            features.float(), 3 * anchors[..., 0], centres, spreads, anchors[..., 3:], context.float(), lacks
+        )
 
     def _seen_from(self, reading: Reading, weights: Tensor, boxes: Tensor) -> Tensor:
         """The features under each candidate's six numbers, with the numbers and the context."""
@@ -196,5 +200,7 @@ class PoseModel(nn.Module):
     def assess(self, reading: Reading, boxes: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """For boxes (batch, n, 6): the energy beyond their marginals', and logits for hinge side and style."""
         weights = (1 - (boxes[..., None] - self.anchors).abs() * CELLS / 2).clamp(min=0)
-        energy, hinge, style = self.energy(self._seen_from(reading, weights, boxes)).split([1, len(SIDES), len(STYLES)], -1)
+        energy, hinge, style = self.energy(self._seen_from(reading, weights, boxes)).split(
+            [1, len(SIDES), len(STYLES)], -1
+        )
         return energy[..., 0], hinge, style

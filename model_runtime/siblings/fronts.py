@@ -5,11 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..articulation import Array
+from ..check import holds_things
 from ..kinds import DOOR
 from ..placement import Placement
 from ..solids import arrays_of
-from ..soup import OUTWARD, Soup, overlapping, size
+from ..soup import OUTWARD, Soup, bounds, clip, overlapping, size
 from .grips import Grip
+from .match import Match
 from .pieces import Pieces
 from .solidify import solidify
 from .stretch import Copy
@@ -59,12 +61,20 @@ def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]
     for seed in [*pieces.nearest(wide, 80)[:, None], *joined]:
         box = pieces.box_of(seed)
         ratios = np.sort(np.abs(np.log(np.maximum(size(box), 1e-6) / size(target))[:2]))
-        if ratios[1] > 1.5 or _shared(box, target)[:2].prod() > 0.15 * min(size(target)[:2].prod(), size(box)[:2].prod()):
+        if ratios[1] > 1.5 or _shared(box, target)[:2].prod() > 0.15 * min(
+            size(target)[:2].prod(), size(box)[:2].prod()
+        ):
             continue
         around = np.column_stack([box[:, :2] + OUTWARD * 0.002, [box[1, 2] - 0.03, box[1, 2] + 0.012]])
-        own = [grip for grip in grips if overlapping(grip.box, around) and _shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()]
+        own = [
+            grip
+            for grip in grips
+            if overlapping(grip.box, around) and _shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()
+        ]
         around[0, 2] = max(box[0, 2], box[1, 2] - 0.15) - 0.001
-        members = np.union1d(seed, np.flatnonzero(free & pieces.within(around) & (pieces.boxes[:, 1, 2] > around[0, 2] + 0.002)))
+        members = np.union1d(
+            seed, np.flatnonzero(free & pieces.within(around) & (pieces.boxes[:, 1, 2] > around[0, 2] + 0.002))
+        )
         front = Front(members, pieces.box_of(members), own)
         is_plausible = own or (abs(box[1, 2] - target[1, 2]) < LEVEL and ratios[0] < 0.06 and ratios[1] < 0.7)
         if is_plausible and _is_faced(pieces, front):
@@ -81,22 +91,27 @@ def _back_of_plate(copy: Copy) -> float:
     """Where a drawer's front plate ends and its box begins."""
     vertices, faces = arrays_of(copy.solid)
     spots = copy.box[0] + size(copy.box) * np.array([[x, y, 0] for x in (0.3, 0.5, 0.7) for y in (0.4, 0.6)])
-    spots[:, 2] = max(copy.box[1, 2] - 0.07, copy.box.mean(axis=0)[2]) if size(copy.box)[2] > 0.08 else copy.box[0, 2] - 0.01
+    spots[:, 2] = (
+        max(copy.box[1, 2] - 0.07, copy.box.mean(axis=0)[2]) if size(copy.box)[2] > 0.08 else copy.box[0, 2] - 0.01
+    )
     return float(np.median(spots[:, 2] + Soup(vertices[faces]).cast(spots, np.array([0.0, 0.0, 1.0]))[0]))
 
 
-def _drawer_box(pieces: Pieces, front: Front, back: float) -> Copy | None:
+def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None, Copy | None]:
+    """The room that a sibling drawer's box takes up, if it has one, and a copy, if it makes a sound one."""
     behind = np.column_stack([front.box[:, :2] + OUTWARD * 0.002, [back - 0.9, front.box[1, 2] + 0.001]])
     nearby = np.union1d(front.members, pieces.nearest(pieces.within(behind), 200))
     members = np.concatenate([c for c in pieces.clusters(nearby, 0.0004) if np.isin(c, front.members).any()])
-    whole = _copy(pieces, members) if pieces.box_of(members)[0, 2] < back - 0.06 else None
-    if whole is None:
-        return None
-    body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), 0.001 - back))
-    vertices, faces = arrays_of(body.solid)
-    middle = body.box[0] + size(body.box) * [0.5, 0.45, 0.4]
-    left, right, up, down = Soup(vertices[faces]).cast(middle, np.array([[-1.0, 0, 0], [1, 0, 0], [0, 1, 0], [0, -1, 0]]))[0]
-    return body if np.isfinite([left, right, down]).all() and np.isinf(up) else None
+    if pieces.box_of(members)[0, 2] > back - 0.06:
+        return None, None
+    behind[1, 2] = back - 0.001
+    room = bounds(clip(pieces.furniture.triangles[pieces.triangles_of(members)], behind))
+    if whole := _copy(pieces, members):
+        body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), -behind[1, 2]))
+        vertices, faces = arrays_of(body.solid)
+        if len(faces) and holds_things(Soup(vertices[faces]), room):
+            return room, body
+    return room, None
 
 
 def _matched_box(target: Array, sibling: Array) -> Array:
@@ -104,7 +119,9 @@ def _matched_box(target: Array, sibling: Array) -> Array:
     box = target.copy()
     for axis in range(2):
         length, wanted = size(sibling)[axis], size(target)[axis]
-        if np.abs(sibling - target)[:, axis].max() < max(NEARLY, 0.1 * wanted) and abs(length - wanted) < max(NEARLY, 0.1 * wanted):
+        if np.abs(sibling - target)[:, axis].max() < max(NEARLY, 0.1 * wanted) and abs(length - wanted) < max(
+            NEARLY, 0.1 * wanted
+        ):
             box[:, axis] = sibling[:, axis]
         elif 0 < wanted - length < NEARLY:
             box[:, axis] = target[:, axis].mean() + np.array([-length, length]) / 2
@@ -123,14 +140,11 @@ def is_other_hand(front: Front, placement: Placement) -> bool:
     return abs(towards_free_edge) > 0.02 and (towards_free_edge > 0) != (placement.hinge == "left")
 
 
-def copy_front(
-    pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool
-) -> tuple[Placement, Copy, Copy | None] | None:
-    """The placement as the sibling would have it, its front, and its box if it is a drawer that has one."""
+def copy_front(pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool) -> Match | None:
     for front in fronts[:3]:
         if placement.kind is DOOR and size(front.box)[2] > size(placement.box)[2] + 0.1:
             continue
-        plate, body = _copy(pieces, front.members), None
+        plate, room, body = _copy(pieces, front.members), None, None
         if plate is None:
             continue
         if placement.kind is not DOOR:
@@ -139,16 +153,8 @@ def copy_front(
                 continue
             if back > plate.box[0, 2] + 0.02:
                 plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + 1e-5))
-            body = _drawer_box(pieces, front, plate.box[0, 2])
+            room, body = _drawer_box(pieces, front, plate.box[0, 2])
         box = placement.box if keep_box else _matched_box(placement.box, plate.box)
-        return replace(placement, box=box), plate.mirrored() if is_other_hand(front, placement) else plate, body
+        plate = plate.mirrored() if is_other_hand(front, placement) else plate
+        return Match(replace(placement, box=box), plate, room, body)
     return None
-
-
-def box_for_body(body: Copy, plate: Copy, placement: Placement) -> Array:
-    """Where a copied drawer's box goes: as far within the front as it was, and inside the pocket."""
-    assert placement.pocket is not None
-    box = placement.box + body.box - plate.box
-    box[:, 2] = placement.box[0, 2] + np.array([body.box[0, 2] - plate.box[0, 2], 0])
-    box = np.clip(box, *placement.pocket)
-    return np.where(size(box) < 0.4 * size(placement.pocket), placement.pocket, box)

@@ -5,15 +5,19 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from ..articulation import Array
+from ..check import finger_room
 from ..kinds import HANDLE, KNOB, Kind
 from ..placement import QUARTER_TURN, Placement
 from ..snap import onto_panel, snap_grip
 from ..soup import OUTWARD, Soup, size
+from .match import Match
 from .pieces import Pieces
 from .solidify import solidify
 from .stretch import Copy
 
-RING = np.array([(x, y) for x in (0, 0.5, 1) for y in (0, 0.5, 1) if (x, y) != (0.5, 0.5)])
+RING = 16  # rays around a piece
+BARELY_SUNK = 0.0025  # a sibling sunk no deeper is copied whole
+BUTTON = 0.013  # no wider than this, it is nothing to copy
 FARTHEST = 2.5
 
 
@@ -22,6 +26,7 @@ class Grip:
     kind: Kind
     members: Array
     box: Array  # from the surface that it stands on
+    sunk: float  # how far it runs on below that
 
     @property
     def upright(self) -> bool:
@@ -31,25 +36,29 @@ class Grip:
 def _ground(furniture: Soup, boxes: Array) -> Array:
     """The level of the surface around each box; NaN where most of the way round has none in common."""
     around = boxes[:, :, :2] + OUTWARD * 0.004
-    spots = around[:, :1] + RING * (around[:, 1:] - around[:, :1])
-    starts = np.broadcast_to(boxes[:, 1:, 2:] + 0.015, (len(boxes), len(RING), 1))
+    sides = around[:, 1:] - around[:, :1]
+    round_trip = 2 * sides.sum(axis=2, keepdims=True)
+    way = round_trip * (np.arange(RING)[:, None] + 0.5) / RING - sides[..., :1] * [0, 1]
+    spots = around[:, :1] + np.clip(way, 0, sides) - np.clip(way - round_trip / 2, 0, sides)
+    starts = np.broadcast_to(boxes[:, 1:, 2:] + 0.015, (len(boxes), RING, 1))
     distances = furniture.cast(np.concatenate([spots, starts], axis=2).reshape(-1, 3), np.array([0.0, 0.0, -1.0]))[0]
-    heights = np.maximum(starts[..., 0] - distances.reshape(-1, len(RING)), -9)
-    level = np.sort(heights, axis=1)[:, len(RING) // 2]
-    return np.where((np.abs(heights - level[:, None]) < 0.012).sum(axis=1) > len(RING) // 2, level, np.nan)
+    heights = np.maximum(starts[..., 0] - distances.reshape(-1, RING), -9)
+    level = np.sort(heights, axis=1)[:, RING // 2]
+    return np.where((np.abs(heights - level[:, None]) < 0.012).sum(axis=1) >= RING // 2, level, np.nan)
 
 
 def _classify(pieces: Pieces, members: Array, box: Array) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
-    if 0.014 < width and length < min(0.075, 2.6 * width) and 0.006 < proud < 0.07:
+    if 0.009 < width and length < min(0.075, 2.6 * width) and 0.006 < proud < 0.07:
         return KNOB
     if not (length > max(0.055, 2 * width) and width < 0.06 and 0.012 < proud < 0.12):
         return None
     # A handle, unlike a moulding or a rail, has air under it.
-    spots = box[0] + size(box) * np.array([[0.5, 0.5, 0.1], [0.35, 0.5, 0.1], [0.5, 0.35, 0.1]])
-    own = Soup(pieces.furniture.triangles[pieces.triangles_of(members)])
-    first, _ = own.cast(spots, np.array([0.0, 0.0, 1.0]))
-    return HANDLE if (first < 0.85 * proud).any() and first[np.isfinite(first)].max() > 0.002 else None
+    return (
+        HANDLE
+        if finger_room(Soup(pieces.furniture.triangles[pieces.triangles_of(members)]), box[0, 2]) > 0.003
+        else None
+    )
 
 
 def find_grips(pieces: Pieces) -> list[Grip]:
@@ -62,13 +71,25 @@ def find_grips(pieces: Pieces) -> list[Grip]:
     standing = small[(boxes[:, 1, 2] > ground + 0.002) & (boxes[:, 0, 2] < ground + 0.11)]
     grips = []
     for members in pieces.clusters(standing, 0.001)[:200]:
+        # Posts and stems are hidden under what they carry.
+        box = pieces.box_of(members)
+        under = np.column_stack([box[:, :2] + OUTWARD * 0.002, [box[0, 2] - 0.09, box[1, 2] + 0.002]])
+        members = np.union1d(
+            members, np.flatnonzero(pieces.within(under) & (pieces.boxes[:, 1, 2] > box[0, 2] - 0.001))
+        )
         box = pieces.box_of(members)
         base = _ground(pieces.furniture, box[None])[0]
-        in_view = pieces.furniture.cast(np.array([[*box.mean(axis=0)[:2], box[1, 2] + 1e-4]]), np.array([0.0, 0.0, 1.0]))[0][0] > 0.6
+        in_view = (
+            pieces.furniture.cast(np.array([[*box.mean(axis=0)[:2], box[1, 2] + 1e-4]]), np.array([0.0, 0.0, 1.0]))[0][
+                0
+            ]
+            > 0.6
+        )
         if in_view and box[0, 2] < base + 0.006:
-            box[0, 2] = max(base, box[0, 2])
+            sunk = max(base - box[0, 2], 0)
+            box[0, 2] += sunk * (sunk > BARELY_SUNK)
             if kind := _classify(pieces, members, box):
-                grips.append(Grip(kind, members, box))
+                grips.append(Grip(kind, members, box, sunk))
     return grips
 
 
@@ -80,23 +101,33 @@ def _in_line(grip: Grip) -> Array:
 def _unlikeness(grip: Grip, placement: Placement) -> float:
     lengths = size(grip.box)[:2].max() / size(placement.box)[:2].max()
     distance = np.linalg.norm(grip.box.mean(axis=0))
-    return float(distance + 0.8 * (grip.upright != placement.upright) - 0.4 * _in_line(grip).any() + 0.15 * abs(np.log(lengths)))
+    return float(
+        distance
+        + 0.8 * (grip.upright != placement.upright)
+        - 0.4 * _in_line(grip).any()
+        + 0.15 * abs(np.log(lengths))
+        + 40 * grip.sunk
+    )
 
 
-def copy_grip(pieces: Pieces, grips: list[Grip], placement: Placement, keep_box: bool) -> tuple[Placement, Copy] | None:
-    alike = [grip for grip in grips if grip.kind is placement.kind and not _in_line(grip).all()]
+def copy_grip(pieces: Pieces, grips: list[Grip], placement: Placement, keep_box: bool) -> Match | None:
+    alike = [
+        grip
+        for grip in grips
+        if grip.kind is placement.kind and size(grip.box)[:2].max() > BUTTON and not _in_line(grip).all()
+    ]
     grip = min(alike, key=lambda grip: _unlikeness(grip, placement), default=None)
     if grip is None or _unlikeness(grip, placement) > FARTHEST or not (solid := solidify(pieces, grip.members)):
         return None
     numbers = pieces.triangles_of(grip.members)
-    copy = Copy(solid.trim_by_plane((0, 0, 1), grip.box[0, 2] + 0.0003), pieces.furniture.triangles[numbers], numbers)
+    copy = Copy(solid.trim_by_plane((0, 0, 1), grip.box[0, 2] + 0.0001), pieces.furniture.triangles[numbers], numbers)
     in_line = _in_line(grip)
     if grip.upright != placement.upright:
         copy, in_line = copy.moved(QUARTER_TURN), np.zeros(2, bool)
     elif grip.upright and not in_line[0]:
         copy = copy.mirrored()
     if keep_box:
-        return placement, copy
+        return Match(placement, copy)
     box = snap_grip(placement.box.mean(axis=0) + OUTWARD * size(copy.box) / 2, pieces.furniture)
     box[:, :2] = np.where(in_line, grip.box.mean(axis=0)[:2] + OUTWARD * size(copy.box)[:2] / 2, box[:, :2])
-    return replace(placement, box=onto_panel(box, pieces.furniture) if grip.kind is HANDLE else box), copy
+    return Match(replace(placement, box=onto_panel(box, pieces.furniture) if grip.kind is HANDLE else box), copy)

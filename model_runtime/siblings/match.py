@@ -1,8 +1,7 @@
-"""What the rest of the runtime asks about siblings."""
+"""A sibling, ready to be stretched to a fitted placement."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 import numpy as np
 from manifold3d import Manifold
@@ -10,58 +9,43 @@ from manifold3d import Manifold
 from ..articulation import Array
 from ..placement import Placement
 from ..solids import tidied
-from ..soup import Soup
-from .fronts import Front, box_for_body, copy_front, find_fronts
-from .grips import Grip, copy_grip, find_grips
-from .pieces import Pieces
+from ..soup import size
+from ..walls import thickened
 from .stretch import Copy
 
-TENON = np.array([[0, 0, 0], [0, 0, 0.001]])  # a box runs this far into its front, so that the two unite
+TENON = np.array([[0, 0, 0], [0, 0, 0.001]])  # a drawer's box runs this far into its front, so that the two unite
 
 
 @dataclass(frozen=True)
 class Match:
     placement: Placement
     face: Copy  # a grip, a door or a drawer's front
+    room: Array | None = None  # what the sibling drawer's box takes up, if it has one
     body: Copy | None = None
 
-    def copies(self, placement: Placement) -> list[Copy]:
-        """The sibling's solids, stretched to a fitted placement."""
+    def _body_box(self, front: Array, pocket: Array) -> Array:
+        """As deep as the sibling's box and as far within the front, but inside the pocket."""
+        if self.room is None:
+            return pocket
+        box = front + self.room - self.face.box
+        box[:, 2] = front[0, 2] - np.array([self.face.box[0, 2] - self.room[0, 2], 0])
+        box = np.clip(box, *pocket)
+        return np.where(size(box) < 0.4 * size(pocket), pocket, box)
+
+    def solid(self, placement: Placement, make_drawer: Callable[[Placement], Manifold]) -> tuple[Manifold, list[Copy]]:
+        """One solid, and the copies that went into it. A sibling that is only a front gets a generated box."""
         face = self.face.stretched(placement.box)
-        return [face, self.body.stretched(box_for_body(self.body, self.face, placement) + TENON)] if self.body else [face]
+        if placement.pocket is None:
+            return tidied(thickened(face.solid)), [face]
+        box = self._body_box(placement.box, placement.pocket)
+        if self.body:
+            body = self.body.stretched(box + TENON)
+            return tidied(thickened(face.solid) + thickened(body.solid)), [face, body]
+        if self.room is not None and not placement.runner:
+            placement = replace(placement, pocket=box, style="plain")
+        behind = make_drawer(placement).trim_by_plane((0, 0, -1), 1e-6 - placement.box[0, 2])
+        return tidied(thickened(face.solid) + behind.warp_batch(lambda points: _with_tenon(points, box[1, 2]))), [face]
 
 
-def joined(copies: list[Copy], generated: Manifold | None, placement: Placement) -> Manifold:
-    """One solid of what was copied and what was generated. A copied front takes only a generated drawer's box."""
-    if not copies:
-        return generated
-    solid = copies[0].solid
-    if generated:
-        return tidied(solid + generated.trim_by_plane((0, 0, -1), 1e-6 - placement.box[0, 2]).translate(tuple(TENON[1])))
-    return tidied(solid + copies[1].solid) if copies[1:] else solid
-
-
-class Siblings:
-    def __init__(self, furniture: Soup) -> None:
-        self._furniture = furniture
-
-    @cached_property
-    def _pieces(self) -> Pieces:
-        return Pieces(self._furniture)
-
-    @cached_property
-    def grips(self) -> list[Grip]:
-        return find_grips(self._pieces)
-
-    def fronts(self, target: Array) -> list[Front]:
-        return find_fronts(self._pieces, self.grips, target)
-
-    def matches(self, placement: Placement, keep_box: bool) -> Iterator[Match]:
-        """Ways to make the part from a sibling, the most faithful first."""
-        if placement.kind.is_grip:
-            if grip := copy_grip(self._pieces, self.grips, placement, keep_box):
-                yield Match(*grip)
-        elif placement.style != "round" and (front := copy_front(self._pieces, self.fronts(placement.box), placement, keep_box)):
-            yield Match(*front)
-            if front[2]:
-                yield Match(*front[:2])
+def _with_tenon(points: Array, end: float) -> Array:
+    return points + (points[:, 2:] > end - 1e-4) * TENON[1]

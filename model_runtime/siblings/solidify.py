@@ -19,7 +19,9 @@ def _wound_alike(faces: Array) -> Array:
     tails = half_edges(faces)[:, 0]
     a, b = (pairs // 3).T
     clash = count * (tails[pairs[:, 0]] == tails[pairs[:, 1]])
-    sides = components(np.concatenate([np.column_stack([a, b + clash]), np.column_stack([a + count, b + count - clash])]), 2 * count)
+    sides = components(
+        np.concatenate([np.column_stack([a, b + clash]), np.column_stack([a + count, b + count - clash])]), 2 * count
+    )
     return np.where((sides[:count] < sides[count:])[:, None], faces, faces[:, ::-1])
 
 

@@ -33,7 +33,9 @@ class Copy:
         return np.reshape(self.solid.bounding_box(), (2, 3))
 
     def moved(self, matrix: Array) -> Self:
-        return replace(self, solid=self.solid.transform(np.array(matrix[:3])), triangles=transform(matrix, self.triangles))
+        return replace(
+            self, solid=self.solid.transform(np.array(matrix[:3])), triangles=transform(matrix, self.triangles)
+        )
 
     def mirrored(self) -> Self:
         return self.moved(np.diag([-1.0, 1, 1, 1]))

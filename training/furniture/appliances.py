@@ -112,7 +112,9 @@ def washer(draft: Draft) -> None:
     drum = -rng.uniform(0.03, 0.4)
     bore = np.array([[0, drum], [radius, drum], [radius, seat], [rim + 0.003, seat], [rim + 0.003, 0], [width, 0]])
     face = Turned(centre, bore).triangles()
-    face = face[(np.linalg.norm(face[..., :2] - centre[:2], axis=2) > 0).all(axis=1) | (face[..., 2] == drum).all(axis=1)]
+    face = face[
+        (np.linalg.norm(face[..., :2] - centre[:2], axis=2) > 0).all(axis=1) | (face[..., 2] == drum).all(axis=1)
+    ]
     draft.meshes.append(np.clip(face, *body))
     draft.add(*surround(body, body - OUTWARD * 0.01), span(body, 2, high=0.01 - depth))
     draft.add(span(body, 1, 0, centre[1] - rim - 0.01), span(body, 1, centre[1] + rim + 0.01))

@@ -30,7 +30,9 @@ class Joinery:
 
 def random_joinery(draft: Draft) -> Joinery:
     rng, thickness = draft.rng, draft.look.thickness
-    board = pick(rng, [rng.uniform(0.014, 0.026), rng.uniform(0.005, 0.014), rng.uniform(0.026, 0.05), 0], [6, 1.5, 1, 1])
+    board = pick(
+        rng, [rng.uniform(0.014, 0.026), rng.uniform(0.005, 0.014), rng.uniform(0.026, 0.05), 0], [6, 1.5, 1, 1]
+    )
     frame = rng.uniform(0.025, 0.07) if draft.chance(0.25) else 0.0
     mixed = (draft.chance(0.5), draft.chance(0.6), draft.chance(0.25), draft.chance(0.8))
     covered = pick(rng, [(True,) * 4, (False,) * 4, (True, True, False, True), mixed], [4, 2.2, 1, 2.5])
@@ -98,7 +100,9 @@ class Carcass:
     def drawers(self, bay: Bay, count: int | None = None) -> None:
         rng, (width, height, _) = self.draft.rng, size(bay.front)
         count = count or max(1, round(height / pick(rng, [rng.uniform(0.11, 0.26), rng.uniform(0.26, 0.42)], [4, 1])))
-        shares = pick(rng, [np.ones(count), np.linspace(rng.uniform(1.2, 3), 1, count), rng.uniform(1, 2.5, count)], [3, 2, 1])
+        shares = pick(
+            rng, [np.ones(count), np.linspace(rng.uniform(1.2, 3), 1, count), rng.uniform(1, 2.5, count)], [3, 2, 1]
+        )
         for row in self.split(bay, 1, list(shares), self.joinery.dividers):
             for cell in self.columns(row, 2) if width > rng.uniform(0.6, 1.35) else [row]:
                 fronts.drawer(self.draft, cell, self.joinery.bare)
@@ -115,7 +119,9 @@ class Carcass:
     def fill(self, bay: Bay) -> None:
         """Lays a bay out as its size suggests."""
         draft, rng, (width, height, _) = self.draft, self.draft.rng, size(bay.front)
-        if width > rng.uniform(0.75, 1.4):
+        if min(*size(bay.room), height) < 0.03:
+            draft.add(bay.front)
+        elif width > rng.uniform(0.75, 1.4):
             for column in self.columns(bay, max(2, round(width / rng.uniform(0.38, 0.85)))):
                 self.fill(column)
         elif height > 1.05 and draft.chance(0.65):

@@ -49,7 +49,7 @@ def random_look(rng: Generator, appliance: bool) -> Look:
         thickness, width, proud = rng.uniform(0.02, 0.05), rng.uniform(0.012, 0.028), rng.uniform(0.035, 0.06)
     if grip == "turned":
         length = width = rng.uniform(0.022, 0.042)
-        proud = width * rng.uniform(0.65, 1.0)
+        proud = width * rng.uniform(0.7, 0.98)
     elif grip == "cup":
         length, width, proud = rng.uniform(0.08, 0.12), rng.uniform(0.028, 0.038), rng.uniform(0.027, 0.031)
     elif grip == "flat":

@@ -143,7 +143,9 @@ def _bow(placement: Placement, rng: Generator) -> list[Primitive]:
     half = _grip_thickness(placement, width * rng.uniform(0.65, 0.9)) / 2
     angle, fullness = np.linspace(0, np.pi, 49), 2 / rng.uniform(1.8, 2.3)
     across = -np.sign(np.cos(angle)) * np.abs(np.cos(angle)) ** fullness
-    arch = np.column_stack([x + (length / 2 - half) * across, base + (proud - half) * np.abs(np.sin(angle)) ** fullness])
+    arch = np.column_stack(
+        [x + (length / 2 - half) * across, base + (proud - half) * np.abs(np.sin(angle)) ** fullness]
+    )
     return [Tube(np.vstack([arch[0] - [0, SUNK], arch, arch[-1] - [0, SUNK]]), y, half, width / 2, half)]
 
 

@@ -89,7 +89,7 @@ def shelves(draft: Draft, bay: Bay, setback: float) -> None:
         across = span(room - OUTWARD * [inset, 0, 0], 1, top - rng.uniform(0.08, 0.22), top)
         draft.add(span(across, 2, high=room[1, 2] - setback - rng.uniform(0.002, 0.07)))
     if draft.chance(0.15):  # a pipe, or stored things
-        centre = rng.uniform(room[0], room[1])
+        centre = room[0] + size(room) * rng.random(3)
         draft.add(np.clip(centre + OUTWARD * size(room) * rng.uniform(0.05, 0.4, 3), room[0], room[1] - [0, 0, 0.02]))
 
 
@@ -107,7 +107,12 @@ def drawer(draft: Draft, bay: Bay, bare: bool) -> None:
         inner = span(pocket, 1, pocket[1, 1] + 0.01, pocket[1, 1] + habit.uniform(0.08, 0.16))
         draft.add(span(inner, 2, high=front[0, 2] - habit.uniform(0.005, 0.05)))
         height = size(pocket)[1]
-    style, runner = "low" if height > habit.uniform(0.2, 0.42) else "plain", None
+    style, runner = (
+        "low"
+        if height > (habit.uniform(0.15, 0.3) if look.slides == "metal" else habit.uniform(0.3, 0.5))
+        else "plain",
+        None,
+    )
     if look.slides != "none" and height > 0.07:
         wooden = look.slides == "wood"
         reach = habit.uniform(0.005, 0.011) if wooden else habit.uniform(0.01, 0.028)

@@ -76,7 +76,9 @@ def _triangles(fitting: Fitting, bevel: float, moulding: float) -> Array:
         panel = span(front, 2, high=front[1, 2] - min(moulding, size(front)[2] / 2))
         frame = surround(front, front - OUTWARD * min(0.05, size(front)[:2].min() / 4))
         shape = [*map(Block, (panel, *frame)), *shape[1:]]
-    meshes = [box_triangles(solid.box[None], bevel) if isinstance(solid, Block) else solid.triangles() for solid in shape]
+    meshes = [
+        box_triangles(solid.box[None], bevel) if isinstance(solid, Block) else solid.triangles() for solid in shape
+    ]
     return transform(fitting.placement.shape_frame, np.concatenate(meshes))
 
 
@@ -107,7 +109,10 @@ def generate(rng: Generator, category: str | None = None, tidy: bool = False) ->
         return np.concatenate([triangles, triangles[:, ::-1]]) if wear.doubled else triangles
 
     names = [f"{fitting.placement.kind.name}-{index}" for index, fitting in enumerate(draft.fittings)]
-    parts, moulding = [], rng.uniform(0.002, 0.008) if draft.look.door in ("shaker", "raised") and draft.chance(0.6) else 0
+    parts, moulding = (
+        [],
+        rng.uniform(0.002, 0.008) if draft.look.door in ("shaker", "raised") and draft.chance(0.6) else 0,
+    )
     for name, fitting in zip(names, draft.fittings, strict=True):
         placement = fitting.placement
         corners = worn(_triangles(fitting, wear.bevel, moulding)).reshape(-1, 3)

@@ -1,0 +1,45 @@
+"""Wall thickness: measuring it, and making up for it in a copied part."""
+
+import numpy as np
+from manifold3d import Manifold
+
+from .articulation import Array
+from .kinds import MIN_WALL
+from .solids import arrays_of, solid_from
+from .soup import Soup, bounds, normals_and_areas
+
+SMALLEST_WALL = 8e-6  # square metres, both sides together: anything less is an edge or a tip
+HOPELESS = 0.0003
+START = 2e-5
+
+
+def _thinnest(triangles: Array) -> tuple[float, Array, Array]:
+    """The least depth of material under a face to one that backs it, with a point on that face and its normal."""
+    (normals, areas), centres = normals_and_areas(triangles), triangles.mean(axis=1)
+    depths, behind = Soup(triangles).cast(centres - START * normals, -normals)
+    depths = np.where(np.einsum("ij,ij->i", normals, normals[behind]) < -0.85, START + depths, np.inf)
+    order = depths.argsort()
+    face = order[min(np.searchsorted(areas[order].cumsum(), SMALLEST_WALL), len(order) - 1)]
+    return float(depths[face]), centres[face], normals[face]
+
+
+def thinnest_wall(triangles: Array) -> float:
+    return _thinnest(triangles)[0]
+
+
+def thickened(solid: Manifold) -> Manifold:
+    """Widens the layers that hold thin walls, at the cost of the rest: the size stays, and no surface is dented."""
+    vertices, faces = arrays_of(solid)
+    for _ in range(10 if len(faces) else 0):
+        depth, point, normal = _thinnest(vertices[faces])
+        if not HOPELESS < depth < MIN_WALL:
+            break
+        axis = np.abs(normal).argmax()
+        low, high = bounds(vertices)[:, axis]
+        stops = np.clip([low, *np.sort([point[axis], point[axis] - depth * normal[axis]]), high], low, high)
+        layers = np.diff(stops)
+        wider = layers[1] * 1.08 * MIN_WALL / depth
+        layers *= max(high - low - wider, 0) / max(layers[0] + layers[2], 1e-9)
+        layers[1] = wider
+        vertices[:, axis] = np.interp(vertices[:, axis], stops, low + np.r_[0, layers.cumsum()])
+    return solid_from(vertices, faces) if len(faces) else solid

@@ -1,0 +1,68 @@
+"""Measurements that share no method with the product's own check."""
+
+from pathlib import Path
+
+import bpy
+import numpy as np
+import trimesh
+from physpart.model_runtime.articulation import transform
+from physpart.physpart_blender.pointing import keep_mark
+from trimesh.collision import CollisionManager
+
+ROOT = Path(__file__).resolve().parent.parent
+
+
+def mesh_of(triangles):
+    return trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
+
+
+def extent(points):
+    points = np.reshape(points, (-1, 3))
+    return np.array([points.min(axis=0), points.max(axis=0)])
+
+
+def manager(triangles):
+    fixed = CollisionManager()
+    fixed.add_object("fixed", mesh_of(triangles))
+    return fixed
+
+
+def distance(a, b):
+    return manager(a).min_distance_single(mesh_of(b))
+
+
+def collides_in_motion(furniture, triangles, joint, poses=33):
+    fixed, moving = manager(furniture), mesh_of(triangles)
+    return any(fixed.in_collision_single(moving, joint.pose(amount)) for amount in np.linspace(0, joint.limit, poses))
+
+
+def assert_sound(furniture, part):
+    mesh = mesh_of(part.triangles)
+    assert mesh.is_volume
+    assert mesh.body_count == 1
+    assert not collides_in_motion(furniture, part.triangles, part.joint)
+
+
+def turn(degrees, shift=(0, 0, 0), scale=1.0):
+    matrix = trimesh.transformations.rotation_matrix(np.radians(degrees), [0, 0, 1])
+    matrix[:3, :3] *= scale
+    matrix[:3, 3] = shift
+    return matrix
+
+
+def world_points(obj):
+    bpy.context.view_layer.update()
+    evaluated = obj.evaluated_get(bpy.context.evaluated_depsgraph_get())
+    return transform(np.array(evaluated.matrix_world), np.array([vertex.co for vertex in evaluated.data.vertices]))
+
+
+def press_complete(cabinet, kind, mark, **options):
+    settings = bpy.context.scene.physpart
+    settings.cabinet, settings.kind = cabinet, kind
+    for name, value in options.items():
+        setattr(settings, name, value)
+    bpy.context.view_layer.update()
+    if mark:
+        keep_mark(bpy.context, mark)
+    assert bpy.ops.physpart.complete_part() == {"FINISHED"}
+    return bpy.context.object

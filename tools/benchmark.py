@@ -1,0 +1,199 @@
+"""Times warm jobs on unseen procedural furniture through each way in, and measures what guidance earns."""
+
+import argparse
+import json
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+import bpy
+import numpy as np
+import torch
+import trimesh
+from trimesh.transformations import rotation_matrix
+
+from .. import register, unregister
+from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.furniture import Furniture
+from ..model_runtime.kinds import DOOR, DRAWER, KINDS, Kind
+from ..model_runtime.networks.models import Models
+from ..model_runtime.pipeline import complete
+from ..model_runtime.request import Mark, Request
+from ..model_runtime.solids import solid_from
+from ..model_runtime.soup import bisect, bounds, normals_and_areas, scatter
+from ..physpart_blender.headless import furniture_object
+from ..physpart_blender.pointing import keep_mark
+from ..physpart_blender.units import moved_mark
+from ..training.examples import click_on, part_of
+from ..training.furniture.generator import TO_SCENE
+from . import samples
+
+ROOT = Path(__file__).resolve().parent.parent
+Case = tuple[Array, Mark, Part]
+
+
+def unseen_cases(kind: Kind, count: int) -> Iterator[Case]:
+    """Furniture at a random turn, less one part, with a mark for it and the part itself."""
+    for seed in range(count):
+        rng = np.random.default_rng(seed)
+        furniture, missing = part_of(kind, rng)
+        while kind is DRAWER and missing.fitting.bare:  # its carcass may be a solid block
+            furniture, missing = part_of(kind, rng)
+        to_scene = rotation_matrix(rng.uniform(0, 2 * np.pi), [0, 0, 1]) @ TO_SCENE
+        mark = moved_mark(Mark(tuple(click_on(missing, rng)), (0, 0, 1)), to_scene)
+        yield transform(to_scene, furniture.without(missing.part.name)), mark, missing.part.moved(to_scene)
+
+
+def penetration(furniture: Array, part: Part) -> float:
+    """The summed depth, in metres, of the furniture's surface points (one a square centimetre) in five poses."""
+    count = int(normals_and_areas(furniture)[1].sum() * 1e4)
+    points, solid, total = (
+        scatter(furniture, count, np.random.default_rng(0)),
+        solid_from(part.vertices, part.faces),
+        0.0,
+    )
+    low, high = bounds(part.vertices)
+    for amount in np.linspace(0, part.joint.limit, 5):
+        seen = transform(np.linalg.inv(part.joint.pose(amount)), points)
+        seen = seen[((seen > low) & (seen < high)).all(axis=1)]
+        seen = seen[np.array(solid.winding_number(seen), bool)] if len(seen) else seen
+        if len(seen):
+            total += trimesh.proximity.closest_point_naive(trimesh.Trimesh(part.vertices, part.faces), seen)[1].sum()
+    return total
+
+
+def seconds(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
+    start = time.perf_counter()
+    action(*arguments, **keywords)
+    return time.perf_counter() - start
+
+
+def yardstick() -> float:
+    """Eleven 2048 x 2048 matrix products."""
+    matrix = torch.rand(2048, 2048)
+    return min(seconds(lambda: [matrix @ matrix for _ in range(11)]) for _ in range(3))
+
+
+def _through_batch(command: list[str], cases: list[Case], match: bool, folder: Path) -> list[float]:
+    jobs = []
+    for number, (triangles, mark, truth) in enumerate([cases[0], *cases]):
+        trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles)).export(folder / f"{number}.ply")
+        jobs.append(
+            {
+                "name": str(number),
+                "input": f"{number}.ply",
+                "kind": truth.kind,
+                "mark": vars(mark),
+                "match_siblings": match,
+            }
+        )
+    (folder / "jobs.json").write_text(json.dumps({"jobs": jobs}))
+    subprocess.run([*command, str(folder / "jobs.json"), "--out", str(folder)], capture_output=True)
+    return [json.loads((folder / job["name"] / "result.json").read_text())["seconds"] for job in jobs[1:]]
+
+
+def _through_sidebar(cases: list[Case], match: bool) -> list[float]:
+    times = []
+    for triangles, mark, truth in [cases[0], *cases]:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        settings = bpy.context.scene.physpart
+        settings.cabinet, settings.kind, settings.match_siblings = (
+            furniture_object(triangles),
+            truth.kind.upper(),
+            match,
+        )
+        keep_mark(bpy.context, mark)
+        start = time.perf_counter()
+        with suppress(RuntimeError):  # a refusal takes the artist's time too
+            bpy.ops.physpart.complete_part()
+        times.append(time.perf_counter() - start)
+    return times[1:]
+
+
+def _other_features(triangles: Array, folder: Path) -> dict[str, float]:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    settings, operators = bpy.context.scene.physpart, bpy.ops.physpart
+    settings.cabinet, settings.kind, settings.grip = furniture_object(triangles), "DOOR", "AUTO"
+    times = {"Find Slots": seconds(operators.find_slots)}
+    keep_mark(bpy.context, samples.DOOR_MARK)
+    times["Door with its handle"] = seconds(operators.complete_part)
+    times["Check Motion"] = seconds(operators.check_motion)
+    times["Dragged face"] = seconds(operators.drag_face, face=2, distance=-0.05)
+    times["Next Variation"] = seconds(operators.next_variation)
+    times["Export STL"] = seconds(operators.export_stl, filepath=str(folder / "door.stl"))
+    return times
+
+
+def _dense_sideboard(edge: float) -> Case:
+    triangles = np.concatenate(list(samples.sideboard().values()))
+    door = complete(Furniture(triangles), Request("door", samples.DOOR_MARK), Models.load())[0].part
+    return bisect(triangles, lambda extent: extent.max(axis=1) > edge), samples.DOOR_MARK, door
+
+
+def _peak_megabytes() -> float:
+    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+
+
+def time_jobs(count: int, folder: Path) -> None:
+    unit = yardstick()
+    print(f"One yardstick is {unit:.2f} s. Times are in yardsticks: median (95th percentile).\n")
+    ways: dict[str, Callable[[list[Case], bool], list[float]]] = {
+        "physpart batch": lambda *job: _through_batch(
+            [str(Path(sys.executable).with_name("physpart")), "batch"], *job, folder
+        ),
+        "batch.py": lambda *job: _through_batch([sys.executable, str(ROOT / "batch.py"), "--"], *job, folder),
+        "sidebar": _through_sidebar,
+    }
+
+    def row(name: str, cases: list[Case], match: bool) -> None:
+        cells = ("{:.2f} ({:.2f})".format(*np.percentile(way(cases, match), [50, 95]) / unit) for way in ways.values())
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+    print(f"| Job | {' | '.join(ways)} |")
+    for kind in KINDS.values():
+        row(f"{kind.name}, generated", list(unseen_cases(kind, count)), False)
+    row("all kinds, default settings", [case for kind in KINDS.values() for case in unseen_cases(kind, count)], True)
+    print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
+    large = [_dense_sideboard(edge) for edge in (0.029, 0.0085)]
+    for case in large:
+        row(f"door, {len(case[0]):,} triangles", [case], True)
+    print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
+    for triangles in (_dense_sideboard(9)[0], large[0][0]):
+        print(
+            f"{len(triangles):,} triangles:",
+            {name: round(t / unit, 2) for name, t in _other_features(triangles, folder).items()},
+        )
+
+
+def measure_guidance(count: int) -> None:
+    models = Models.load()
+    for kind in (DRAWER, DOOR):
+        depths = np.zeros(2)
+        for triangles, mark, _ in unseen_cases(kind, count):
+            for guided in (False, True):
+                request = Request(kind.name, mark, guidance=guided, fit=False, match_siblings=False)
+                depths[int(guided)] += penetration(triangles, complete(Furniture(triangles), request, models)[0].part)
+        print(f"{kind.name}: penetration {depths[0]:.3f} m unguided, {depths[1]:.3f} m guided")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="tools/dev.py benchmark", description=__doc__)
+    parser.add_argument("--count", type=int, default=30, help="objects of each kind")
+    count = parser.parse_args().count
+    register()
+    try:
+        with tempfile.TemporaryDirectory() as folder:
+            time_jobs(count, Path(folder))
+    finally:
+        unregister()
+    measure_guidance(count)
+
+
+if __name__ == "__main__":
+    main()

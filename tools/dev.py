@@ -1,0 +1,65 @@
+"""Sets up the project's environment, then runs one of its tasks in it. Needs only Python 3.11 or 3.13."""
+
+import argparse
+import hashlib
+import os
+import subprocess
+import sys
+import tempfile
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parent.parent
+SOURCE = ("addon", "model_runtime", "operators", "panels", "physpart_blender", "tools", "training")
+
+
+def run(*command: str | Path, **environment: str) -> None:
+    if code := subprocess.run(command, cwd=ROOT, env=os.environ | environment).returncode:
+        sys.exit(code)
+
+
+def environment() -> Path:
+    """The Python of this version's environment, made or brought up to date if need be."""
+    if sys.version_info[:2] not in ((3, 11), (3, 13)):
+        sys.exit("The bpy module needs Python 3.11 (Blender 4.5) or 3.13 (Blender 5.2).")
+    folder = ROOT / (".venv" if sys.version_info.minor == 11 else ".venv-3.13")
+    python, stamp = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python"), folder / "installed"
+    wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements-dev.txt")))
+    if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
+        venv.create(folder, with_pip=True, symlinks=os.name != "nt")
+        run(python, "-m", "pip", "install", "--quiet", "-r", "requirements-dev.txt", "-e", ".")
+        stamp.write_text(wanted.hexdigest())
+    return python
+
+
+def lint(python: Path) -> None:
+    run(python, "-m", "ruff", "check")
+    run(python, "-m", "ruff", "format", "--check")
+    with tempfile.TemporaryDirectory() as folder:  # mypy names a package after its folder
+        Path(folder, "physpart").symlink_to(ROOT)
+        modules = [word for name in (*SOURCE, "batch") for word in ("-p", f"physpart.{name}")]
+        run(python, "-m", "mypy", *modules, MYPYPATH=folder)
+
+
+def main() -> None:
+    modules = {
+        "demo": "physpart.tools.demo",
+        "test": "pytest",
+        "build": "physpart.tools.build_extension",
+        "train": "physpart.training.train",
+        "benchmark": "physpart.tools.benchmark",
+        "pictures": "physpart.tools.pictures",
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("task", choices=[*modules, "lint"])
+    parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the task")
+    options = parser.parse_args()
+    python = environment()
+    if options.task == "lint":
+        lint(python)
+    else:
+        run(python, "-P", "-m", modules[options.task], *options.arguments)
+
+
+if __name__ == "__main__":
+    main()
