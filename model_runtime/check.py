@@ -8,9 +8,9 @@ from manifold3d import Manifold
 from trimesh import Trimesh
 from trimesh.collision import mesh_to_BVH
 
-from .articulation import Array, Joint, Part, transform
+from .articulation import Array, Joint, Part
 from .furniture import Site
-from .kinds import DOOR, DRAWER, FINGERTIP_ROOM, HANDLE, MIN_WALL
+from .kinds import DOOR, FINGERTIP_ROOM, HANDLE, MIN_WALL
 from .placement import Placement
 from .solids import arrays_of
 from .soup import OUTWARD, Soup, bounds, size
@@ -68,20 +68,23 @@ def _is_one_solid(part: Part) -> bool:
     return bool(mesh.is_volume and mesh.body_count == 1)
 
 
-def _motion(triangles: Array, placement: Placement, furniture: Soup) -> tuple[Joint, list[str]]:
-    """The joint, limited to where the part can really go."""
-    joint = replace(placement.joint, limit=DOOR_WIDEST) if placement.kind is DOOR else placement.joint
+def _limited(triangles: Array, joint: Joint, least: float, furniture: Soup) -> tuple[Joint, list[str]]:
+    """The joint, limited to where the part can really go; or a fault, if that is short of `least`."""
     contact = first_contact(triangles, furniture, joint)
     if contact is None:
         return joint, []
-    free = max(contact.amount - STOP_SHORT[joint.type], 0.0)
-    least = {DOOR: DOOR_LEAST, DRAWER: DRAWER_LEAST * size(placement.envelope)[2]}.get(placement.kind, joint.limit)
+    free = contact.amount - STOP_SHORT[joint.type]
     if free >= least:
         return replace(joint, limit=free), []
     where = (
         f"{np.degrees(contact.amount):.0f}°" if joint.type == "hinge" else f"{contact.amount / joint.limit:.0%} open"
     )
-    return placement.joint, [f"hits the furniture at {where}"]
+    return joint, [f"hits the furniture at {where}"]
+
+
+def _least_motion(part: Part) -> float:
+    """For a part in the slot's frame."""
+    return {"door": DOOR_LEAST, "drawer": DRAWER_LEAST * np.ptp(part.vertices[:, 2])}.get(part.kind, part.joint.limit)
 
 
 def finger_room(handle: Soup, surface: float) -> float:
@@ -113,7 +116,7 @@ def _handle_faults(part: Soup, placement: Placement, furniture: Soup) -> list[st
 def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -> Part:
     """The finished part in the scene's frame, with its joint's limit and its faults."""
     kind, furniture = placement.kind, site.furniture
-    part = Part(kind.name, kind.name, placement.style, *arrays_of(solid), placement.joint)
+    part = Part(kind.name, kind.name, placement.face or placement.style, *arrays_of(solid), placement.joint)
     if solid.is_empty():
         return replace(part, faults=("is empty",)).moved(site.to_scene)
     surface, joint, faults = Soup(part.triangles), placement.joint, []
@@ -123,7 +126,9 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     if distance <= 0 or _swallows(solid, furniture):
         faults.append("collides with the furniture when closed")
     else:
-        joint, faults = _motion(surface.triangles, placement, furniture)
+        widest = replace(joint, limit=DOOR_WIDEST) if kind is DOOR else joint
+        limited, faults = _limited(surface.triangles, widest, _least_motion(part), furniture)
+        joint = joint if faults else limited
     if distance > reach:
         faults.append("does not touch the furniture")
     if placement.pocket is not None and not holds_things(
@@ -140,8 +145,9 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     return replace(part, faults=tuple(faults))
 
 
-def carrying(front: Part, grips: list[Part], placement: Placement, site: Site) -> Part:
+def carrying(front: Part, grips: list[Part], site: Site) -> Part:
     """A front whose motion is checked again with its grips on it."""
-    triangles = transform(np.linalg.inv(site.to_scene), np.concatenate([part.triangles for part in (front, *grips)]))
-    joint, faults = _motion(triangles, placement, site.furniture)
+    local, *carried = (part.moved(np.linalg.inv(site.to_scene)) for part in (front, *grips))
+    triangles = np.concatenate([part.triangles for part in (local, *carried)])
+    joint, faults = _limited(triangles, local.joint, _least_motion(local), site.furniture)
     return replace(front, joint=joint.moved(site.to_scene), faults=tuple(faults))

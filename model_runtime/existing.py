@@ -71,7 +71,7 @@ def joint_for(furniture: Furniture, part: Array, kind: str | None, hinge: Side |
         """How much of the part can be seen from a side, as a door's face or a drawer's front can."""
         site = furniture.site(bounds(part).mean(axis=0), facing)
         box = bounds(transform(np.linalg.inv(site.to_scene), part))
-        x, y = np.linspace(*box[:, :2], 12)[1:-1].T
+        x, y = np.linspace(box[0, :2], box[1, :2], 12)[1:-1].T
         covered = site.furniture.heights(x[None], y[:, None], site.furniture.bounds[1, 2] + 1) > box[1, 2]
         outermost = (box[1, 2] - site.furniture.bounds[0, 2]) / size(site.furniture.bounds)[2]
         return float((~covered).mean() * size(box)[:2].prod() ** 0.5 * outermost)

@@ -55,7 +55,13 @@ def _notches(box: Array, shadows: Array) -> tuple[list[Array], Array]:
 
 
 def _trimmed(box: Array, shadows: Array, thinnest: float) -> Array:
-    clear = clear_of(np.column_stack([box[:, :2], [box[0, 2], np.inf]]), _notches(box, shadows)[1], _worth(box))
+    shadows, clear = _notches(box, shadows)[1], box.copy()
+    clear[1, 2] = np.inf
+    forward, clear = clear, clear_of(clear, shadows, _worth(box))
+    forward[0, 2] = shadows[:, 1, 2].max(initial=box[0, 2])
+    # Many small retreats, as from one shelf after another, can cost more than standing in front of them all.
+    if (forward[0, 2] - clear[0, 2]) / FORWARD_WORTH < 1 - np.maximum(size(clear)[:2], 0).prod() / size(box)[:2].prod():
+        clear = forward
     pushed = clear[0, 2] - box[0, 2]
     clear[1, 2] = max(box[1, 2] + (pushed if pushed > SHALLOW / 2 else 0), clear[0, 2] + thinnest)
     return clear
@@ -84,11 +90,16 @@ def fit_box(placement: Placement, furniture: Soup, clearance: float) -> Placemen
     return placement if placement.pocket is None else with_pocket(placement, furniture, clearance)
 
 
-def cut(solid: Manifold, placement: Placement, furniture: Soup, clearance: float) -> Manifold:
-    """Notches the front around small obstacles, and makes a drawer's grooves clear their runners."""
-    cutters = _notches(placement.box, _shadows(placement, furniture, clearance))[0]
+def cutters(placement: Placement, furniture: Soup, clearance: float) -> list[Array]:
+    """The boxes to cut from a front: notches around small obstacles, and a drawer's grooves around their runners."""
+    boxes = _notches(placement.box, _shadows(placement, furniture, clearance))[0]
     if placement.runner and placement.pocket is not None:
-        runner, (left, right), (back, front) = placement.runner, placement.pocket[:, 0], placement.pocket[:, 2]
-        for x in (left, right):
-            cutters.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
-    return tidied(Manifold.batch_boolean([solid, *map(block, cutters)], OpType.Subtract)) if cutters else solid
+        runner, (back, front) = placement.runner, placement.pocket[:, 2]
+        for x in placement.pocket[:, 0]:
+            boxes.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
+    return boxes
+
+
+def cut(solid: Manifold, placement: Placement, furniture: Soup, clearance: float) -> Manifold:
+    boxes = cutters(placement, furniture, clearance)
+    return tidied(Manifold.batch_boolean([solid, *map(block, boxes)], OpType.Subtract)) if boxes else solid

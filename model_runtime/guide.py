@@ -4,11 +4,13 @@ The field is decoded only at the furniture's points that come near the part. The
 latent, since no latent can shrink a door that fills its box.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from .articulation import transform
+from .articulation import Array, transform
 from .lattice import lattice_for
 from .networks.autoencoder import field_at
 from .networks.models import Models
@@ -22,7 +24,7 @@ POINTS_PER_POSE = 500
 METRES_PER_CELL = 0.008
 CONTACT = 0.0025  # beyond the clearance: the paper's alpha
 LATENT_PER_METRE = 5.0  # a step that moves a face by 1 mm may move the latent by 0.005
-LONGEST_STEP, LONGEST_MOVE = 0.003, 0.012
+LONGEST_STEP, LONGEST_MOVE = 0.003, 0.02
 UNSEEN = 1.0  # the distance given to a pose that no furniture is near
 
 
@@ -34,14 +36,23 @@ def _interpolate(values: Tensor, knots: Tensor, results: Tensor) -> Tensor:
 
 class Guide:
     def __init__(
-        self, placement: Placement, furniture: Soup, clearance: float, models: Models, rng: np.random.Generator
+        self,
+        placement: Placement,
+        furniture: Soup,
+        clearance: float,
+        models: Models,
+        rng: np.random.Generator,
+        cutters: Sequence[Array] = (),
     ) -> None:
+        """Furniture in the `cutters` is left to the fit: a notch for a hinge pin is better than a narrower door."""
         self.placement, self.models = placement, models
         self.clearance = 0.0 if placement.kind.is_grip else 0.8 * clearance
         joint, tensor = placement.joint, models.tensor
         poses = np.array([joint.pose(share * joint.limit) for share in (POSES if joint.limit else POSES[:1])])
         corners = np.array(np.meshgrid(*placement.envelope.T)).reshape(3, -1).T
         surface = scatter(furniture.inside(swept_bounds(corners, joint) + OUTWARD * NEAR), 12_000, rng)
+        for low, high in cutters:
+            surface = surface[((surface < low) | (surface > high)).any(axis=1)]
 
         points, pose_of = [], []
         for index, pose in enumerate(poses):
@@ -76,12 +87,17 @@ class Guide:
         points = self.points + (pivot - self.unturn @ pivot)[self.pose_of]
         box = self.box + offsets
         points = self.box[0] + (points - box[0]) * (self.box[1] - self.box[0]) / (box[1] - box[0])
-        outside = torch.maximum(self.solids[:, :1] - points, points - self.solids[:, 1:]).amax(dim=2).amin(dim=0)
+        beyond = torch.cat([self.solids[:, :1] - points, points - self.solids[:, 1:]], dim=2)
+        outside = beyond.amax(dim=2).amin(dim=0)
+        # Sinking into the furniture until a point stands in front of the part is no way out.
+        inside = beyond[..., :5].amax(dim=2).where(beyond[..., 5] < 0, UNSEEN).amin(dim=0)
         lying = points @ self.to_shape
         cells = torch.stack([_interpolate(lying[:, axis], *ruler) for axis, ruler in enumerate(self.rulers)], dim=1)
         field = field_at(self.models.autoencoder.decode(latent)[0], cells) * METRES_PER_CELL
         # The field is truncated and counts in cells, so the boxes give the distance wherever they bound it.
-        return torch.where(outside > 0, outside, torch.maximum(outside, field))
+        return torch.where(
+            outside > 0, outside, torch.where(field < -METRES_PER_CELL, inside, torch.maximum(inside, field))
+        )
 
     def loss(self, latent: Tensor, moves: Tensor) -> Tensor:
         """Eq. 11."""

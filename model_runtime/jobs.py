@@ -43,8 +43,8 @@ class JobMark(_Strict):
 
 
 class Print(_Strict):
-    scale: float = Field(1.0, ge=0.001, le=100)
-    clearance_mm: float | None = Field(None, ge=0.02, le=10)
+    scale: float = Field(default=1.0, ge=0.001, le=100)
+    clearance_mm: float | None = Field(default=None, ge=0.02, le=10)
 
 
 class Job(_Strict):
@@ -69,7 +69,7 @@ class Job(_Strict):
 
     @model_validator(mode="after")
     def _options_suit_kind(self) -> Self:
-        styles = KINDS[self.kind].styles
+        styles = KINDS[self.kind].styles + KINDS[self.kind].faces
         if self.style not in (None, *styles):
             raise ValueError(f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}")
         for key, kinds in ONLY_FOR.items():

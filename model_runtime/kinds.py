@@ -15,13 +15,14 @@ class Kind:
     styles: tuple[str, ...]
     reach: tuple[float, float]  # how far the survey looks from the mark, across and up
     smallest: tuple[float, float, float]  # of the front plate, or of the grip lying lengthwise
+    faces: tuple[str, ...] = ()  # the styles of door that a drawer's front can also have
 
     @property
     def index(self) -> int:
         return list(KINDS).index(self.name)
 
 
-DRAWER = Kind("drawer", False, ("plain", "grooved", "low"), (1.0, 0.8), (0.06, 0.025, 0.008))
+DRAWER = Kind("drawer", False, ("plain", "grooved", "low"), (1.0, 0.8), (0.06, 0.025, 0.008), ("shaker", "raised"))
 DOOR = Kind(
     "door", False, ("slab", "shaker", "raised", "glazed", "appliance", "round"), (1.0, 1.9), (0.08, 0.08, 0.008)
 )

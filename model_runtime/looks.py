@@ -14,7 +14,7 @@ def commonest_face(placement: Placement, furniture: Soup) -> int:
     is_grip = placement.kind.is_grip
     level = placement.box[0 if is_grip else 1, 2]
     around = placement.box + OUTWARD * (0.01 if is_grip else 0.12)
-    origins = np.array(np.meshgrid(*np.linspace(*around[:, :2], 40).T, level + 0.02)).reshape(3, -1).T
+    origins = np.array(np.meshgrid(*np.linspace(around[0, :2], around[1, :2], 40).T, level + 0.02)).reshape(3, -1).T
     distances, hit = furniture.cast(origins, np.array([0.0, 0.0, -1.0]))
     if (hit < 0).all():
         return int(np.abs(furniture.boxes.mean(axis=1) - placement.box.mean(axis=0)).sum(axis=1).argmin())

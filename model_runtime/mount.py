@@ -12,7 +12,7 @@ LAP = 0.01
 def _rim(box: Array, margin: float, furniture: Soup) -> Array:
     """The surface's level along each side of the box, `margin` outside it."""
     (left, bottom), (right, top) = box[:, :2] + OUTWARD * margin
-    x, y = (np.linspace(*box[:, axis], 9)[1:-1] for axis in range(2))
+    x, y = (np.linspace(box[0, axis], box[1, axis], 9)[1:-1] for axis in range(2))
     sides = (left, y), (right, y), (x, bottom), (x, top)
     return np.array([np.median(furniture.heights(*side, box[1, 2] + 0.04)) for side in sides])
 

@@ -1,23 +1,25 @@
 """Complete Part: Figure 2 of the paper, a stage a line."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 from manifold3d import Manifold
 
-from .aim import likely_mark, site_for
 from .answers import Completion
-from .articulation import transform
+from .articulation import Part, transform
+from .bow import measure_bow
 from .bring import grip_spots
 from .check import carrying, check
+from .drawers import with_front
 from .errors import PartError
-from .fit import cut, fit_box
-from .furniture import Furniture, Site
-from .generate import generate
+from .fit import cut, cutters, fit_box
+from .furniture import Furniture
+from .generate import Shape, generate
 from .guide import Guide
-from .kinds import CLEARANCE, DOOR, KINDS
+from .kinds import DOOR
 from .looks import commonest_face, looks
 from .meshing import mesh
 from .networks.models import Models
@@ -26,133 +28,133 @@ from .placement import Placement
 from .propose import proposals, read
 from .request import Mark, Request
 from .seat import seat
-from .siblings.finder import Siblings
 from .siblings.match import Match
+from .siblings.stretch import Copy
+from .soup import size
 from .survey import point_cloud, survey
+from .task import Task, task_for
 
-ATTEMPTS = 5
+LEAST_KEPT = 0.8  # of a front's area: if the fit takes more, the next candidate may cover the opening better
 Progress = Callable[[str], None]
 
 
-@dataclass
-class _Job:
-    """One part in the making."""
-
-    site: Site
-    request: Request
-    models: Models
-    rng: np.random.Generator
-    siblings: Siblings
-
-    @property
-    def clearance(self) -> float:
-        return CLEARANCE if self.request.clearance is None else self.request.clearance / self.site.scale
-
-    def candidates(self) -> Iterator[tuple[Placement, Match | None]]:
-        """Survey and propose. The likeliest placement is tried as a sibling's copy before it is generated."""
-        site, request, kind = self.site, self.request, KINDS[self.request.kind]
-        view = survey(site.furniture, kind)
-        boxes = proposals(read(view, kind, self.models), view, kind, self.models, self.rng)[:ATTEMPTS]
-        for number, placement in enumerate(islice(placements(boxes, request, site, view, self.clearance), ATTEMPTS)):
-            if number == 0 and request.match_siblings and not request.style:
-                for match in self.siblings.matches(placement, keep_box=bool(request.box or request.mount)):
-                    yield match.placement, match
-            yield placement, None
-
-    def _drawer_box(self, placement: Placement) -> Manifold:
-        return mesh(
-            generate(placement, point_cloud(self.site.furniture, placement, self.rng), None, self.models, self.rng)
-        )
-
-    def make(self, placement: Placement, match: Match | None) -> tuple[Completion, Placement]:
-        furniture, request, clearance, is_grip = (
-            self.site.furniture,
-            self.request,
-            self.clearance,
-            placement.kind.is_grip,
-        )
-        shape = None
-        if match is None:
-            guide = Guide(placement, furniture, clearance, self.models, self.rng) if request.guidance else None
-            shape = generate(placement, point_cloud(furniture, placement, self.rng), guide, self.models, self.rng)
-            placement = shape.placement
-        if request.fit and not is_grip:
-            placement = fit_box(placement, furniture, clearance)
-        if shape:
-            solid, copies = mesh(replace(shape, placement=placement)), []
-        elif match:
-            solid, copies = match.solid(placement, self._drawer_box)
-        if request.fit and is_grip:
-            solid, placement = seat(solid, placement, furniture)
-        elif request.fit:
-            solid = cut(solid, placement, furniture, clearance)
-        part = check(solid, placement, self.site, clearance)
-
-        assert request.mark
-        if match:
-            part = replace(part, made="sibling", style="as its sibling")
-        beside = commonest_face(placement, furniture)
-        other_grip = self.siblings.grip_look() if is_grip else None
-        triangles = transform(np.linalg.inv(self.site.to_scene), part.triangles)
-        look = looks(triangles, placement, copies, beside if other_grip is None else other_grip)
-        hinge, host = placement.hinge if placement.kind is DOOR else None, beside if is_grip else None
-        return Completion(part, request.mark, self.site.scene_box(placement.box), hinge, look, host), placement
-
-    def best(self, progress: Progress) -> tuple[Completion, Placement]:
-        """The first candidate that passes the check or, failing that, the one with the fewest faults."""
-        failures, refusals = [], []
-        progress("Finding the slot")
-        for placement, match in self.candidates():
-            progress("Copying a sibling" if match else "Generating")
-            try:
-                made = self.make(placement, match)
-            except PartError as refusal:
-                refusals.append(refusal)
-                continue
-            # Without the fit a run is an ablation, and trying again would hide what that stage leaves undone.
-            if not made[0].part.faults or not self.request.fit:
-                return made
-            failures.append(made)
-        if not failures:
-            raise refusals[0]
-        return min(failures, key=lambda made: len(made[0].part.faults))
+@dataclass(frozen=True)
+class Attempt:
+    task: Task
+    part: Part
+    placement: Placement
+    copies: list[Copy]
 
 
-def _start(furniture: Furniture, request: Request, models: Models) -> _Job:
-    kind, rng = KINDS[request.kind], np.random.default_rng(request.seed)
-    # The search has its own random numbers, so that its mark, given back, makes the same part.
-    mark = request.mark or likely_mark(furniture, kind, models, np.random.default_rng(request.seed))
-    site = site_for(furniture, kind, mark)
-    return _Job(site, replace(request, mark=mark), models, rng, Siblings(site.furniture))
+def _candidates(task: Task) -> Iterator[tuple[Task, Placement, Match | None]]:
+    """The likeliest placement is tried as a sibling's copy before it is generated, and bowed before it is flat."""
+    request = task.request
+    view = survey(task.furniture, task.kind)
+    boxes = proposals(read(view, task.kind, task.models), view, task.kind, task.models, task.rng)
+    if not (task.kind.is_grip or task.bow) and (bow := measure_bow(boxes[0].box, task.furniture)):
+        with suppress(PartError):
+            yield from islice(_candidates(replace(task, bow=bow)), 4)
+    for number, placement in enumerate(placements(boxes, view, task)):
+        if number == 0 and request.match_siblings and not request.style:
+            for match in task.siblings.matches(placement, keep_box=bool(request.box or request.mount)):
+                yield task, match.placement, match
+        yield task, placement, None
 
 
-def _grips(
-    furniture: Furniture, job: _Job, front: Completion, placement: Placement, progress: Progress
-) -> list[Completion]:
+def _sample(task: Task, placement: Placement, guided: bool = False) -> Shape:
+    furniture, clearance, guide = task.furniture, task.clearance, None
+    if guided:
+        notches = cutters(placement, furniture, clearance) if task.request.fit and not task.kind.is_grip else []
+        guide = Guide(placement, furniture, clearance, task.models, task.rng, notches)
+    return generate(placement, point_cloud(furniture, placement, task.rng), guide, task.models, task.rng)
+
+
+def _fitted(task: Task, placement: Placement) -> Placement:
+    resizes = task.request.fit and not task.kind.is_grip
+    return fit_box(placement, task.furniture, task.clearance) if resizes else placement
+
+
+def _generated(task: Task, placement: Placement) -> tuple[Manifold, Placement, list[Copy]]:
+    shape = _sample(task, placement, task.request.guidance)
+    placement = _fitted(task, shape.placement)
+    solid = mesh(replace(shape, placement=placement))
+    if placement.face:
+        solid = with_front(solid, mesh(_sample(task, Placement(DOOR, placement.face, placement.box))), placement)
+    return solid, placement, []
+
+
+def _copied(task: Task, match: Match) -> tuple[Manifold, Placement, list[Copy]]:
+    placement = _fitted(task, match.placement)
+    solid, copies = match.solid(placement, lambda drawer: mesh(_sample(task, drawer)))
+    return solid, placement, copies
+
+
+def _attempt(task: Task, placement: Placement, match: Match | None) -> Attempt:
+    solid, placement, copies = _copied(task, match) if match else _generated(task, placement)
+    if task.request.fit and task.kind.is_grip:
+        solid, placement = seat(solid, placement, task.furniture)
+    elif task.request.fit:
+        solid = cut(solid, placement, task.furniture, task.clearance)
+    solid, as_built = task.bow.bent(solid, placement) if task.bow else (solid, placement)
+    part = check(solid, as_built, task.site, task.clearance)
+    return Attempt(task, replace(part, made="sibling", style="copy") if match else part, placement, copies)
+
+
+def _best(first_task: Task, progress: Progress) -> Attempt:
+    """The first candidate that passes the check or, failing that, the one with the fewest faults."""
+    failures, refusals = [], []
+    progress("Finding the slot")
+    for task, placement, match in _candidates(first_task):
+        progress("Copying a sibling" if match else "Generating")
+        try:
+            attempt = _attempt(task, placement, match)
+        except PartError as refusal:
+            refusals.append(refusal)
+            continue
+        kept = size(attempt.placement.box)[:2].prod() / size(placement.box)[:2].prod()
+        # Without the fit a run is an ablation, and trying again would hide what that stage leaves undone.
+        if (not attempt.part.faults and kept > LEAST_KEPT) or not task.request.fit:
+            return attempt
+        failures.append(((len(attempt.part.faults), -kept), attempt))
+    if not failures:
+        raise refusals[0]
+    return min(failures, key=lambda failure: failure[0])[1]
+
+
+def _completion(attempt: Attempt) -> Completion:
+    task, part, placement = attempt.task, attempt.part, attempt.placement
+    assert task.request.mark
+    beside = commonest_face(placement, task.furniture)
+    other_grip = task.siblings.grip_look() if task.kind.is_grip else None
+    triangles = transform(np.linalg.inv(task.site.to_scene), part.triangles)
+    look = looks(triangles, placement, attempt.copies, beside if other_grip is None else other_grip)
+    hinge, host = placement.hinge if task.kind is DOOR else None, beside if task.kind.is_grip else None
+    return Completion(part, task.request.mark, task.site.scene_box(placement.box), hinge, look, host)
+
+
+def _with_grips(furniture: Furniture, attempt: Attempt, progress: Progress) -> list[Completion]:
     """The paper's sequential completion: the furniture with its new front is the next part's furniture."""
-    site, request = job.site, job.request
-    usual, spots = grip_spots(placement, job.siblings.fronts(placement.box), site.furniture.bounds[0, 1])
-    kind = usual.name if request.grip == "auto" else request.grip
-    assert kind
+    task, front, box = attempt.task, _completion(attempt), attempt.placement.box
+    usual, spots = grip_spots(attempt.placement, task.siblings.fronts(box), task.furniture.bounds[0, 1])
+    kind = usual.name if task.request.grip in (None, "auto") else task.request.grip
     assembly = Furniture(np.concatenate([furniture.triangles, front.part.triangles]))
     look_of = np.concatenate([np.arange(len(furniture.triangles)), front.looks_like])
     grips = []
     for number, spot in enumerate(spots, 1):
-        mark = Mark(tuple(transform(site.to_scene, np.array([*spot, placement.box[1, 2]]))), site.normal)
-        wanted = Request(kind, mark, request.seed, knob="pull", match_siblings=request.match_siblings)
-        grip = _start(assembly, wanted, job.models).best(progress)[0]
+        point = np.array([*spot, box[1, 2] + (task.bow.curve(spot[0]) if task.bow else 0)])
+        mark = Mark(tuple(transform(task.site.to_scene, point)), task.site.normal)
+        request = Request(kind, mark, task.request.seed, knob="pull", match_siblings=task.request.match_siblings)
+        grip = _completion(_best(task_for(assembly, request, task.models), progress))
         part = replace(grip.part, name=kind if number == 1 else f"{kind}-{number}", parent=front.part.name)
         grips.append(replace(grip, part=part, looks_like=look_of[grip.looks_like], host=None))
-    return grips
+    return [replace(front, part=carrying(front.part, [grip.part for grip in grips], task.site)), *grips]
 
 
 def complete(
     furniture: Furniture, request: Request, models: Models, progress: Progress = lambda stage: None
 ) -> list[Completion]:
     """The part, and then the grips that it was asked to bring."""
-    job = _start(furniture, request, models)
-    first, placement = job.best(progress)
-    if not request.grip or first.part.faults:
-        return [first]
-    grips = _grips(furniture, job, first, placement, progress)
-    return [replace(first, part=carrying(first.part, [grip.part for grip in grips], placement, job.site)), *grips]
+    attempt = _best(task_for(furniture, request, models), progress)
+    if request.grip and not attempt.part.faults:
+        return _with_grips(furniture, attempt, progress)
+    return [_completion(attempt)]

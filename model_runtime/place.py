@@ -7,8 +7,7 @@ import numpy as np
 
 from .articulation import Array, transform
 from .errors import PartError
-from .furniture import Site
-from .kinds import DOOR, DRAWER, FINGER_ROOM, KINDS, KNOB, Kind
+from .kinds import DRAWER, FINGER_ROOM, KNOB, Kind
 from .mount import remounted
 from .placement import Placement
 from .pocket import with_pocket
@@ -17,9 +16,13 @@ from .request import Request
 from .snap import onto_panel, snap_front, snap_grip
 from .soup import OUTWARD, bounds, size
 from .survey import Survey
+from .task import Task
 
 PANELLED = ("shaker", "raised", "glazed")
 PANELLED_THICKNESS = 0.014  # a thinner frame leaves no panel worth the name
+FRAMED_HEIGHT = 0.09  # the lowest drawer front that is offered a frame
+OFF_MARK = 0.03
+MOST_PROPOSALS = 3
 ON_EVIDENCE = ("round", "appliance", "grooved")  # never offered merely for variety
 
 # The least and most length, width and projection that each style of grip looks right at.
@@ -29,8 +32,8 @@ GRIP_SIZES = {
     "bow": ((0.08, 0.009, 0.028), (1.0, 0.028, 0.06)),
     "cup": ((0.08, 0.028, 0.028), (0.13, 0.04, 0.034)),
     "flat": ((0.08, 0.014, 0.028), (1.0, 0.028, 0.06)),
-    "turned": ((0.022, 0.022, 0.018), (0.045, 0.045, 0.042)),
-    "dial": ((0.02, 0.02, 0.011), (0.06, 0.06, 0.04)),
+    "turned": ((0.022, 0.022, 0.018), (0.05, 0.05, 0.045)),
+    "dial": ((0.02, 0.02, 0.01), (0.06, 0.06, 0.04)),
 }
 
 
@@ -44,57 +47,73 @@ def _style(proposal: Proposal, kind: Kind, request: Request) -> str:
     width, height, _ = size(proposal.box)
     offered = [style for style in ranked if style not in ON_EVIDENCE or style == ranked[0]]
     offered = [style for style in offered if style != "cup" or width > height]
+    offered[1:1] = kind.faces if height > FRAMED_HEIGHT else ()
     return offered[0] if offered[0] == "round" else offered[request.seed % len(offered)]
 
 
-def _grip_box(proposed: Array, style: str) -> Array:
-    order = [1, 0, 2] if size(proposed)[1] > size(proposed)[0] and style != "cup" else [0, 1, 2]
-    length, width, proud = np.clip([*np.sort(size(proposed)[:2])[::-1], size(proposed)[2]], *GRIP_SIZES[style])
-    if style in KNOB.styles:
-        length = width = (length + width) / 2
+def _grip_box(proposed: Placement, task: Task) -> Array:
+    """As large as its neighbour, if it has one, and within what suits its style."""
+    style, neighbours = proposed.style, task.siblings.grip_size(proposed)
+    wanted = size(proposed.lying.box) if neighbours is None else neighbours
+    if proposed.kind is KNOB and task.request.seed:  # a knob has one style, so variations differ in proportion too
+        wanted = wanted * 1.3 ** np.cos(task.request.seed * np.array([2.4, 2.4, 1.1]))
+    length, width, proud = np.clip(wanted, *GRIP_SIZES[style])
+    if proposed.kind is KNOB:
+        length = width = max(length, width)
     elif style in ("bar", "d", "bow"):
         proud = max(proud, width + FINGER_ROOM + 0.002)
-    return proposed.mean(axis=0) + OUTWARD * np.array([length, width, proud])[order] / 2
+    half = np.array([width, length, proud] if proposed.upright and style != "cup" else [length, width, proud]) / 2
+    box = snap_grip(proposed.box.mean(axis=0) + OUTWARD * half, task.furniture)
+    return box if proposed.kind is KNOB else onto_panel(box, task.furniture)
 
 
-def _place(proposal: Proposal, request: Request, site: Site, survey: Survey, clearance: float) -> list[Placement]:
-    kind, furniture = KINDS[request.kind], site.furniture
-    style = _style(proposal, kind, request)
+def _front_box(proposed: Placement, survey: Survey, task: Task) -> Array:
+    box = snap_front(proposed.box, task.kind, proposed.style == "round", task.furniture, survey, task.clearance)
+    if (box[:, :2] * OUTWARD < -OFF_MARK).any():
+        raise PartError(f"No place for a {task.kind.name} was found at the mark. Mark the middle of the opening.")
+    return remounted(box, task.request.mount, task.furniture, task.clearance) if task.request.mount else box
+
+
+def _drawer(placement: Placement, proposal: Proposal, task: Task) -> Placement:
+    drawer = with_pocket(placement, task.furniture, task.clearance)
+    face = drawer.style if drawer.style in DRAWER.faces else None
+    if face or (not task.request.style and (drawer.runner or drawer.style == "grooved")):
+        ungrooved = max(("plain", "low"), key=lambda style: proposal.styles[style])
+        return replace(drawer, style="grooved" if drawer.runner else ungrooved, face=face)
+    return drawer
+
+
+def _place(proposal: Proposal, survey: Survey, task: Task) -> list[Placement]:
+    kind, request = task.kind, task.request
+    placement = Placement(kind, _style(proposal, kind, request), proposal.box)
     if request.box:
-        box = bounds(transform(np.linalg.inv(site.to_scene), np.array(request.box)))
-    elif kind.is_grip:
-        box = snap_grip(_grip_box(proposal.box, style), furniture)
-        box = box if kind is KNOB else onto_panel(box, furniture)
+        box = bounds(transform(np.linalg.inv(task.site.to_scene), np.array(request.box)))
     else:
-        box = snap_front(proposal.box, kind, style == "round", furniture, survey, clearance)
-        box = remounted(box, request.mount, furniture, clearance) if request.mount else box
+        box = _grip_box(placement, task) if kind.is_grip else _front_box(placement, survey, task)
     if kind.is_grip:
-        turns = request.knob == "dial" if request.knob else style == "dial"
-        return [Placement(kind, style, box, turns=kind is KNOB and turns)]
+        turns = request.knob == "dial" if request.knob else placement.style == "dial"
+        return [replace(placement, box=box, turns=turns)]
     if (size(box)[:2] < kind.smallest[:2]).any():
         raise PartError(f"The space at the mark is too small for a {kind.name}. Mark the middle of the opening.")
-    if kind is DRAWER:
-        drawer = with_pocket(Placement(kind, style, box), furniture, clearance)
-        if not request.style and (drawer.runner or style == "grooved"):
-            drawer = replace(drawer, style="grooved" if drawer.runner else "plain")
-        return [drawer]
-    assert kind is DOOR
-    if style in PANELLED:
+    if placement.style in PANELLED:
         box[1, 2] = max(box[1, 2], box[0, 2] + PANELLED_THICKNESS)
+    if kind is DRAWER:
+        return [_drawer(replace(placement, box=box), proposal, task)]
     return [
-        Placement(kind, style, box, hinge=side) for side in ([request.hinge] if request.hinge else proposal.hinges[:2])
+        replace(placement, box=box, hinge=side) for side in ([request.hinge] if request.hinge else proposal.hinges[:2])
     ]
 
 
-def placements(
-    proposals: list[Proposal], request: Request, site: Site, survey: Survey, clearance: float
-) -> Iterator[Placement]:
+def placements(proposals: list[Proposal], survey: Survey, task: Task) -> Iterator[Placement]:
     """Placements to try, likeliest first. If no proposal leaves room for the part, raises the first one's reason."""
-    refusals = []
-    for proposal in proposals:
+    refusals, offered = [], []
+    for proposal in proposals[:MOST_PROPOSALS]:
         try:
-            yield from _place(proposal, request, site, survey, clearance)
+            offered += (found := _place(proposal, survey, task))
         except PartError as refusal:
             refusals.append(refusal)
-    if len(refusals) == len(proposals):
+        else:
+            yield from found
+    if not offered:
         raise refusals[0]
+    yield offered[0]  # a second sample: the shape may have been at fault, and not the place

@@ -31,6 +31,7 @@ class Placement:
     pocket: Array | None = None  # the room for a drawer's box, behind its front plate
     runner: Runner | None = None
     hinge: Side = "left"
+    face: str | None = None  # a door's style, for a drawer's front
     turns: bool = False  # a knob that is a dial
 
     @property

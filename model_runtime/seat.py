@@ -10,7 +10,7 @@ from .placement import Placement
 from .solids import arrays_of, tidied
 from .soup import Soup, bounds, scatter, size
 
-GAP = 0.00005  # between a sole and its surface: apart for a collision test, touching for anyone else
+GAP = 0.00012  # between a sole and its surface: apart for any collision test, and too fine to see or print
 LONGEST_FOOT = 0.03
 PLATE = 0.0035
 WIDEST_PLATE = 0.045
@@ -23,6 +23,10 @@ def _spots(foot: CrossSection) -> Array:
     return np.vstack([vertices, inside])[:, :2]
 
 
+def _under(spots: Array, furniture: Soup, top: float) -> Array:
+    return furniture.heights(spots[:, 0], spots[:, 1], top)
+
+
 def _terms(spots: Array, box: Array) -> Array:
     x, y = ((spots[:, :2] - box.mean(axis=0)) / size(box)).T
     return np.column_stack([np.ones_like(x), x, y, x * x, x * y, y * y])
@@ -31,7 +35,7 @@ def _terms(spots: Array, box: Array) -> Array:
 def _plate(foot: CrossSection, furniture: Soup, base: float, top: float) -> CrossSection | None:
     """The smallest round backplate that bridges a hole under a foot, if there is a hole."""
     spots = _spots(foot)
-    if (furniture.heights(*spots.T, top) > base - 0.3 * LONGEST_FOOT).mean() > 0.15:
+    if (_under(spots, furniture, top) > base - 0.3 * LONGEST_FOOT).mean() > 0.15:
         return None
     centre, angles = spots.mean(axis=0), np.linspace(0, 2 * np.pi, 24)
     for radius in np.arange(np.ptp(spots, axis=0).max() / 2, WIDEST_PLATE, 0.002):
@@ -44,16 +48,16 @@ def _plate(foot: CrossSection, furniture: Soup, base: float, top: float) -> Cros
 def _shod(solid: Manifold, foot: CrossSection, furniture: Soup, base: float, top: float) -> Manifold:
     """Carries one foot's sole down to the surface under it."""
     spots = _spots(foot)
-    heights = furniture.heights(*spots.T, top)
+    heights = _under(spots, furniture, top)
     landed = heights > max(base - LONGEST_FOOT, heights.max() - 0.5 * np.ptp(spots, axis=0).max())
-    if landed.sum() < 12 or heights[landed].min() > base - 3 * GAP:
+    if landed.sum() < 12 or heights[landed].min() > base - 1.5 * GAP:
         return solid
     box = np.reshape(foot.bounds(), (2, 2))
     terms, heights = _terms(spots[landed], box), heights[landed]
     shape = np.linalg.lstsq(terms, heights, rcond=1e-3)[0]
     if np.abs(terms @ shape - heights).max() > 0.0005:  # a step or a moulding, not a curve: rest on its crest
         shape = np.zeros(6)
-    shape[0] += (heights - terms @ shape).max() + 2 * GAP
+    shape[0] += (heights - terms @ shape).max() + 1.25 * GAP
 
     def lowered(vertices: Array) -> Array:
         vertices = np.array(vertices)
@@ -62,7 +66,7 @@ def _shod(solid: Manifold, foot: CrossSection, furniture: Soup, base: float, top
         vertices[sole, 2] = np.minimum(_terms(vertices[sole], box) @ shape, base)
         return vertices
 
-    is_curved = np.abs(shape[3:]).max() > 2 * GAP
+    is_curved = np.abs(shape[3:]).max() > GAP
     return (solid.refine_to_length(0.003) if is_curved else solid).warp_batch(lowered)
 
 
@@ -72,14 +76,14 @@ def seat(solid: Manifold, placement: Placement, furniture: Soup) -> tuple[Manifo
         return solid, placement
     (_, _, sole), (_, _, top) = bounds(vertices)
     outline = np.vstack([vertices, scatter(vertices[faces], 2000, np.random.default_rng(0))])
-    surface = base = max(furniture.heights(outline[:, 0], outline[:, 1], top + 0.002).max(), -0.001) + GAP
+    surface = base = max(_under(outline, furniture, top + 0.002).max(), -0.001) + GAP
     if placement.kind is HANDLE:
         base += max(FINGERTIP_ROOM + 0.0003 - finger_room(Soup(vertices[faces]), sole), 0)
     solid = solid.translate((0, 0, base - sole))
     top += base - sole
     for foot in solid.slice(base + 1e-7).decompose():
         if plate := _plate(foot, furniture, surface, top):
-            rest = furniture.heights(*_spots(plate).T, top).max() + GAP
+            rest = _under(_spots(plate), furniture, top).max() + GAP
             solid = solid.trim_by_plane((0, 0, 1), rest + PLATE / 2) + Manifold.extrude(plate, PLATE).translate(
                 (0, 0, rest)
             )

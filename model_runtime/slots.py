@@ -6,7 +6,7 @@ from scipy.ndimage import distance_transform_edt
 from .answers import Overview, Slot
 from .articulation import Array
 from .furniture import Furniture, Site
-from .kinds import CLEARANCE, DOOR, DRAWER
+from .kinds import CLEARANCE, DOOR, DRAWER, KindName
 from .networks.models import Models
 from .propose import proposals, read
 from .snap import snap_front
@@ -33,7 +33,7 @@ def _openings(view: Survey) -> Array:
     return (rim > NOTHING) & (nearest < rim - RECESS)
 
 
-def _slot_at(spot: Array, site: Site, models: Models) -> tuple[str | None, Array]:
+def _slot_at(spot: Array, site: Site, models: Models) -> tuple[KindName | None, Array]:
     furniture = Soup(site.furniture.triangles - spot)
     view = survey(furniture, DOOR)
     reading = read(view, None, models)
@@ -48,7 +48,8 @@ def _slots_on(site: Site, models: Models) -> list[Slot]:
     view = survey(site.furniture, DOOR, marked=False)
     x, y = np.meshgrid(*((edges[1:] + edges[:-1]) / 2 for edges in (view.columns, view.rows)))
     pitch = np.diff(view.rows).mean(), np.diff(view.columns).mean()
-    unexplained, found = _openings(view), []
+    unexplained = _openings(view)
+    found: list[tuple[KindName, Array]] = []
     for _ in range(MOST_LOOKS):
         room = distance_transform_edt(np.pad(unexplained, 1), pitch)[1:-1, 1:-1]
         if room.max() < 0.018:
@@ -63,7 +64,7 @@ def _slots_on(site: Site, models: Models) -> list[Slot]:
         is_new = kind and taken < 0.3 * size(box)[:2].prod() and (size(box)[:2] > DRAWER.smallest[:2]).all()
         for low, high in (spot + OUTWARD * 1.2 * room[cell], *([box + OUTWARD * 0.015] if is_new else [])):
             unexplained &= (x < low[0]) | (x > high[0]) | (y < low[1]) | (y > high[1])
-        if is_new:
+        if kind and is_new:
             found.append((kind, box))
     found.sort(key=lambda slot: (round(slot[1][0, 0], 1), -slot[1][1, 1]))
     return [Slot(kind, site.mark_before(box), site.scene_box(box)) for kind, box in found]

@@ -30,9 +30,9 @@ class Survey:
         return float(np.interp(at, (edges[1:] + edges[:-1]) / 2, np.diff(edges)))
 
 
-def _edges(low: float, high: float, reach: float, focus: float) -> Array:
+def _edges(extent: Array, reach: float, focus: float) -> Array:
     """Half the cells on each side of 0, growing with distance beyond `focus`."""
-    spans = np.clip(np.array([-low, high]) * 1.08 + 0.01, 0.06, reach)
+    spans = np.clip(extent * [-1.08, 1.08] + 0.01, 0.06, reach)
     before, after = (focus * np.sinh(np.linspace(0, np.arcsinh(span / focus), CELLS // 2 + 1)) for span in spans)
     return np.r_[-before[:0:-1], after]
 
@@ -72,7 +72,7 @@ def survey(furniture: Soup, kind: Kind, marked: bool = True) -> Survey:
     """Looks along -z at furniture whose mark is at the origin. Unmarked, it takes in the whole face."""
     on_surface = marked and kind.is_grip
     reach, focus = (kind.reach, 0.08 if on_surface else 0.4) if marked else ((np.inf, np.inf), 100.0)
-    columns, rows = (_edges(*furniture.bounds[:, axis], reach[axis], focus) for axis in range(2))
+    columns, rows = (_edges(furniture.bounds[:, axis], reach[axis], focus) for axis in range(2))
     start = 0.12 if on_surface else viewpoint(furniture) if marked else furniture.bounds[1, 2] + 0.01
 
     halves = np.arange(2 * CELLS) / 2 + 0.25

@@ -16,7 +16,7 @@ from ..physpart_blender.units import metres_per_unit
 from .complete import make_parts
 from .job import JobOperator, Snapshot, Steps
 
-STYLE_CHOICES = {name: choices(*kind.styles) for name, kind in KINDS.items()}
+STYLE_CHOICES = {name: choices(*kind.styles, *kind.faces) for name, kind in KINDS.items()}
 
 
 def active_recipe(context: Context) -> recipe.Recipe:

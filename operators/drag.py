@@ -92,7 +92,10 @@ class DragFace(Remake):
         if event.type == "MOUSEMOVE":
             self.distance = self._along(context, event) - self._grabbed_at
             box = self._box(context)
-            session.current.highlight = length_text(context.scene, np.linalg.norm(box[:3, FACES[self.face][0]])), box
+            session.current.highlight = (
+                length_text(context.scene, float(np.linalg.norm(box[:3, FACES[self.face][0]]))),
+                box,
+            )
         elif event.type in ("ESC", "RIGHTMOUSE") or _released(event):
             self._grabbed_at = None
             if not (_released(event) and self.distance and self.start(context)):

@@ -71,13 +71,16 @@ class MarkSlot(bpy.types.Operator):
 
     def _look(self, context: Context) -> bool:
         """Lights up what is under the pointer and, after a click, marks it. Returns whether it did."""
-        settings, surface = context.scene.physpart, pointing.surface_along(context, *self._ray)
+        origin, direction = self._ray
+        settings, surface = context.scene.physpart, pointing.surface_along(context, origin, direction)
         slot = (
             None
             if self._for_grip
-            else pointing.slot_along(world_slots(context), *self._ray, surface[2] if surface else np.inf)
+            else pointing.slot_along(world_slots(context), origin, direction, surface[2] if surface else np.inf)
         )
-        session.current.highlight = slot and ((settings.kind if settings.kind_chosen else slot.kind).title(), slot.box)
+        session.current.highlight = (
+            ((settings.kind if settings.kind_chosen else slot.kind).title(), slot.box) if slot else None
+        )
         redraw()
         if not self._clicked or not (self._for_grip or self._overview):
             return False
@@ -88,7 +91,7 @@ class MarkSlot(bpy.types.Operator):
             pointing.keep_mark(context, slot.mark)
         elif surface and self._overview:
             triangles = self._snapshot.cabinet.triangles
-            pointing.keep_mark(context, pointing.mark_before(self._overview, surface[1], self._ray[1], triangles))
+            pointing.keep_mark(context, pointing.mark_before(self._overview, surface[1], direction, triangles))
         elif surface:
             pointing.keep_mark(context, surface[1], on=surface[0])
         return bool(slot or surface)

@@ -43,7 +43,8 @@ class Cabinet:
         return batch, triangle
 
 
-def by_uid(blocks: Iterable[bpy.types.ID], uid: int | None) -> bpy.types.ID | None:
+def by_uid(blocks: Iterable[bpy.types.ID], uid: int | None) -> bpy.types.ID:
+    """The block with that session_uid; None if it has gone."""
     return next((block for block in blocks if block.session_uid == uid), None)
 
 
@@ -60,11 +61,17 @@ def _drawn_meshes(context: Context) -> Iterator[tuple[Object, DepsgraphObjectIns
             yield owner, instance
 
 
+def _mesh(instance: DepsgraphObjectInstance) -> bpy.types.Mesh:
+    """In Edit Mode the evaluated data is only a wrapper, with no faces of its own."""
+    obj = instance.object
+    return obj.to_mesh() if obj.data.original.is_editmode or obj.original.mode == "EDIT" else obj.data
+
+
 def extents(context: Context) -> dict[Object, Array]:
     """The closed world box of every object that draws a mesh."""
     corners: dict[Object, list[Array]] = {}
     for owner, instance in _drawn_meshes(context):
-        if len(instance.object.data.polygons):
+        if len(_mesh(instance).polygons):
             matrix = closing(owner) @ np.array(instance.matrix_world)
             corners.setdefault(owner, []).append(transform(matrix, np.array(instance.object.bound_box)))
     return {
@@ -94,7 +101,7 @@ def members(context: Context, chosen: Object) -> set[Object]:
 
 
 def _values(items: bpy.types.bpy_prop_collection, name: str, dtype: type, *shape: int) -> Array:
-    values = np.empty((len(items), *shape), dtype)
+    values: Array = np.empty((len(items), *shape), dtype)
     items.foreach_get(name, values.reshape(-1))
     return values
 
@@ -108,13 +115,13 @@ def _uv_areas(mesh: bpy.types.Mesh) -> Array:
 
 
 def read(context: Context, objects: set[Object]) -> Cabinet:
-    meshes = (instance.object.data for owner, instance in _drawn_meshes(context) if owner in objects)
+    meshes = (_mesh(instance) for owner, instance in _drawn_meshes(context) if owner in objects)
     check_triangle_count(sum(len(mesh.loops) - 2 * len(mesh.polygons) for mesh in meshes))
     triangles, batches = [np.zeros((0, 3, 3))], []
     for owner, instance in _drawn_meshes(context):
         if owner not in objects:
             continue
-        mesh = instance.object.data
+        mesh = _mesh(instance)
         corners = _values(mesh.vertices, "co", np.float32, 3).astype(float)
         corners = transform(closing(owner) @ np.array(instance.matrix_world), corners)
         triangles.append(corners[_values(mesh.loop_triangles, "vertices", np.int32, 3)])

@@ -41,7 +41,7 @@ def face_handle(box: Array, axis: int, end: int) -> tuple[Array, Array]:
 
 def with_face_moved(box: Array, axis: int, end: int, distance: float) -> Array:
     """The box with one face pushed outward, keeping at least a tenth of its size."""
-    growth = max(distance / np.linalg.norm(box[:3, axis]), -0.9)
+    growth = max(distance / float(np.linalg.norm(box[:3, axis])), -0.9)
     change = np.eye(4)
     change[axis, axis], change[axis, 3] = 1 + growth, 0 if end else -growth
     return box @ change

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from bpy.types import Object
@@ -25,7 +25,7 @@ class Recipe(NamedTuple):
 
 
 def _moved(request: Request, matrix: Array) -> Request:
-    corners = request.box and tuple(map(tuple, transform(matrix, np.array(request.box)).tolist()))
+    corners: Any = request.box and tuple(map(tuple, transform(matrix, np.array(request.box)).tolist()))
     return replace(request, mark=request.mark and moved_mark(request.mark, matrix), box=corners)
 
 

@@ -20,8 +20,8 @@ def is_part(obj: Object | None) -> bool:
     return bool(obj and obj.parent and JOINT in obj.parent)
 
 
-def active_part(context: bpy.types.Context) -> Object | None:
-    """The rigged object that the active one is, or is carried by."""
+def active_part(context: bpy.types.Context) -> Object:
+    """The rigged object that the active one is, or is carried by; None if there is none."""
     obj = context.object
     while obj and not is_part(obj):
         obj = obj.parent
@@ -59,7 +59,7 @@ def limit_of(part: Object) -> float:
 def joint_of(part: Object) -> Joint:
     """The part's joint in the closed world, wherever its parent has been moved since."""
     frame, kind = closed_matrix(part.parent), part.parent[JOINT]
-    scale = np.linalg.norm(frame[:3, 2])
+    scale = float(np.linalg.norm(frame[:3, 2]))
     handedness = np.sign(np.linalg.det(frame)) if kind == "hinge" else 1
     return Joint(
         kind, frame[:3, 3], handedness * frame[:3, 2] / scale, limit_of(part) * (scale if kind == "slide" else 1)
@@ -106,7 +106,7 @@ def _drive(part: Object, joint: Joint) -> None:
     curve.keyframe_points.clear()
     variable = curve.driver.variables.new()
     variable.name, variable.targets[0].id, variable.targets[0].data_path = "amount", part, f'["{OPEN}"]'
-    curve.driver.expression = f"amount * {joint.limit:.9f}"
+    curve.driver.expression = f"clamp(amount) * {joint.limit:.9f}"
 
 
 def rig(part: Object, parent: Object, joint: Joint) -> None:

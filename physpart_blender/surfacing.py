@@ -74,7 +74,7 @@ def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabin
     bmesh.ops.dissolve_limit(shape, angle_limit=2 * COPLANAR, edges=flat, delimit={"MATERIAL"})
     shape.normal_update()
     axes = to_local[:3, :3] @ completion.box[:3, :3]
-    density = _texel_density(cabinet, donors.max()) or 1 / np.linalg.norm(to_local[:3, 0])
+    density = _texel_density(cabinet, donors.max()) or 1 / float(np.linalg.norm(to_local[:3, 0]))
     _unwrap(shape, (axes / np.linalg.norm(axes, axis=0)).T, density)
     shape.to_mesh(mesh)
     shape.free()

@@ -143,7 +143,7 @@ def test_a_rerun_replaces_its_own_files_and_spares_the_users(batch, tmp_path):
 
 
 def test_a_part_that_fails_its_check_is_listed_with_its_faults(batch, tmp_path, sideboard):
-    post = boards(box(0.2, 0.25, 0, 0.9, 0.2, 0.25))
+    post = boards(box(0.3, 0.302, 0.74, 0.742, 0.15, 0.152))
     mesh_of(np.concatenate([sideboard, post])).export(tmp_path / "blocked.ply")
     code, results = batch(JOB | {"input": "blocked.ply", "fit": False, "guidance": False})
     assert (code, results["a"]["status"]) == (1, "failed")

@@ -67,7 +67,7 @@ def test_check_motion_shows_where_an_edited_door_would_hit(scene):
     assert "is clear" in session.current.message
     pivot = rig.joint_of(door).origin
     x, out = pivot[0] - 0.2, 0.2 - pivot[1]
-    furniture_object(boards(box(x - 0.01, x, 0.3, 0.31, out - 0.01, out)), "Peg").parent = cabinet
+    furniture_object(boards(box(x - 0.01, x, 0.1, 0.11, out - 0.01, out)), "Peg").parent = cabinet
     bpy.ops.physpart.check_motion()
     label, point = session.current.hit
     assert label == f"Hits at {np.degrees(np.arctan2(0.19, 0.21)):.1f}°"

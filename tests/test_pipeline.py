@@ -52,7 +52,9 @@ def test_a_door_hinges_on_any_side(make, sideboard, side):
     assert transform(door.joint.pose(1.0), door.vertices)[:, 1].min() < -0.3
 
 
-@pytest.mark.parametrize(("kind", "style"), [(kind.name, style) for kind in KINDS.values() for style in kind.styles])
+@pytest.mark.parametrize(
+    ("kind", "style"), [(kind.name, style) for kind in KINDS.values() for style in kind.styles + kind.faces]
+)
 def test_every_style_comes_out_clean(make, sideboard, kind, style):
     furniture, mark = (
         (sideboard, MARKS[kind]) if style != "round" else (boards(box(0, 0.5, 0, 0.5, -0.4, 0)), mark_at(0.25, 0.25))
@@ -208,6 +210,21 @@ def test_a_solid_block_takes_a_door_but_no_drawer(make):
         make(block, "drawer", mark_at(0.2, 0.6))
 
 
+@pytest.mark.parametrize("kind", ["drawer", "door"])
+def test_a_front_follows_a_bowed_carcass(make, kind):
+    def bulge(x):
+        return 0.04 * (1 - (x / 0.3 - 1) ** 2)
+
+    furniture = bisect(boards(*carcass(0.6, 0.3, 0.4)), lambda size: size[:, 0] > 0.03, weights=(1, 0, 0))
+    furniture[..., 1] -= bulge(furniture[..., 0]) * (furniture[..., 1] < 0.01)
+    part = make(furniture, kind, mark_at(0.3, 0.15), mount="overlay", hinge="left" if kind == "door" else None)
+    assert_sound(furniture, part)
+    plate = part.vertices[(part.vertices[:, 2] > 0.285) & (part.vertices[:, 1] < 0.01)]
+    proud = -plate[:, 1] - bulge(plate[:, 0])
+    assert 0 < proud.min() < 0.003
+    assert np.abs(proud - proud.max())[proud > 0.005].max() < 0.001
+
+
 def test_find_slots_lists_each_empty_one_with_its_kind(models, sideboard):
     overview = find_slots(Furniture(transform(turn(70), sideboard)), models)
     assert sorted(slot.kind for slot in overview.slots) == ["door", "drawer"]
@@ -228,12 +245,16 @@ def test_unseen_procedural_furniture_is_completed_and_nothing_colliding_is_calle
 
 
 @pytest.mark.parametrize("kind", ["drawer", "door"])
-def test_guidance_at_least_halves_penetration(models, kind):
+def test_guidance_at_least_halves_penetration(models, make, sideboard, kind):
+    low, high = extent(make(sideboard, kind, MARKS[kind]).vertices)
+    high[1] = -0.0015
     depths = np.zeros(2)
-    for triangles, mark, _ in unseen_cases(KINDS[kind], 20):
+    for seed in range(6):
+        sloppy = np.array([low, high]) + np.random.default_rng(seed).uniform(-0.007, 0.007, (2, 3))
         for guided in (False, True):
-            request = Request(kind, mark, guidance=guided, fit=False, match_siblings=False)
-            depths[int(guided)] += penetration(triangles, complete(Furniture(triangles), request, models)[0].part)
+            options = {"box": tuple(map(tuple, sloppy)), "guidance": guided, "fit": False, "match_siblings": False}
+            part = complete(Furniture(sideboard), Request(kind, MARKS[kind], **options), models)[0].part
+            depths[int(guided)] += penetration(sideboard, part)
     assert depths[1] < depths[0] / 2
 
 

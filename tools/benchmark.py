@@ -9,6 +9,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -80,8 +81,8 @@ def yardstick() -> float:
     return min(seconds(lambda: [matrix @ matrix for _ in range(11)]) for _ in range(3))
 
 
-def _through_batch(command: list[str], cases: list[Case], match: bool, folder: Path) -> list[float]:
-    jobs = []
+def _through_batch(command: list[str], folder: Path, cases: list[Case], match: bool) -> list[float]:
+    jobs: list[dict[str, Any]] = []
     for number, (triangles, mark, truth) in enumerate([cases[0], *cases]):
         trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles)).export(folder / f"{number}.ply")
         jobs.append(
@@ -144,10 +145,8 @@ def time_jobs(count: int, folder: Path) -> None:
     unit = yardstick()
     print(f"One yardstick is {unit:.2f} s. Times are in yardsticks: median (95th percentile).\n")
     ways: dict[str, Callable[[list[Case], bool], list[float]]] = {
-        "physpart batch": lambda *job: _through_batch(
-            [str(Path(sys.executable).with_name("physpart")), "batch"], *job, folder
-        ),
-        "batch.py": lambda *job: _through_batch([sys.executable, str(ROOT / "batch.py"), "--"], *job, folder),
+        "physpart batch": partial(_through_batch, [str(Path(sys.executable).with_name("physpart")), "batch"], folder),
+        "batch.py": partial(_through_batch, [sys.executable, str(ROOT / "batch.py"), "--"], folder),
         "sidebar": _through_sidebar,
     }
 

@@ -85,9 +85,7 @@ def _fetch_wheels(options: argparse.Namespace, folder: Path) -> None:
         for requirement in wanted:
             requirement.marker = None
             if requirement.name == "numpy" and numpy not in requirement.specifier:
-                sys.exit(
-                    f"A wheel needs {requirement}, but Blender {options.blender} has numpy {numpy}. Name an older one with --pin."
-                )
+                sys.exit(f"A wheel needs {requirement}, but this Blender has {numpy}. Name an older one with --pin.")
         pins = [pin for pin in options.pin if Requirement(pin).name in {r.name for r in wanted}]
         if lines := [f"{r.name}{r.specifier}" for r in wanted if r.name != "numpy"]:
             subprocess.run([*command, *lines, *pins], check=True)
@@ -139,7 +137,7 @@ def build(arguments: list[str] | None = None) -> Path:
         options.index = [PYTORCH_INDEX + "cpu"]
     if (options.platform, options.device) == ("windows-x64", "cuda") and "+cu" not in (options.torch or ""):
         parser.error(
-            f"Windows needs PyTorch's own CUDA build: --torch 2.14.1+cu130 --index {PYTORCH_INDEX}cu130, or --wheels FOLDER."
+            f"Name a CUDA build for Windows: --torch 2.14.1+cu130 with --wheels FOLDER or --index {PYTORCH_INDEX}cu130"
         )
 
     version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]

@@ -45,7 +45,7 @@ def click_on(part: Labelled, rng: Generator) -> Array:
 def _idle_spot(furniture: Furniture, triangles: Array, gone: list[str], rng: Generator) -> Array | None:
     """A point where no front belongs, by preference before a void such as a knee space."""
     soup = Soup(triangles)
-    spots = rng.uniform(*soup.bounds, (12, 3))
+    spots = rng.uniform(soup.bounds[0], soup.bounds[1], (12, 3))
     spots[:, 2] = soup.bounds[1, 2] + 0.03
     for box in furniture.niches + [part.placement.box for part in furniture.parts if part.part.name in gone]:
         spots = spots[(np.abs(spots - box.mean(axis=0)) > size(box) / 2 + 0.01)[:, :2].any(axis=1)]

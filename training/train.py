@@ -14,7 +14,7 @@ from .examples import FIELD_STEP, pose_example, shape_example
 from .loop import optimise
 from .objectives import autoencoder_losses, denoiser_losses, pose_losses
 
-SHAPES, AUTOENCODER_STEPS, DENOISER_STEPS = 20_000, 20_000, 8_000
+SHAPES, AUTOENCODER_STEPS, DENOISER_STEPS = 20_000, 22_000, 6_000
 POSES, POSE_STEPS = 90_000, 18_000
 
 

@@ -5,6 +5,7 @@ from manifold3d import Manifold
 
 from ..generate import Shape
 from ..solids import tidied
+from ..walls import thickened
 from .field import Field
 from .planar import planar_solid
 from .smooth import smooth_solid
@@ -17,4 +18,4 @@ def mesh(shape: Shape) -> Manifold:
     solid = planar_solid(field) or turned_solid(field) or smooth_solid(field)
     solid = solid.trim_by_plane((0, 0, 1), placement.envelope[0, 2]) if placement.kind.is_grip else solid
     solid = max(solid.decompose(), key=Manifold.volume, default=solid)
-    return tidied(solid.transform(np.array(placement.shape_frame[:3])))
+    return tidied(thickened(solid).transform(np.array(placement.shape_frame[:3])))

@@ -13,11 +13,12 @@ ON_PLANE = 0.3  # cells
 
 
 def _planes(values: Array, ruler: Ruler) -> tuple[Array, float]:
-    """The cells at which the surface crosses the first axis again and again, and the share of crossings they explain."""
+    """The cells where the surface keeps crossing the first axis, and the share of crossings that they explain."""
     before, after = values[:-1], values[1:]
     crosses = (before < 0) != (after < 0)
     crossings = ruler.cells[0] + np.nonzero(crosses)[0] + before[crosses] / (before[crosses] - after[crosses])
-    left, planes = np.sort(crossings), []
+    left = np.sort(crossings)
+    planes: list[float] = []
     while len(left) and len(planes) < MOST_PLANES:
         ends = np.searchsorted(left, left + ON_PLANE)
         densest = (ends - np.arange(len(left))).argmax()

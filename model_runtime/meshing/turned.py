@@ -25,7 +25,7 @@ def turned_solid(field: Field) -> Manifold | None:
     if abs(width - height) > 0.02 * width:
         return None
     radii = np.linspace(0, 0.53 * width, SAMPLES)
-    levels = np.linspace(*field.lattice[2].metres[[0, -1]], SAMPLES)
+    levels = np.linspace(field.lattice[2].metres[0], field.lattice[2].metres[-1], SAMPLES)
 
     near_top = np.array(field.box[1, 2] - 0.12 * depth)
     across = _last_inside(radii, field.at(x + radii, y, near_top))

@@ -8,9 +8,9 @@ import numpy as np
 
 from ..articulation import Array
 from ..placement import Placement
-from ..soup import Soup
+from ..soup import Soup, size
 from .fronts import Front, copy_front, find_fronts
-from .grips import Grip, copy_grip, find_grips
+from .grips import Grip, copy_grip, find_grips, likest
 from .match import Match
 from .pieces import Pieces
 
@@ -31,6 +31,11 @@ class Siblings:
         """A triangle of the nearest handle or knob."""
         nearest = min(self.grips, key=lambda grip: np.linalg.norm(grip.box.mean(axis=0)), default=None)
         return None if nearest is None else int(self._pieces.triangles_of(nearest.members)[0])
+
+    def grip_size(self, placement: Placement) -> Array | None:
+        """The length, width and projection of the grip that is most like a placement's."""
+        grip = likest(self.grips, placement)
+        return None if grip is None else np.array([*np.sort(size(grip.box)[:2])[::-1], size(grip.box)[2]])
 
     def fronts(self, target: Array) -> list[Front]:
         return find_fronts(self._pieces, self.grips, target)

@@ -49,7 +49,7 @@ def _ground(furniture: Soup, boxes: Array) -> Array:
 
 def _classify(pieces: Pieces, members: Array, box: Array) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
-    if 0.009 < width and length < min(0.075, 2.6 * width) and 0.006 < proud < 0.07:
+    if width > 0.009 and length < min(0.075, 2.6 * width) and 0.006 < proud < 0.07:
         return KNOB
     if not (length > max(0.055, 2 * width) and width < 0.06 and 0.012 < proud < 0.12):
         return None
@@ -110,14 +110,15 @@ def _unlikeness(grip: Grip, placement: Placement) -> float:
     )
 
 
+def likest(grips: list[Grip], placement: Placement) -> Grip | None:
+    alike = (grip for grip in grips if grip.kind is placement.kind and size(grip.box)[:2].max() > BUTTON)
+    near = [grip for grip in alike if _unlikeness(grip, placement) < FARTHEST and not _in_line(grip).all()]
+    return min(near, key=lambda grip: _unlikeness(grip, placement), default=None)
+
+
 def copy_grip(pieces: Pieces, grips: list[Grip], placement: Placement, keep_box: bool) -> Match | None:
-    alike = [
-        grip
-        for grip in grips
-        if grip.kind is placement.kind and size(grip.box)[:2].max() > BUTTON and not _in_line(grip).all()
-    ]
-    grip = min(alike, key=lambda grip: _unlikeness(grip, placement), default=None)
-    if grip is None or _unlikeness(grip, placement) > FARTHEST or not (solid := solidify(pieces, grip.members)):
+    grip = likest(grips, placement)
+    if grip is None or not (solid := solidify(pieces, grip.members)):
         return None
     numbers = pieces.triangles_of(grip.members)
     copy = Copy(solid.trim_by_plane((0, 0, 1), grip.box[0, 2] + 0.0001), pieces.furniture.triangles[numbers], numbers)

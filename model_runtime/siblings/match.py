@@ -7,13 +7,12 @@ import numpy as np
 from manifold3d import Manifold
 
 from ..articulation import Array
+from ..drawers import with_front
 from ..placement import Placement
 from ..solids import tidied
 from ..soup import size
 from ..walls import thickened
 from .stretch import Copy
-
-TENON = np.array([[0, 0, 0], [0, 0, 0.001]])  # a drawer's box runs this far into its front, so that the two unite
 
 
 @dataclass(frozen=True)
@@ -27,7 +26,7 @@ class Match:
         """As deep as the sibling's box and as far within the front, but inside the pocket."""
         if self.room is None:
             return pocket
-        box = front + self.room - self.face.box
+        box: Array = front + self.room - self.face.box
         box[:, 2] = front[0, 2] - np.array([self.face.box[0, 2] - self.room[0, 2], 0])
         box = np.clip(box, *pocket)
         return np.where(size(box) < 0.4 * size(pocket), pocket, box)
@@ -39,13 +38,8 @@ class Match:
             return tidied(thickened(face.solid)), [face]
         box = self._body_box(placement.box, placement.pocket)
         if self.body:
-            body = self.body.stretched(box + TENON)
-            return tidied(thickened(face.solid) + thickened(body.solid)), [face, body]
+            body = self.body.stretched(box)
+            return with_front(thickened(body.solid), thickened(face.solid), placement), [face, body]
         if self.room is not None and not placement.runner:
             placement = replace(placement, pocket=box, style="plain")
-        behind = make_drawer(placement).trim_by_plane((0, 0, -1), 1e-6 - placement.box[0, 2])
-        return tidied(thickened(face.solid) + behind.warp_batch(lambda points: _with_tenon(points, box[1, 2]))), [face]
-
-
-def _with_tenon(points: Array, end: float) -> Array:
-    return points + (points[:, 2:] > end - 1e-4) * TENON[1]
+        return with_front(make_drawer(placement), thickened(face.solid), placement), [face]

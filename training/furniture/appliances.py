@@ -41,7 +41,7 @@ def _hatch(draft: Draft, body: Array, hinge: Side, solid: float) -> None:
         draft.add(*surround(proud, front + OUTWARD * 0.002))
         walls = border + pick(rng, [0.001, 0.5]) * walls
     elif draft.chance(0.2):  # a sill under the door
-        draft.add(box(*body[:, 0], body[0, 1] - 0.012, body[0, 1], -0.05, thickness * rng.uniform(0.5, 1.2)))
+        draft.add(box(body[0, 0], body[1, 0], body[0, 1] - 0.012, body[0, 1], -0.05, thickness * rng.uniform(0.5, 1.2)))
     _chamber(draft, body, walls, solid)
     fronts.door(draft, front, hinge)
 

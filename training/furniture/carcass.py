@@ -50,9 +50,11 @@ class Carcass:
     joinery: Joinery
     outer: Array  # z runs from the back to the plane of the fronts' backs
 
-    def _board(self, bay: Bay, axis: int, low: float, high: float, covered: bool, depth: float = np.inf) -> None:
+    def _board(self, bay: Bay, axis: int, face: float, other_face: float, covered: bool, depth: float = np.inf) -> None:
         edge = self.outer[1, 2] + (-self.joinery.setback if covered else self.joinery.proud)
-        self.draft.add(span(span(bay.room, axis, low, high), 2, max(bay.room[0, 2], edge - depth), edge))
+        self.draft.add(
+            span(span(bay.room, axis, *sorted([face, other_face])), 2, max(bay.room[0, 2], edge - depth), edge)
+        )
 
     def shell(self, floor: bool = True) -> Bay:
         """Builds the outer boards and returns the bay inside them."""
@@ -66,8 +68,8 @@ class Carcass:
                 continue
             width = side + (draft.rng.uniform(0.02, 0.09) if axis and not over and draft.chance(0.25) else 0)
             if not (axis and draft.chance(0.12)):  # bottoms and tops are often only rails
-                self._board(whole, axis, *sorted([edge, edge + inward * joinery.board]), over)
-            self._board(whole, axis, *sorted([edge, edge + inward * width]), over, pick(draft.rng, [0.02, 0.06]))
+                self._board(whole, axis, edge, edge + inward * joinery.board, over)
+            self._board(whole, axis, edge, edge + inward * width, over, pick(draft.rng, [0.02, 0.06]))
             room[end, axis] += inward * width
             front[end, axis] += inward * (max(width - joinery.overlap, reveal) if over else width + draft.look.gap / 2)
         if joinery.solid:

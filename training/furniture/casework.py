@@ -15,7 +15,7 @@ from .primitives import Turned, box_triangles
 def _legs(draft: Draft, under: Array, width: float) -> None:
     for x in (under[0, 0], under[1, 0] - width):
         for z in (under[0, 2], under[1, 2] - width):
-            draft.add(box(x, x + width, *under[:, 1], z, z + width))
+            draft.add(box(x, x + width, under[0, 1], under[1, 1], z, z + width))
 
 
 def _base(draft: Draft, outer: Array) -> None:
@@ -72,7 +72,9 @@ def cabinet(draft: Draft) -> None:
     if draft.chance(0.65 if height < 1.2 else 0.3):
         _top(draft, outer)
     if width < 0.6 and draft.chance(0.16):  # a corner unit: wings come forward at 45 degrees
-        wing = box_triangles(box(0, rng.uniform(0.15, 0.45), *outer[:, 1], -0.25, pick(rng, [0, -0.2]))[None])
+        wing = box_triangles(
+            box(0, rng.uniform(0.15, 0.45), outer[0, 1], outer[1, 1], -0.25, pick(rng, [0, -0.2]))[None]
+        )
         wing = wing @ np.array([[1, 0, 1], [0, np.sqrt(2), 0], [-1, 0, 1]]) / np.sqrt(2)
         draft.meshes += [wing + np.array([width, 0, 0]), wing * [-1, 1, 1]]
 

@@ -153,24 +153,31 @@ def _cup(placement: Placement, rng: Generator) -> list[Primitive]:
     return [Hood(placement.box, rng.uniform(0.0048, 0.006))]
 
 
+def _ogee(start: tuple[float, float], end: tuple[float, float], skew: float) -> Array:
+    """An S-curve between two points of an outline, upright at both."""
+    share = np.linspace(0, 1, 13)[1:]
+    swell = (1 - np.cos(np.pi * share**skew)) / 2
+    return np.array(start) + np.column_stack([swell, share]) * np.subtract(end, start)
+
+
 def _pull(placement: Placement, rng: Generator) -> list[Primitive]:
-    """A head, from a flat button to a ball, on a stem that may flare into a foot."""
-    head, stem = rng.uniform(0.36, 0.68), rng.uniform(0.28, 0.45)
-    foot = stem if rng.random() < 0.3 else rng.uniform(stem, 0.85)
-    widest = 1 - head * rng.uniform(0.45, 0.65)
-    neck = np.linspace(0, 1 - head, 9)
-    shank = np.column_stack([stem + (foot - stem) * (1 - neck / neck[-1]) ** 2, neck])
+    """A foot, a neck and a head, from a flat button to a ball."""
+    neck = rng.uniform(0.3, 0.52), rng.uniform(0.3, 0.42)
+    widest = 1.0, rng.uniform(0.66, 0.82)
+    foot = neck[0] if rng.random() < 0.15 else rng.uniform(0.6, 0.95), 0.1
     angle = np.linspace(0, np.pi / 2, 11)[1:]
-    under = np.column_stack([stem + (1 - stem) * np.sin(angle), widest - (widest - neck[-1]) * np.cos(angle)])
-    dome = np.column_stack([np.cos(angle).round(9) ** rng.uniform(0.6, 1.0), widest + (1 - widest) * np.sin(angle)])
-    return [_turned(placement.box, np.vstack([[0, -0.3], [foot, -0.3], shank, under, dome]))]
+    dome = np.column_stack(
+        [np.cos(angle).round(9) ** rng.uniform(0.75, 1.2), widest[1] + (1 - widest[1]) * np.sin(angle)]
+    )
+    flanks = _ogee(foot, neck, rng.uniform(0.75, 1.0)), _ogee(neck, widest, rng.uniform(0.9, 1.35))
+    return [_turned(placement.box, np.vstack([[0, -0.3], [foot[0], -0.3], foot, *flanks, dome]))]
 
 
 def _dial(placement: Placement, rng: Generator) -> list[Primitive]:
     """A drum with a softened edge, often with a bar across it to turn it by."""
     box, (width, _, proud) = placement.box, size(placement.box)
-    ribbed = rng.random() < 0.45 and proud > 0.014
-    top, taper, edge = rng.uniform(0.4, 0.6) if ribbed else 1.0, rng.uniform(0.84, 1.0), rng.uniform(0.06, 0.12)
+    ribbed = rng.random() < 0.35 and proud > 0.014
+    top, taper, edge = rng.uniform(0.4, 0.6) if ribbed else 1.0, 1 - 0.16 * rng.random() ** 2, rng.uniform(0.04, 0.1)
     angle = np.linspace(0, np.pi / 2, 5)
     rim = np.column_stack([taper - edge * (1 - np.cos(angle)), top - edge * (1 - np.sin(angle))])
     drum = _turned(box, np.vstack([[0, -0.3], [1, -0.3], [1, 0], rim, [0, top]]))

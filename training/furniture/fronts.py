@@ -25,7 +25,9 @@ def _grip(draft: Draft, parent: int, x: float, y: float, length: float, upright:
     length = width if kind is KNOB else max(length, HANDLE.smallest[0])
     half = np.array([width, length] if upright else [length, width]) / 2
     base = draft.fittings[parent].placement.box[1, 2]
-    draft.fit(Placement(kind, style, np.array([[*([x, y] - half), base], [*([x, y] + half), base + proud]])), parent)
+    draft.fit(
+        Placement(kind, style, np.column_stack([np.array([x, y]) + OUTWARD * half, [base, base + proud]])), parent
+    )
 
 
 def _grips_across(draft: Draft, parent: int, near: int | None) -> None:
@@ -82,7 +84,7 @@ def shelves(draft: Draft, bay: Bay, setback: float) -> None:
     rng, room = draft.rng, bay.room
     count = int(size(room)[1] / rng.uniform(0.2, 0.55)) if draft.chance(0.75) else 0
     thickness = rng.uniform(0.005, 0.024)
-    for y in np.linspace(*room[:, 1], count + 2)[1:-1] + rng.normal(0, 0.015, count):
+    for y in np.linspace(room[0, 1], room[1, 1], count + 2)[1:-1] + rng.normal(0, 0.015, count):
         draft.add(span(span(room, 1, y, y + thickness), 2, high=room[1, 2] - setback))
     if draft.chance(0.15) and size(room)[1] > 0.4:  # a sink's bowl, an apron or an inner drawer, across the top
         top, inset = room[1, 1] - pick(rng, [0, rng.uniform(0, 0.15)], [2, 1]), size(room)[0] * rng.uniform(0, 0.12)

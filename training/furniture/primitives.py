@@ -77,7 +77,7 @@ class Block:
         spans = [ruler.to_cells(ends) for ruler, ends in zip(lattice, self.box.T, strict=True)]
         cells = np.arange(NODES)
         # An end that runs off the lattice, as a foot sunk into its panel does, is no surface.
-        spans = [(low if low else -NODES, high) for low, high in spans]
+        spans = [np.where(ends == 0, -NODES, ends) for ends in spans]
         x, y, z = np.ix_(*(np.maximum(low - cells, cells - high).astype(np.float32) for low, high in spans))
         return np.maximum(np.maximum(x, y), z)
 
@@ -132,7 +132,7 @@ class Tube:
 
     def distance(self, lattice: Lattice) -> Array:
         x, y, z = _nodes(lattice)
-        thick = _polyline_distance(*np.broadcast_arrays(x, z), self.path) - np.float32(self.half_thickness)
+        thick = _polyline_distance(x, z, self.path) - np.float32(self.half_thickness)
         section = _rounded_max(thick, np.abs(y - np.float32(self.y)) - np.float32(self.half_width), self.rounding)
         if np.isfinite(self.ends[1]):
             section = _rounded_max(section, x - np.float32(self.ends[1]), 0.35 * self.half_thickness)

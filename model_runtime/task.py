@@ -1,0 +1,50 @@
+"""One part in the making: what was asked, where, and with what."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from .aim import likely_mark, site_for
+from .bow import Bow
+from .furniture import Furniture, Site
+from .kinds import CLEARANCE, KINDS, Kind
+from .networks.models import Models
+from .request import Request
+from .siblings.finder import Siblings
+from .soup import Soup
+
+
+@dataclass(frozen=True)
+class Task:
+    site: Site
+    request: Request  # with a mark
+    models: Models
+    rng: np.random.Generator
+    bow: Bow | None = None
+
+    @property
+    def kind(self) -> Kind:
+        return KINDS[self.request.kind]
+
+    @property
+    def clearance(self) -> float:
+        return CLEARANCE if self.request.clearance is None else self.request.clearance / self.site.scale
+
+    @cached_property
+    def furniture(self) -> Soup:
+        """What the part is made to fit. The check looks at the site's own furniture."""
+        return self.bow.straightened(self.site.furniture) if self.bow else self.site.furniture
+
+    @cached_property
+    def siblings(self) -> Siblings:
+        return Siblings(self.furniture)
+
+
+def task_for(furniture: Furniture, request: Request, models: Models) -> Task:
+    kind = KINDS[request.kind]
+    # The search has its own random numbers, so that its mark, given back, makes the same part.
+    mark = request.mark or likely_mark(furniture, kind, models, np.random.default_rng(request.seed))
+    return Task(
+        site_for(furniture, kind, mark), replace(request, mark=mark), models, np.random.default_rng(request.seed)
+    )
