@@ -37,7 +37,7 @@ def with_pocket(placement: Placement, furniture: Soup, clearance: float) -> Plac
     pocket = room
     if (size(room) > SMALLEST).all():
         shadows = slide_shadows(furniture, room, 0.0, clearance)
-        pocket = clear_of(room, shadows)
+        pocket = clear_of(room, shadows, size(room) * [1.6, 1, 1])  # a box runs between slides, not over them
     if (size(pocket) < SMALLEST).any() or size(pocket)[:2].prod() < 0.15 * size(front)[:2].prod():
         raise PartError(NO_ROOM)
     pocket, runner = _runner(pocket, room, shadows) or (pocket, None)

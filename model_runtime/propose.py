@@ -11,11 +11,13 @@ from .coordinates import decode_box
 from .kinds import SIDES, STYLES, Kind, Side
 from .networks.models import Models
 from .networks.pose import NOISE_RANGE, Reading, marginals, survey_arrays
+from .soup import shared, size
 from .survey import CELLS, Survey
 
 CANDIDATES = 50
 KEPT = 30
 STEPS = 10
+LAPPED = 0.8
 SAME_BOX = np.array([3, 3, 3, 3, 5, 8]) * 2 / CELLS  # only candidates this close are averaged
 SAME_GRIP = np.array([12, 9, 12, 9, 8, 8]) * 2 / CELLS
 
@@ -55,6 +57,17 @@ def _pools(ranked: Array, same: Array) -> list[Array]:
     return pools
 
 
+def _support(proposal: Proposal, others: list[Proposal]) -> float:
+    """A front that laps a rim also closes the opening inside it, so most of an inset rival's votes count for it."""
+    area = size(proposal.box)[:2].prod()
+    return proposal.share + LAPPED * sum(
+        other.share
+        for other in others
+        if 1.1 < area / size(other.box)[:2].prod() < 1.6
+        and shared(proposal.box, other.box)[:2].prod() > 0.95 * size(other.box)[:2].prod()
+    )
+
+
 @torch.no_grad()
 def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng: np.random.Generator) -> list[Proposal]:
     """The different boxes that the part might fill, likeliest first."""
@@ -65,7 +78,7 @@ def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng:
     means = np.array([ranked[pool].mean(axis=0) for pool in pools])
     _, hinges, styles = models.pose.assess(reading, models.tensor(means[None]))
     odds = styles[0][:, [STYLES.index(style) for style in kind.styles]].softmax(dim=-1).tolist()
-    return [
+    found = [
         Proposal(
             decode_box(mean, kind, survey),
             len(pool) / KEPT,
@@ -74,3 +87,4 @@ def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng:
         )
         for mean, pool, sides, style_odds in zip(means, pools, (-hinges[0]).argsort().tolist(), odds, strict=True)
     ]
+    return found if kind.is_grip else sorted(found, key=lambda proposal: -_support(proposal, found))

@@ -10,7 +10,7 @@ from .kinds import CLEARANCE, DOOR, DRAWER, KindName
 from .networks.models import Models
 from .propose import proposals, read
 from .snap import snap_front
-from .soup import OUTWARD, Soup, size
+from .soup import OUTWARD, Soup, shared, size
 from .survey import NOTHING, Survey, survey
 
 MOST_LOOKS = 60
@@ -58,9 +58,7 @@ def _slots_on(site: Site, models: Models) -> list[Slot]:
         cell = np.unravel_index(np.where(room >= 0.7 * room.max(), room - x, -np.inf).argmax(), room.shape)
         spot = np.array([x[cell], y[cell], view.level + 0.03])
         kind, box = _slot_at(spot, site, models)
-        taken = sum(
-            np.maximum(np.minimum(box[1], other[1]) - np.maximum(box[0], other[0]), 0)[:2].prod() for _, other in found
-        )
+        taken = sum(shared(box, other)[:2].prod() for _, other in found)
         is_new = kind and taken < 0.3 * size(box)[:2].prod() and (size(box)[:2] > DRAWER.smallest[:2]).all()
         for low, high in (spot + OUTWARD * 1.2 * room[cell], *([box + OUTWARD * 0.015] if is_new else [])):
             unexplained &= (x < low[0]) | (x > high[0]) | (y < low[1]) | (y > high[1])

@@ -33,6 +33,11 @@ def overlapping(boxes: Array, box: Array) -> Array:
     return ((boxes[..., 0, :] < box[..., 1, :]) & (boxes[..., 1, :] > box[..., 0, :])).all(axis=-1)
 
 
+def shared(a: Array, b: Array) -> Array:
+    """How much two boxes have in common along each axis."""
+    return np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0)
+
+
 def normals_and_areas(triangles: Array) -> tuple[Array, Array]:
     cross = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     length = np.sqrt(np.einsum("ij,ij->i", cross, cross))

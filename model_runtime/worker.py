@@ -59,7 +59,7 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
         "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
         "slots": lambda triangles: find_slots(Furniture(triangles), models),
         "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
-        "hit": first_hit,
+        "hits": lambda checks: [first_hit(*check) for check in checks],
         "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
         "batch": lambda jobs, out: run_jobs(read_entries(Path(jobs)), Path(jobs).parent, Path(out), models, blender),
     }

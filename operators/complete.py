@@ -10,7 +10,8 @@ from ..model_runtime.answers import Completion
 from ..model_runtime.errors import PartError
 from ..model_runtime.kinds import CLEARANCE, KINDS
 from ..model_runtime.request import Request
-from ..physpart_blender import session
+from ..physpart_blender import rig, session
+from ..physpart_blender.neighbours import checks_for, shares_left
 from ..physpart_blender.parts import add_parts, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
@@ -25,12 +26,16 @@ def make_parts(snapshot: Snapshot, request: Request) -> Steps:
     for completion in completions:
         if completion.part.faults:
             raise PartError(completion.part.complaint)
+    checks = checks_for(snapshot.cabinet, completions, snapshot.unit)
+    hindered = shares_left(checks, (yield "hits", list(checks.values()))) if checks else {}
     owner, replacing = snapshot.objects()
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
     objects: list[Object] = add_parts(
         bpy.context, completions, request, owner, snapshot.cabinet, snapshot.unit, replacing
     )
+    for part, share in hindered.items():
+        rig.set_limit(part, share * rig.limit_of(part))
     select_only(bpy.context, objects[0])
     return " ".join(completion.part.summary for completion in completions)
 

@@ -55,7 +55,7 @@ class Snapshot:
 
 
 class JobOperator(bpy.types.Operator):
-    """`steps` yields one task for the worker, receives its answer, changes the scene and returns what to report."""
+    """`steps` yields tasks for the worker and receives the answers, then changes the scene and returns a report."""
 
     bl_options = {"UNDO"}
 
@@ -71,42 +71,40 @@ class JobOperator(bpy.types.Operator):
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
-    def _begin(self) -> None:
+    def _advance(self, first: bool = False) -> set[str]:
+        """Runs the steps as far as their next task, or their end."""
         state = session.current
-        state.hit, state.cancelled = None, False
-        state.say("")
-        self._steps = self.steps()
-        task = next(self._steps)
-        if state.device is None:
-            warm_up()
-        self._answer: Future[Any] = state.worker.submit(*task, python=chosen_python())
-
-    def _finish(self) -> set[str]:
         try:
-            self._steps.send(self._answer.result())
+            if first:
+                state.hit, state.cancelled = None, False
+                state.say("")
+                self._steps = self.steps()
+            task = self._steps.send(None if first else self._answer.result())
+            if state.device is None:
+                warm_up()
+            self._answer: Future[Any] = state.worker.submit(*task, python=chosen_python())
         except PartError as error:
             return self._fail(error)
         except StopIteration as end:
-            session.current.message = end.value
-            self.report({"WARNING" if session.current.failed else "INFO"}, end.value)
-        return {"FINISHED"}
+            state.message = end.value
+            self.report({"WARNING" if state.failed else "INFO"}, end.value)
+            return {"FINISHED"}
+        return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> set[str]:
-        try:
-            self._begin()
-        except PartError as error:
-            return self._fail(error)
-        return self._finish()
+        outcome = self._advance(first=True)
+        while "RUNNING_MODAL" in outcome:
+            outcome = self._advance()
+        return outcome
+
+    def _wait(self, context: Context, outcome: set[str]) -> set[str]:
+        if "RUNNING_MODAL" in outcome:
+            session.current.job = self.bl_label
+            self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
+        return outcome
 
     def start(self, context: Context) -> bool:
-        try:
-            self._begin()
-        except PartError as error:
-            self._fail(error)
-            return False
-        session.current.job = self.bl_label
-        self._timer = context.window_manager.event_timer_add(0.02, window=context.window)
-        return True
+        return "RUNNING_MODAL" in self._wait(context, self._advance(first=True))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if not self.start(context):
@@ -131,7 +129,7 @@ class JobOperator(bpy.types.Operator):
                     region.tag_redraw()
             return {"PASS_THROUGH"}
         self._stop_waiting(context)
-        return self._finish()
+        return self._wait(context, self._advance())
 
     def cancel(self, context: Context) -> None:
         """Also called by Blender when another file is loaded."""

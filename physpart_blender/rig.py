@@ -84,6 +84,12 @@ def hang(obj: Object, parent: Object, world: Array) -> None:
     obj.matrix_basis = Matrix(world.tolist())
 
 
+def set_limit(part: Object, limit: float) -> None:
+    part.constraints[LIMIT].max_z = limit
+    if curve := part.animation_data.drivers.find(CHANNELS[part.parent[JOINT]], index=2):
+        curve.driver.expression = f"clamp(amount) * {limit:.9f}"
+
+
 def _drive(part: Object, joint: Joint) -> None:
     for channel in CHANNELS.values():
         part.driver_remove(channel)
@@ -97,7 +103,7 @@ def _drive(part: Object, joint: Joint) -> None:
     part[OPEN] = float(part.get(OPEN, 0.0))
     part.id_properties_ui(OPEN).update(min=0.0, max=1.0, subtype="FACTOR", description="0 is closed, 1 is fully open")
     limit = part.constraints.new("LIMIT_LOCATION" if joint.type == "slide" else "LIMIT_ROTATION")
-    limit.name, limit.owner_space, limit.max_z = LIMIT, "LOCAL", joint.limit
+    limit.name, limit.owner_space = LIMIT, "LOCAL"
     if joint.type == "slide":
         limit.use_min_z = limit.use_max_z = True
     else:
@@ -106,7 +112,7 @@ def _drive(part: Object, joint: Joint) -> None:
     curve.keyframe_points.clear()
     variable = curve.driver.variables.new()
     variable.name, variable.targets[0].id, variable.targets[0].data_path = "amount", part, f'["{OPEN}"]'
-    curve.driver.expression = f"clamp(amount) * {joint.limit:.9f}"
+    set_limit(part, joint.limit)
 
 
 def rig(part: Object, parent: Object, joint: Joint) -> None:

@@ -30,6 +30,17 @@ def test_a_new_hinge_side_takes_the_handle_across_even_after_the_cabinet_has_mov
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == count
 
 
+def test_a_handle_that_would_meet_a_wall_shortens_its_doors_swing(scene):
+    cabinet = add_sideboard()
+    furniture_object(boards(box(0.95, 0.97, 0, 0.9, -0.4, 0.6)), "Wall").parent = cabinet
+    door = press_complete(cabinet, "DOOR", DOOR_MARK)
+    bare = rig.limit_of(door)
+    handle = press_complete(cabinet, "HANDLE", mark_at(0.482, 0.5, out=0.019))
+    bpy.ops.physpart.open_all()
+    assert np.pi / 2 < rig.limit_of(door) < bare - 0.03
+    assert 0.945 < world_points(handle)[:, 0].max() < 0.95
+
+
 def test_next_variation_steps_through_different_doors(scene):
     door = press_complete(add_sideboard(), "DOOR", DOOR_MARK)
     seen = {recipe.load(door, 1).report["style"]}

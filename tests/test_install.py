@@ -153,3 +153,4 @@ def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
     assert facts["left after undo"] == []
     assert "removed" in facts["cabinet deleted"][0]
     assert facts["cabinet deleted"][1] == []
+    assert (facts["running before load"], facts["after load"]) == ("Complete Part", ["", 0])

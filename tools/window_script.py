@@ -62,7 +62,7 @@ class Artist:
         yield from self.event("LEFTMOUSE", "RELEASE", pixels[-1])
 
     def until(self, what: str, condition: Callable[[], Any]) -> Pause:
-        deadline = time.monotonic() + 25
+        deadline = time.monotonic() + 60
         while not condition():
             if time.monotonic() > deadline:
                 raise TimeoutError(f"{what}: {self.module('session').current}")
@@ -145,7 +145,15 @@ def walk(artist: Artist) -> Pause:
     yield from artist.until("resize", lambda: not state.job)
     facts["heights"] = [float(old_box[2, 1]), float(artist.module("recipe").load(door, 1.0).box[2, 1])]
     yield from artist.screenshot("resize")
-    for _ in range(2):
+    with bpy.context.temp_override(window=artist.window, area=artist.area):
+        bpy.ops.physpart.preview("INVOKE_DEFAULT")
+    yield from artist.until("preview to open", lambda: door["open"] > 0.5)
+    yield from artist.until("preview to end", lambda: door["open"] == 0)
+    with bpy.context.temp_override(window=artist.window, area=artist.area, region=artist.region("WINDOW")):
+        bpy.ops.physpart.set_clearance("INVOKE_DEFAULT")
+    yield from artist.tap(opening, "RET")
+    yield from artist.until("new clearance", lambda: artist.module("recipe").load(door, 1.0).request.clearance)
+    for _ in range(3):
         yield from artist.tap(opening, "Z", ctrl=True)
     facts["left after undo"] = sorted(set(bpy.data.objects.keys()) - set(before))
 
@@ -155,6 +163,15 @@ def walk(artist: Artist) -> Pause:
     bpy.data.objects.remove(bpy.data.objects["Sideboard"])
     yield from artist.until("job without its cabinet", lambda: not state.job)
     facts["cabinet deleted"] = state.message, sorted(set(bpy.data.objects.keys()) - set(before))
+
+    with bpy.context.temp_override(window=artist.window, area=artist.area):
+        state.worker.stop()
+        bpy.context.scene.physpart.cabinet = bpy.data.objects["Left Door"]
+        bpy.ops.physpart.complete_part("INVOKE_DEFAULT")
+    facts["running before load"] = state.job
+    bpy.ops.wm.read_homefile(use_empty=True)
+    yield from (None,) * 10
+    facts["after load"] = state.job, len(bpy.data.objects)
 
 
 def main() -> None:

@@ -6,10 +6,10 @@ import numpy as np
 
 from ..articulation import Array
 from ..check import holds_things
-from ..kinds import DOOR
+from ..kinds import DOOR, KNOB
 from ..placement import Placement
 from ..solids import arrays_of
-from ..soup import OUTWARD, Soup, bounds, clip, overlapping, size
+from ..soup import OUTWARD, Soup, clip, overlapping, shared, size
 from .grips import Grip
 from .match import Match
 from .pieces import Pieces
@@ -25,11 +25,6 @@ class Front:
     members: Array
     box: Array
     grips: list[Grip]
-
-
-def _shared(a: Array, b: Array) -> Array:
-    """How much two boxes have in common along each axis."""
-    return np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0)
 
 
 def _unlikeness(front: Front, target: Array) -> float:
@@ -61,7 +56,7 @@ def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]
     for seed in [*pieces.nearest(wide, 80)[:, None], *joined]:
         box = pieces.box_of(seed)
         ratios = np.sort(np.abs(np.log(np.maximum(size(box), 1e-6) / size(target))[:2]))
-        if ratios[1] > 1.5 or _shared(box, target)[:2].prod() > 0.15 * min(
+        if ratios[1] > 1.5 or shared(box, target)[:2].prod() > 0.15 * min(
             size(target)[:2].prod(), size(box)[:2].prod()
         ):
             continue
@@ -69,7 +64,7 @@ def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]
         own = [
             grip
             for grip in grips
-            if overlapping(grip.box, around) and _shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()
+            if overlapping(grip.box, around) and shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()
         ]
         around[0, 2] = max(box[0, 2], box[1, 2] - 0.15) - 0.001
         members = np.union1d(
@@ -77,7 +72,7 @@ def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]
         )
         front = Front(members, pieces.box_of(members), own)
         is_plausible = own or (abs(box[1, 2] - target[1, 2]) < LEVEL and ratios[0] < 0.06 and ratios[1] < 0.7)
-        if is_plausible and _is_faced(pieces, front):
+        if is_plausible and len(own) <= 2 and _is_faced(pieces, front):
             fronts.append(front)
     return sorted(fronts, key=lambda front: _unlikeness(front, target))
 
@@ -105,7 +100,12 @@ def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None
     if pieces.box_of(members)[0, 2] > back - 0.06:
         return None, None
     behind[1, 2] = back - 0.001
-    room = bounds(clip(pieces.furniture.triangles[pieces.triangles_of(members)], behind))
+    own = Soup(clip(pieces.furniture.triangles[pieces.triangles_of(members)], behind))
+    room = own.bounds.copy()
+    below = room[0] + size(room) * np.array([[0.5, -0.01, depth] for depth in (0.2, 0.35, 0.5, 0.65, 0.8)])
+    under_floor = np.median(own.cast(below, np.array([0.0, 1.0, 0.0]))[0])
+    if 0.012 < under_floor < 0.3 * size(room)[1]:  # what hangs lower is its slides
+        room[0, 1] += under_floor - 0.01 * size(room)[1]
     if whole := _copy(pieces, members):
         body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), -behind[1, 2]))
         vertices, faces = arrays_of(body.solid)
@@ -144,6 +144,8 @@ def copy_front(pieces: Pieces, fronts: list[Front], placement: Placement, keep_b
     for front in fronts[:3]:
         if placement.kind is DOOR and size(front.box)[2] > size(placement.box)[2] + 0.1:
             continue
+        if placement.style == "appliance" and any(grip.kind is KNOB for grip in front.grips):
+            continue  # a control panel
         plate, room, body = _copy(pieces, front.members), None, None
         if plate is None:
             continue

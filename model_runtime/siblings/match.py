@@ -14,6 +14,8 @@ from ..soup import size
 from ..walls import thickened
 from .stretch import Copy
 
+LOW_SIDED = 0.035  # a box that ends this far below its front's top keeps its height behind a taller front
+
 
 @dataclass(frozen=True)
 class Match:
@@ -28,6 +30,8 @@ class Match:
             return pocket
         box: Array = front + self.room - self.face.box
         box[:, 2] = front[0, 2] - np.array([self.face.box[0, 2] - self.room[0, 2], 0])
+        if self.face.box[1, 1] - self.room[1, 1] > LOW_SIDED:
+            box[1, 1] = min(box[0, 1] + size(self.room)[1], front[1, 1] - LOW_SIDED)
         box = np.clip(box, *pocket)
         return np.where(size(box) < 0.4 * size(pocket), pocket, box)
 
