@@ -2,11 +2,26 @@
 
 import bpy
 
-from .operators import cavity, change, complete, drag, export, mark, motion, playback
-from .panels import sidebar
+from .operators import cavity, change, complete, drag, export, files, mark, motion, playback
+from .panels import output, sidebar
 from .physpart_blender import gizmos, overlay, preferences, properties, session
 
-MODULES = (properties, preferences, mark, complete, change, cavity, drag, motion, playback, export, gizmos, sidebar)
+MODULES = (
+    properties,
+    preferences,
+    mark,
+    complete,
+    change,
+    cavity,
+    drag,
+    motion,
+    playback,
+    export,
+    files,
+    gizmos,
+    sidebar,
+    output,
+)
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory([c for m in MODULES for c in m.CLASSES])
 STALE_AFTER = (bpy.app.handlers.load_pre, bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from .articulation import Array, Part
 from .kinds import KindName
-from .request import Mark
+from .request import Mark, Request
 
 GLASS = -1
 
@@ -12,7 +12,7 @@ GLASS = -1
 @dataclass(frozen=True)
 class Completion:
     part: Part
-    mark: Mark  # asking again with this mark finds the same slot
+    request: Request  # with its mark: asking again makes the same part
     box: Array  # 4x4, from the unit cube to the front or the grip; x across, y up, z out
     hinge: str | None
     looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS

@@ -1,6 +1,9 @@
 """An articulated object as a tree of meshes and joints: what the generator, the rig and the exporters share."""
 
+import re
+from collections.abc import Container, Iterable
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -61,7 +64,8 @@ class Part:
     joint: Joint
     parent: str | None = None
     faults: tuple[str, ...] = ()
-    made: Literal["generated", "sibling"] = "generated"
+    made: Literal["generated", "sibling", "imported"] = "generated"
+    joint_name: str | None = None  # as an imported URDF had it
 
     @property
     def triangles(self) -> Array:
@@ -84,3 +88,21 @@ class Part:
         """Everything but the mesh."""
         labels = {"name": self.name, "kind": self.kind, "style": self.style, "made": self.made, "parent": self.parent}
         return labels | {"joint": self.joint.as_json(), "faults": list(self.faults)}
+
+
+def fixed_joint() -> Joint:
+    return Joint("fixed", np.zeros(3), np.array([0.0, 0.0, 1.0]))
+
+
+def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:
+    parts = list(parts)
+    return [one for child in parts if child.parent == part.name for one in (child, *descendants(child, parts))]
+
+
+def unique_name(name: str, taken: Container[str]) -> str:
+    return next(new for number in count(1) if (new := name if number == 1 else f"{name}-{number}") not in taken)
+
+
+def file_stem(name: str) -> str:
+    """A name with nothing left in it that a path or a file system could take for more than text."""
+    return re.sub(r"[^\w-]+", "_", name.lower(), flags=re.ASCII)[:60].strip("_") or "part"

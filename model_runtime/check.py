@@ -12,7 +12,7 @@ from .articulation import Array, Joint, Part
 from .furniture import Site
 from .kinds import DOOR, FINGERTIP_ROOM, HANDLE, MIN_WALL
 from .placement import Placement
-from .solids import arrays_of
+from .solids import arrays_of, box_of
 from .soup import OUTWARD, Soup, bounds, size
 from .sweep import first_contact
 from .walls import thinnest_wall
@@ -49,9 +49,7 @@ def crossing(part: Array, furniture: Soup) -> Array | None:
 
 def _swallows(solid: Manifold, furniture: Soup) -> bool:
     """Whether a loose piece of the furniture lies wholly inside the part, where it crosses no triangle."""
-    return any(
-        solid.winding_number(np.ascontiguousarray(furniture.near(np.reshape(solid.bounding_box(), (2, 3)))[:, 0]))
-    )
+    return any(solid.winding_number(np.ascontiguousarray(furniture.near(box_of(solid))[:, 0])))
 
 
 def holds_things(drawer: Soup, room: Array) -> bool:
@@ -68,7 +66,7 @@ def _is_one_solid(part: Part) -> bool:
     return bool(mesh.is_volume and mesh.body_count == 1)
 
 
-def _limited(triangles: Array, joint: Joint, least: float, furniture: Soup) -> tuple[Joint, list[str]]:
+def limited(triangles: Array, joint: Joint, least: float, furniture: Soup) -> tuple[Joint, list[str]]:
     """The joint, limited to where the part can really go; or a fault, if that is short of `least`."""
     contact = first_contact(triangles, furniture, joint)
     if contact is None:
@@ -82,7 +80,7 @@ def _limited(triangles: Array, joint: Joint, least: float, furniture: Soup) -> t
     return joint, [f"hits the furniture at {where}"]
 
 
-def _least_motion(part: Part) -> float:
+def least_motion(part: Part) -> float:
     """For a part in the slot's frame."""
     return {"door": DOOR_LEAST, "drawer": DRAWER_LEAST * np.ptp(part.vertices[:, 2])}.get(part.kind, part.joint.limit)
 
@@ -127,8 +125,8 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
         faults.append("collides with the furniture when closed")
     else:
         widest = replace(joint, limit=DOOR_WIDEST) if kind is DOOR else joint
-        limited, faults = _limited(surface.triangles, widest, _least_motion(part), furniture)
-        joint = joint if faults else limited
+        free, faults = limited(surface.triangles, widest, least_motion(part), furniture)
+        joint = joint if faults else free
     if distance > reach:
         faults.append("does not touch the furniture")
     if placement.pocket is not None and not holds_things(
@@ -149,5 +147,5 @@ def carrying(front: Part, grips: list[Part], site: Site) -> Part:
     """A front whose motion is checked again with its grips on it."""
     local, *carried = (part.moved(np.linalg.inv(site.to_scene)) for part in (front, *grips))
     triangles = np.concatenate([part.triangles for part in (local, *carried)])
-    joint, faults = _limited(triangles, local.joint, _least_motion(local), site.furniture)
+    joint, faults = limited(triangles, local.joint, least_motion(local), site.furniture)
     return replace(front, joint=joint.moved(site.to_scene), faults=tuple(faults))

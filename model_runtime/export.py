@@ -1,12 +1,37 @@
-"""Writes a part to mesh files."""
+"""Writes an object in the formats asked for. Both jobs and the sidebar export through `export`."""
 
+from collections.abc import Collection
+from dataclasses import dataclass, field
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from xml.etree.ElementTree import ElementTree, indent
 
 import numpy as np
 from trimesh import Trimesh
 
-from .articulation import Part
+from .articulation import Array, Part, file_stem, unique_name
+from .errors import PartError
 from .mesh_files import TO_Z_UP
+from .printing.files import Mesh, write_3mf, write_stl, write_test_piece
+from .printing.prepare import prepare
+from .printing.settings import PrintSettings
+from .results import UNFINISHED
+from .simulation.gltf import write_glb
+from .simulation.links import links_of, write_meshes
+from .simulation.mjcf import mjcf
+from .simulation.urdf import urdf
+
+
+@dataclass
+class Exported:
+    """File names are relative to the folder."""
+
+    parts: list[Part]  # as they were written: fitted again, if for a print
+    entries: dict[str, dict[str, Any]]  # each part's own files, and its print's report
+    files: dict[str, str] = field(default_factory=dict)
+    assets: list[str] = field(default_factory=list)  # what URDF and MJCF refer to
+    cabinet: dict[str, Any] | None = None  # its print's report
 
 
 def _write_ply(part: Part, path: Path) -> None:
@@ -21,9 +46,102 @@ def _write_ply(part: Part, path: Path) -> None:
     path.write_bytes(header.encode() + part.vertices.astype("<f8").tobytes() + faces.tobytes())
 
 
-def write_part(part: Part, path: Path, print_scale: float = 1.0) -> None:
-    """PLY is in the scene's frame, STL in millimetres on the print, OBJ and glTF in metres with Y up."""
-    if path.suffix == ".ply":
-        return _write_ply(part, path)
-    vertices = part.vertices * 1000 * print_scale if path.suffix == ".stl" else part.vertices @ TO_Z_UP["Y"]
-    Trimesh(vertices, part.faces, process=False).export(path)
+def _for_printing(
+    body: Array, done: Exported, settings: PrintSettings | None, only: Collection[str]
+) -> dict[str | None, Mesh]:
+    """Each part's mesh in millimetres, and under None the cabinet's. With settings, the parts are fitted again."""
+    if settings is None:
+        return {part.name: (1000 * part.vertices, part.faces) for part in done.parts if part.name in only}
+    meshes: dict[str | None, Mesh] = {}
+    for printed in prepare(body, done.parts, settings, only):
+        name = None if printed.fitted.kind == "body" else printed.fitted.name
+        meshes[name] = printed.vertices, printed.faces
+        if name is None:
+            done.cabinet = printed.report
+        else:
+            done.entries[name]["print"] = printed.report
+            done.parts = [printed.fitted if part.name == name else part for part in done.parts]
+    return meshes
+
+
+def export(
+    body: Array,
+    parts: list[Part],
+    formats: Collection[str],
+    folder: Path,
+    settings: PrintSettings | None = None,
+    only: Collection[str] = (),
+    stem: str = "object",
+    body_name: str = "body",
+) -> Exported:
+    """PLY, OBJ and STL are a file for each part, or each named in `only`. The others hold the whole object."""
+    only = [part.name for part in parts if len(part.faces) and (not only or part.name in only)]
+    done = Exported(parts, {part.name: {} for part in parts})
+    stems: dict[str | None, str] = {}
+    for name in (*only, None):
+        stems[name] = unique_name(file_stem(name or "cabinet"), {*stems.values(), "test-piece"})
+    prints = _for_printing(body, done, settings, only) if {"stl", "3mf"} & set(formats) else {}
+    for part in (part for part in done.parts if part.name in only):
+        entry, own = done.entries[part.name], stems[part.name]
+        if "ply" in formats:
+            entry["mesh"] = f"{own}.ply"
+            _write_ply(part, folder / entry["mesh"])
+        if "obj" in formats:
+            entry["obj"] = f"{own}.obj"
+            Trimesh(part.vertices @ TO_Z_UP["Y"], part.faces, process=False).export(folder / entry["obj"])
+    for name, mesh in prints.items() if "stl" in formats else ():
+        (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = f"{stems[name]}.stl"
+        write_stl(mesh, folder / f"{stems[name]}.stl")
+    if "3mf" in formats:
+        done.files["3mf"] = f"{stem}.3mf"
+        bed_width = settings.bed_mm[0] if settings and settings.lay_flat else None
+        write_3mf({name or stems[None]: mesh for name, mesh in prints.items()}, folder / done.files["3mf"], bed_width)
+    if settings and settings.test_piece:
+        done.files["test_piece"] = "test-piece.stl"
+        write_test_piece(folder / done.files["test_piece"])
+    if "glb" in formats:
+        done.files["glb"] = f"{stem}.glb"
+        write_glb(body, parts, folder / done.files["glb"], body_name)
+    if {"urdf", "mjcf"} & set(formats):
+        links = links_of(body, parts, body_name, f"{stem}-meshes")
+        done.assets = write_meshes(links, folder)
+        for key, describe, suffix in (("urdf", urdf, "urdf"), ("mjcf", mjcf, "xml")):
+            if key in formats:
+                done.files[key], tree = f"{stem}.{suffix}", ElementTree(describe(links))
+                indent(tree)
+                tree.write(folder / done.files[key], "utf-8", xml_declaration=True)
+    return done
+
+
+def export_to(
+    body: Array, parts: list[Part], target: Path, settings: PrintSettings | None, only: list[str], name: str
+) -> list[str]:
+    """The sidebar's export: to a chosen file, with any others beside it under its name. Returns a report's lines."""
+    key = {".xml": "mjcf"}.get(target.suffix.lower(), target.suffix.lower()[1:])
+    with TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as staging:
+        done = export(body, parts, [key], Path(staging), settings, only, target.stem, name)
+        if complaints := [part.complaint for part in done.parts if part.faults]:
+            raise PartError(" ".join(complaints))
+        files = [entry["stl"] for entry in done.entries.values() if "stl" in entry] + list(done.files.values())
+        places = {file: target.with_name(f"{target.stem}-{file}") for file in files} | {
+            file: target.parent / file for file in done.assets
+        }
+        if key != "stl" or len(only) == 1:
+            places[done.files.get(key, files[0])] = target
+        for file, place in places.items():
+            place.parent.mkdir(exist_ok=True)
+            Path(staging, file).replace(place)
+    reports = {part: entry["print"] for part, entry in done.entries.items() if "print" in entry} | (
+        {name: done.cabinet} if done.cabinet else {}
+    )
+    return [
+        f"Wrote {len(places)} file{'s' * (len(places) > 1)}.",
+        *(_report_line(*report) for report in reports.items()),
+    ]
+
+
+def _report_line(name: str, report: dict[str, Any]) -> str:
+    gap = f", gap {report['smallest_gap_mm']:.2f}" if report["smallest_gap_mm"] is not None else ""
+    bed = "fits the bed" if report["fits_bed"] else "TOO LARGE for the bed"
+    sides = " x ".join(f"{side:.1f}" for side in report["size_mm"])
+    return f"{name}: {sides} mm, wall {report['thinnest_wall_mm']}{gap}, {bed}."

@@ -1,5 +1,6 @@
 """The furniture to complete: checked once, at the door, and then looked at from one side or another."""
 
+from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,6 +64,12 @@ class Furniture:
                 "Set `units` to the file's units (in Blender, the scene's Unit Scale)."
             )
         self.scale = longest / FULL_SIZE if longest < MINIATURE else 1.0
+
+    def with_part(self, triangles: Array) -> "Furniture":
+        """With a new part on it, and still the scale and the facings that it had."""
+        whole = copy(self)
+        whole.triangles = np.concatenate([self.triangles, triangles])
+        return whole
 
     @cached_property
     def _walls(self) -> tuple[Array, Array]:

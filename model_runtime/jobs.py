@@ -5,18 +5,30 @@ import json
 import re
 from collections import Counter
 from dataclasses import fields
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
+from pydantic_core import PydanticCustomError
 
 from .errors import PartError
 from .kinds import KINDS, KindName, Side
+from .limits import METRES_PER_UNIT
+from .printing.settings import PrintSettings
 from .request import Mark, Request, Vector
 
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
-ONLY_FOR = {"hinge": ["door"], "knob": ["knob"], "mount": ["drawer", "door"], "grip": ["drawer", "door"]}
+ONLY_FOR = {
+    "hinge": ["door"],
+    "knob": ["knob"],
+    "style": list(KINDS),
+    "mark": list(KINDS),
+    "opening": ["drawer", "door"],
+    "mount": ["drawer", "door", "all"],
+    "grip": ["drawer", "door", "all"],
+    "boxes": ["all"],
+}
 PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
 
 
@@ -30,7 +42,7 @@ def _unit(value: Any) -> Any:
 
 
 Word = BeforeValidator(_word)
-Export = Annotated[Literal["ply", "obj", "stl", "glb", "blend"], Word]
+Export = Annotated[Literal["ply", "obj", "stl", "3mf", "glb", "urdf", "mjcf", "blend"], Word]
 
 
 class _Strict(BaseModel):
@@ -42,56 +54,107 @@ class JobMark(_Strict):
     normal: Vector
 
 
+class JobBox(_Strict):
+    kind: Annotated[KindName, Word]
+    min: Vector
+    max: Vector
+
+
+class Opening(_Strict):
+    width: PositiveFloat
+    height: PositiveFloat
+    depth: PositiveFloat
+
+
 class Print(_Strict):
-    scale: float = Field(default=1.0, ge=0.001, le=100)
+    scale: float = Field(default=1.0, ge=0.01, le=100)
+    printer: Annotated[Literal["fdm", "resin"], Word] = "fdm"
     clearance_mm: float | None = Field(default=None, ge=0.02, le=10)
+    wall_mm: float | None = Field(default=None, ge=0.2, le=20)
+    bed_mm: Vector = PrintSettings.bed_mm
+    cabinet: bool = False
+    hardware: bool | None = None
+    lay_flat: bool = False
+    test_piece: bool = False
+
+    @property
+    def settings(self) -> PrintSettings:
+        return PrintSettings(**self.model_dump())
 
 
 class Job(_Strict):
     name: str
-    input: str
+    input: str = ""
+    opening: Opening | None = None
     object: str | None = None
     units: Annotated[Literal["m", "cm", "mm", "in", "ft"] | None, BeforeValidator(_unit)] = None
     up: Annotated[Literal["y", "z"] | None, Word] = None
-    kind: Annotated[KindName, Word]
+    kind: Annotated[Literal[KindName, "all"] | None, Word] = None
     mark: JobMark | None = None
-    seed: int = Field(0, ge=0)
+    boxes: list[JobBox] = Field(default=[], max_length=200)
+    seed: int = Field(default=0, ge=0)
     hinge: Annotated[Side | None, Word] = None
     knob: Annotated[Literal["pull", "dial"] | None, Word] = None
     style: Annotated[str | None, Word] = None
     mount: Annotated[Literal["inset", "overlay"] | None, Word] = None
-    grip: Annotated[Literal["auto", "handle", "knob"] | None, Word] = None
+    grip: Annotated[Literal["auto", "handle", "knob", "none"] | None, Word] = None
     guidance: bool = True
     fit: bool = True
     match_siblings: bool = True
     export: Annotated[list[Export], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = []
-    print: Print = Print()
+    print: Print | None = None
+    gripper: bool | Literal["clip"] = False
 
     @model_validator(mode="after")
-    def _options_suit_kind(self) -> Self:
-        styles = KINDS[self.kind].styles + KINDS[self.kind].faces
-        if self.style not in (None, *styles):
-            raise ValueError(f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}")
+    def _keys_agree(self) -> Self:
+        styles = (*KINDS[self.kind].styles, *KINDS[self.kind].faces) if self.kind in KINDS else ()
+        faults = {
+            "A job needs `input` or `opening`, and not both": bool(self.input) == bool(self.opening),
+            "`kind` is missing": not self.kind and not self.input.lower().endswith(".urdf"),
+            "`object` names a cabinet inside a .blend file, but the input is not one": self.object
+            and not self.reads_blend,
+            "A .blend file or an `opening` is always Z up. Remove `up`": self.up == "y"
+            and (self.reads_blend or self.opening),
+            "An `opening` needs no `mark`": self.opening and self.mark,
+        }
         for key, kinds in ONLY_FOR.items():
-            if getattr(self, key) and self.kind not in kinds:
-                raise ValueError(f"`{key}` is for a {' or '.join(kinds)}, but this is a {self.kind}")
+            faults[f"`{key}` is for a {' or '.join(kinds)}, not for `kind` {self.kind}"] = (
+                getattr(self, key) and self.kind not in kinds
+            )
+        faults[f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}"] = self.style not in (
+            None,
+            *styles,
+        )
+        if fault := next((fault for fault, found in faults.items() if found), None):
+            raise PydanticCustomError("keys", "{fault}", {"fault": fault})
         return self
 
-    def input_path(self, folder: Path) -> Path:
-        return folder / Path(PureWindowsPath(self.input).as_posix()).expanduser()
+    @property
+    def reads_blend(self) -> bool:
+        return self.input.lower().endswith(".blend")
+
+    @property
+    def opening_metres(self) -> list[float]:
+        assert self.opening
+        return [side * METRES_PER_UNIT[self.units or "m"] for side in self.opening.model_dump().values()]
 
     @property
     def request(self) -> Request:
-        clearance = self.print.clearance_mm and self.print.clearance_mm / 1000 / self.print.scale
-        mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
+        """For `all`, what its parts share."""
         shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark"})
-        return Request(mark=mark, clearance=clearance, **shared)
+        shared |= {"kind": "door"} if self.kind == "all" else {}
+        mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
+        return Request(mark=mark, clearance=self.print.settings.clearance if self.print else None, **shared)
+
+    @property
+    def box_requests(self) -> list[Request]:
+        return [Request(box.kind, box=(box.min, box.max)) for box in self.boxes]
 
 
 def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        known = [*Job.model_fields, *JobMark.model_fields, *Print.model_fields]
+        known = [name for model in (Job, JobMark, JobBox, Opening, Print) for name in model.model_fields]
         guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
         return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)
     if problem["type"] == "missing":

@@ -17,7 +17,6 @@ from .articulation import Array
 from .errors import PartError
 
 LARGEST_FILE = 2 * 1024**3
-METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 TO_Z_UP = {"Z": np.eye(3), "Y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])}
 
 
@@ -79,7 +78,9 @@ def require_file(path: Path) -> None:
 def read_mesh(path: Path) -> tuple[Array, str]:
     """The file's triangles as they stand in it, and its format's usual up axis."""
     if path.suffix.lower() not in FORMATS:
-        raise PartError(f"{path.name} is not a format that PhysPart reads: use {', '.join(FORMATS)} or .blend.")
+        raise PartError(
+            f"{path.name} is not a format that PhysPart reads: use {', '.join(FORMATS)} or .urdf or .blend."
+        )
     require_file(path)
     reader, up = FORMATS[path.suffix.lower()]
     try:

@@ -8,10 +8,12 @@ import numpy as np
 
 from .answers import Completion, Contact, Overview, Slot
 from .articulation import Array, Joint, Part
+from .printing.settings import PrintSettings
 from .request import Mark, Request
 
 RECORDS: dict[str, Any] = {
-    record.__name__: record for record in (Completion, Contact, Overview, Slot, Joint, Part, Mark, Request)
+    record.__name__: record
+    for record in (Completion, Contact, Overview, Slot, Joint, Part, Mark, Request, PrintSettings)
 }
 
 

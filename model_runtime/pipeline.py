@@ -11,28 +11,24 @@ from manifold3d import Manifold
 from .answers import Completion
 from .articulation import Part, transform
 from .bow import measure_bow
-from .bring import grip_spots
-from .check import carrying, check
+from .check import check
 from .drawers import with_front
 from .errors import PartError
 from .fit import cut, cutters, fit_box
-from .furniture import Furniture
 from .generate import Shape, generate
 from .guide import Guide
 from .kinds import DOOR
 from .looks import commonest_face, looks
 from .meshing import mesh
-from .networks.models import Models
 from .place import placements
 from .placement import Placement
 from .propose import proposals, read
-from .request import Mark, Request
 from .seat import seat
 from .siblings.match import Match
 from .siblings.stretch import Copy
 from .soup import size
 from .survey import point_cloud, survey
-from .task import Task, task_for
+from .task import Task
 
 LEAST_KEPT = 0.8  # of a front's area: if the fit takes more, the next candidate may cover the opening better
 Progress = Callable[[str], None]
@@ -100,7 +96,7 @@ def _attempt(task: Task, placement: Placement, match: Match | None) -> Attempt:
     return Attempt(task, replace(part, made="sibling", style="copy") if match else part, placement, copies)
 
 
-def _best(first_task: Task, progress: Progress) -> Attempt:
+def best_attempt(first_task: Task, progress: Progress) -> Attempt:
     """The first candidate that passes the check or, failing that, the one with the fewest faults."""
     failures, refusals = [], []
     progress("Finding the slot")
@@ -121,40 +117,11 @@ def _best(first_task: Task, progress: Progress) -> Attempt:
     return min(failures, key=lambda failure: failure[0])[1]
 
 
-def _completion(attempt: Attempt) -> Completion:
+def completion_of(attempt: Attempt) -> Completion:
     task, part, placement = attempt.task, attempt.part, attempt.placement
-    assert task.request.mark
     beside = commonest_face(placement, task.furniture)
     other_grip = task.siblings.grip_look() if task.kind.is_grip else None
     triangles = transform(np.linalg.inv(task.site.to_scene), part.triangles)
     look = looks(triangles, placement, attempt.copies, beside if other_grip is None else other_grip)
     hinge, host = placement.hinge if task.kind is DOOR else None, beside if task.kind.is_grip else None
-    return Completion(part, task.request.mark, task.site.scene_box(placement.box), hinge, look, host)
-
-
-def _with_grips(furniture: Furniture, attempt: Attempt, progress: Progress) -> list[Completion]:
-    """The paper's sequential completion: the furniture with its new front is the next part's furniture."""
-    task, front, box = attempt.task, _completion(attempt), attempt.placement.box
-    usual, spots = grip_spots(attempt.placement, task.siblings.fronts(box), task.furniture.bounds[0, 1])
-    kind = usual.name if task.request.grip in (None, "auto") else task.request.grip
-    assembly = Furniture(np.concatenate([furniture.triangles, front.part.triangles]))
-    look_of = np.concatenate([np.arange(len(furniture.triangles)), front.looks_like])
-    grips = []
-    for number, spot in enumerate(spots, 1):
-        point = np.array([*spot, box[1, 2] + (task.bow.curve(spot[0]) if task.bow else 0)])
-        mark = Mark(tuple(transform(task.site.to_scene, point)), task.site.normal)
-        request = Request(kind, mark, task.request.seed, knob="pull", match_siblings=task.request.match_siblings)
-        grip = _completion(_best(task_for(assembly, request, task.models), progress))
-        part = replace(grip.part, name=kind if number == 1 else f"{kind}-{number}", parent=front.part.name)
-        grips.append(replace(grip, part=part, looks_like=look_of[grip.looks_like], host=None))
-    return [replace(front, part=carrying(front.part, [grip.part for grip in grips], task.site)), *grips]
-
-
-def complete(
-    furniture: Furniture, request: Request, models: Models, progress: Progress = lambda stage: None
-) -> list[Completion]:
-    """The part, and then the grips that it was asked to bring."""
-    attempt = _best(task_for(furniture, request, models), progress)
-    if request.grip and not attempt.part.faults:
-        return _with_grips(furniture, attempt, progress)
-    return [_completion(attempt)]
+    return Completion(part, task.request, task.site.scene_box(placement.box), hinge, look, host)

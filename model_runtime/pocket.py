@@ -29,11 +29,11 @@ def _runner(pocket: Array, room: Array, shadows: Array) -> tuple[Array, Runner] 
     return (wide, runner) if runner.high - runner.low < 0.032 else None
 
 
-def with_pocket(placement: Placement, furniture: Soup, clearance: float) -> Placement:
+def with_pocket(placement: Placement, furniture: Soup, clearance: float, lip: float = LIP) -> Placement:
     front = placement.box
     around = np.column_stack([front[:, :2] + OUTWARD * 0.08, [front[0, 2] - 2 * DEEPEST, front[0, 2]]])
     rear = boxes_of(furniture.near(around))[:, 0, 2].min(initial=front[0, 2])
-    room = np.column_stack([front[:, :2] - OUTWARD * LIP, [max(rear + 0.01, front[0, 2] - DEEPEST), front[0, 2]]])
+    room = np.column_stack([front[:, :2] - OUTWARD * lip, [max(rear + 0.01, front[0, 2] - DEEPEST), front[0, 2]]])
     pocket = room
     if (size(room) > SMALLEST).all():
         shadows = slide_shadows(furniture, room, 0.0, clearance)

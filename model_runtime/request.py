@@ -25,7 +25,7 @@ class Request:
     style: str | None = None
     mount: Literal["inset", "overlay"] | None = None
     box: tuple[Vector, Vector] | None = None  # two opposite corners of the front or the grip, in place of a proposal
-    grip: Literal["auto", "handle", "knob"] | None = None  # what a new drawer or door brings with it
+    grip: Literal["auto", "handle", "knob", "none"] | None = None  # what a new drawer or door brings with it
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True

@@ -1,24 +1,27 @@
-"""Runs jobs: reads the input, completes the part and writes the results. One job's failure is its own."""
+"""Runs one job, in the worker: reads the input, completes it and writes the results."""
 
-import sys
 import time
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
-from tqdm import tqdm
+import numpy as np
 
 from .answers import Completion
-from .articulation import Array, Part
+from .articulation import Array, Part, unique_name
 from .errors import PartError, explain
-from .export import write_part
+from .export import export
+from .furnish import complete, complete_all
 from .furniture import Furniture
-from .jobs import Job, folder_name, parse_job
-from .mesh_files import METRES_PER_UNIT, TO_Z_UP, read_mesh, require_file
+from .jobs import Job, parse_job
+from .limits import METRES_PER_UNIT
+from .mesh_files import TO_Z_UP, read_mesh, require_file
 from .networks.models import Models
-from .pipeline import complete
-from .request import Request
-from .results import FORMAT, Result, failure, publish, refuse_to_overwrite, staging_for
+from .opening import carcass_around, for_opening
+from .preview import preview
+from .results import FORMAT, Result, failure, input_path, publish, refuse_to_overwrite, staging_for
+from .simulation.gripper import try_opening
+from .simulation.urdf_import import read_urdf
 
 
 class BlendFiles(Protocol):
@@ -27,93 +30,122 @@ class BlendFiles(Protocol):
     def read(self, path: Path, name: str | None) -> tuple[Array, float]:
         """Opens a file. Returns the cabinet's triangles in Blender units, and the scene's metres per unit."""
 
-    def write(
-        self, path: Path, completions: list[Completion], request: Request, furniture: Array | None, unit: float
-    ) -> None:
+    def write(self, path: Path, completions: list[Completion], furniture: Array | None, unit: float) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
 
 
-def _read_input(job: Job, path: Path, blender: BlendFiles | None) -> tuple[Array, float, str]:
-    """Triangles in the scene's frame, with the metres per unit and the up axis that they were read with."""
-    if path.suffix.lower() == ".blend":
-        assert blender
+@dataclass(frozen=True)
+class Input:
+    body: Array
+    unit: float = 1.0
+    up: str = "Z"
+    parts: list[Part] = field(default_factory=list)  # a URDF's own links
+    name: str = "body"
+
+    @property
+    def triangles(self) -> Array:
+        return np.concatenate([self.body, *(part.triangles for part in self.parts)]) if self.parts else self.body
+
+
+def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
+    """In the scene's frame, with the metres per unit and the up axis that it was read with."""
+    if job.opening:
+        return Input(carcass_around(*job.opening_metres), METRES_PER_UNIT[job.units or "m"])
+    path = input_path(job.input, base)
+    if job.reads_blend and blender:
         require_file(path)
-        if job.up == "y":
-            raise PartError("A .blend file is always Z up. Remove `up`.")
-        (triangles, unit), up = blender.read(path, job.object), "Z"
-    elif job.object:
-        raise PartError("`object` names a cabinet inside a .blend file, but the input is not one.")
+        found = Input(*blender.read(path, job.object))
+    elif path.suffix.lower() == ".urdf":
+        name, body, parts = read_urdf(path)
+        found = Input(body, parts=parts, name=name)
     else:
-        (triangles, up), unit = read_mesh(path), 1.0
-    unit, up = METRES_PER_UNIT[job.units] if job.units else unit, (job.up or up).upper()
-    return (triangles.reshape(-1, 3) @ (unit * TO_Z_UP[up].T)).reshape(-1, 3, 3), unit, up
+        body, up = read_mesh(path)
+        found = Input(body, up=up)
+    unit, up = METRES_PER_UNIT[job.units] if job.units else found.unit, (job.up or found.up).upper()
+    to_scene = np.eye(4)
+    to_scene[:3, :3] = unit * TO_Z_UP[up]
+    body = (found.body.reshape(-1, 3) @ to_scene[:3, :3].T).reshape(-1, 3, 3)
+    return Input(body, unit, up, [part.moved(to_scene) for part in found.parts], found.name)
 
 
-def _write_entry(part: Part, job: Job, staging: Path) -> dict[str, Any]:
-    files = {"mesh": f"{part.name}.ply"} | {
-        key: f"{part.name}.{key}" for key in job.export if key not in ("ply", "blend")
-    }
-    for name in files.values():
-        write_part(part, staging / name, job.print.scale)
-    return part.as_json() | files
+def _completions(job: Job, found: Input, models: Models) -> list[Completion]:
+    if job.kind is None:
+        return []
+    furniture = Furniture(found.triangles)
+    if job.kind == "all":
+        return complete_all(furniture, job.request, models, job.box_requests)
+    return complete(furniture, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
 
 
-def _run(job: Job, source: Path, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
-    from_blend = source.suffix.lower() == ".blend"
-    if blender is None and (from_blend or "blend" in job.export):
+def _among(found: Input, completions: list[Completion]) -> list[Part]:
+    """The new parts, named apart from the input's own links. A grip on one of those hangs from it."""
+    taken = {found.name, *(part.name for part in found.parts)}
+    owners = np.repeat(np.arange(-1, len(found.parts)), [len(found.body), *(len(part.faces) for part in found.parts)])
+    names: dict[str | None, str | None] = {None: None}
+    parts = []
+    for made in completions:
+        names[made.part.name] = name = unique_name(made.part.name, taken)
+        taken.add(name)
+        on_link = made.host is not None and made.host < len(owners) and owners[made.host] >= 0
+        parent = found.parts[owners[made.host]].name if on_link else names[made.part.parent]
+        parts.append(replace(made.part, name=name, parent=parent))
+    return parts
+
+
+def _run(job: Job, base: Path, staging: Path, models: Models, blender: BlendFiles | None, pictured: bool) -> Result:
+    if blender is None and (job.reads_blend or "blend" in job.export):
         raise PartError(
             "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
         )
-    triangles, unit, up = _read_input(job, source, blender)
-    completions = complete(Furniture(triangles), job.request, models)
-    parts = [completion.part for completion in completions]
-    files = {}
+    found = _read_input(job, base, blender)
+    completions = _completions(job, found, models)
+    new = _among(found, completions)
+    sound = not any(part.faults for part in new)
+    formats, settings = {"ply", *job.export}, job.print.settings if job.print and sound else None
+    done = export(
+        found.body, found.parts + new, formats, staging, settings, [part.name for part in new], body_name=found.name
+    )
+    parts = done.parts[len(found.parts) :]
     if blender and "blend" in job.export:
-        files["blend"] = "scene.blend"
-        scene = (None, unit) if from_blend else (triangles, 1.0)
-        blender.write(staging / files["blend"], completions, job.request, *scene)
+        done.files["blend"] = "scene.blend"
+        blender.write(
+            staging / "scene.blend", completions, *((None, found.unit) if job.reads_blend else (found.triangles, 1.0))
+        )
+    if pictured:
+        done.files["preview"] = "preview.png"
+        out = completions[0].box[:3, 2] if completions else np.array([0.0, -1.0, 0.0])
+        preview(found.body, done.parts, out / np.linalg.norm(out)).save(staging / "preview.png")
+    extras: dict[str, Any] = {"assets": done.assets, "cabinet_print": done.cabinet}
+    if job.gripper and sound:
+        done.files |= {"clip": "gripper.gif"} if job.gripper == "clip" else {}
+        extras["gripper"] = try_opening(
+            found.body, found.parts + new, staging / "gripper.gif" if job.gripper == "clip" else None
+        )
+    unit = next(
+        (name for name, metres in METRES_PER_UNIT.items() if abs(metres / found.unit - 1) < 1e-6), f"{found.unit:g} m"
+    )
     return {
         "format": FORMAT,
         "status": "failed" if any(part.faults for part in parts) else "ok",
         "message": " ".join(part.complaint for part in parts if part.faults),
-        "units": next(
-            (name for name, metres in METRES_PER_UNIT.items() if abs(metres / unit - 1) < 1e-6), f"{unit:g} m"
-        ),
-        "up": up,
+        "units": unit,
+        "up": found.up,
         "device": models.device.type,
-        "parts": [_write_entry(part, job, staging) for part in parts],
-        "files": files,
-    }
+        "parts": [part.as_json() | done.entries[part.name] for part in parts],
+        "files": done.files,
+    } | {key: value for key, value in extras.items() if value}
 
 
-def _inputs(entries: list[Any], base: Path) -> set[Path]:
-    paths = set()
-    for entry in entries:
-        with suppress(TypeError, KeyError, ValueError, OSError, RuntimeError):
-            paths.add(Job.model_construct(input=entry["input"]).input_path(base).resolve())
-    return paths
-
-
-def run_jobs(entries: list[Any], base: Path, out: Path, models: Models, blender: BlendFiles | None = None) -> int:
-    """Runs a job file's entries, whose inputs are relative to `base`. Returns how many failed."""
-    taken: set[str] = set()
-    inputs, failed = _inputs(entries, base), 0
-    for number, entry in enumerate(tqdm(entries, unit="job"), 1):
-        label, started = f"job {number}", time.perf_counter()
+def run_job(order: dict[str, Any], models: Models, blender: BlendFiles | None) -> Result:
+    """`order` is a job file's entry with where its input and results are, as the batch makes it."""
+    folder, inputs, started = Path(order["folder"]), set(map(Path, order["inputs"])), time.perf_counter()
+    with staging_for(folder) as staging:
         try:
-            label = folder_name(entry, taken)
-            with staging_for(out / label) as staging:
-                try:
-                    job = parse_job(entry)
-                    result = _run(job, job.input_path(base), staging, models, blender)
-                    refuse_to_overwrite(result, out / label, inputs)
-                except Exception as error:
-                    result = failure(explain(error))
-                publish(result | {"seconds": round(time.perf_counter() - started, 4)}, staging, inputs)
-        except (PartError, OSError) as error:
+            result = _run(parse_job(order["entry"]), Path(order["base"]), staging, models, blender, order["pictured"])
+            refuse_to_overwrite(result, folder, inputs)
+            result["fingerprint"] = order["fingerprint"]
+        except Exception as error:
             result = failure(explain(error))
-        if result["status"] != "ok":
-            failed += 1
-            tqdm.write(f"{label}: {result['message']}", sys.stderr)
-    print(f"{len(entries) - failed} of {len(entries)} ok. Results are in {out}", file=sys.stderr)
-    return failed
+        result["seconds"] = round(time.perf_counter() - started, 4)
+        publish(result, staging, inputs)
+    return result

@@ -51,7 +51,15 @@ def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, c
     rim = heights > back - clearance - 0.006
     ends = offsets[:-1][(rim[:-1] & ~rim[1:]) | (np.isfinite(heights[:-1]) & np.isinf(heights[1:]))]
     if len(ends):
-        return edge + outward * ends[np.abs(ends).argmin()]
+        flush = edge + outward * ends[np.abs(ends).argmin()]
+        beyond = origins[0, len(along) // 2] - [0, 0, clearance + 0.004]
+        beyond[axis] = flush + outward * 0.01
+        if not np.isfinite(furniture.walls_around(beyond)).all():
+            return flush
+        # Another opening lies beyond this board, and its front will want the other half.
+        beyond[axis] = flush - outward * 0.06
+        board = 0.06 - furniture.cast(beyond, outward * np.eye(3)[axis][None])[0][0]
+        return flush - outward * (board + gap) / 2 if board > LAP else flush
     starts = offsets[1:][~rim[:-1] & rim[1:]]
     return edge + outward * (max(0.0, min(starts[-1] + LAP, neighbour)) if len(starts) else 0.0)
 
@@ -75,7 +83,7 @@ def _usual_gap(box: Array, furniture: Soup) -> float:
 
 def _centre_between_walls(centre: Array, reach: Array, furniture: Soup) -> Array:
     """For x and y, the middle between the first walls either side of a point; NaN where there are not two."""
-    distances = furniture.cast(centre, np.vstack([-np.eye(3)[:2], np.eye(3)[:2]]))[0].reshape(2, 2)
+    distances = furniture.walls_around(centre)
     before, after = np.where(distances < reach, distances, np.nan)
     return centre[:2] + (after - before) / 2
 

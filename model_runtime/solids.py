@@ -23,6 +23,17 @@ def block(box: Array) -> Manifold:
     return Manifold.cube(tuple(size(box))).translate(tuple(box[0]))
 
 
+def box_of(solid: Manifold) -> Array:
+    return np.reshape(solid.bounding_box(), (2, 3))
+
+
+def grown(solid: Manifold, margin: Array | float) -> Manifold:
+    """Scaled about its middle until its box is larger by `margin` all round."""
+    box = box_of(solid)
+    middle = box.mean(axis=0)
+    return solid.translate(tuple(-middle)).scale(tuple(1 + 2 * margin / size(box))).translate(tuple(middle))
+
+
 def _unpinched(solid: Manifold) -> Manifold:
     """Parts vertices that coincide where the solid touches itself, which any reader would weld into a bad edge."""
     vertices, faces = arrays_of(solid)

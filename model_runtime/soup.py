@@ -11,6 +11,9 @@ from trimesh.intersections import slice_faces_plane
 from .articulation import Array
 
 OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
+BOX_CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
+BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
+BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
 
 
 def size(box: Array) -> Array:
@@ -114,6 +117,10 @@ class Soup:
         origins, directions = (np.array(a, np.float32, order="C") for a in np.broadcast_arrays(origins, directions))
         hits = self._scene.run(origins, directions, output=1)
         return np.where(hits["primID"] >= 0, hits["tfar"].astype(float), np.inf), hits["primID"]
+
+    def walls_around(self, point: Array) -> Array:
+        """The distances to the first surface along -x and -y, and along +x and +y, (2, 2)."""
+        return self.cast(point, np.vstack([-np.eye(3)[:2], np.eye(3)[:2]]))[0].reshape(2, 2)
 
     def heights(self, x: Array, y: Array, start: float) -> Array:
         """The z of the first surface met going down from z = start at each (x, y); -inf where there is none."""

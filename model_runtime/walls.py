@@ -27,18 +27,18 @@ def thinnest_wall(triangles: Array) -> float:
     return _thinnest(triangles)[0]
 
 
-def thickened(solid: Manifold) -> Manifold:
+def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
     """Widens the layers that hold thin walls, at the cost of the rest: the size stays, and no surface is dented."""
     vertices, faces = arrays_of(solid)
-    for _ in range(10 if len(faces) else 0):
+    for _ in range(24 if len(faces) else 0):
         depth, point, normal = _thinnest(vertices[faces])
-        if not HOPELESS < depth < MIN_WALL:
+        if not HOPELESS < depth < wall:
             break
         axis = np.abs(normal).argmax()
         low, high = bounds(vertices)[:, axis]
         stops = np.clip([low, *np.sort([point[axis], point[axis] - depth * normal[axis]]), high], low, high)
         layers = np.diff(stops)
-        wider = layers[1] * 1.08 * MIN_WALL / depth
+        wider = layers[1] * 1.08 * wall / depth
         layers *= max(high - low - wider, 0) / max(layers[0] + layers[2], 1e-9)
         layers[1] = wider
         vertices[:, axis] = np.interp(vertices[:, axis], stops, low + np.r_[0, layers.cumsum()])

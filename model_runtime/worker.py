@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Callable
-from functools import cache
+from contextlib import suppress
+from functools import cache, partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -42,11 +43,15 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
     try:
         from .cavity import cavity_for
         from .existing import first_hit, joint_for
+        from .export import export_to
+        from .furnish import complete, complete_all
         from .furniture import Furniture
-        from .jobs import read_entries
         from .networks.models import Models
-        from .pipeline import complete
-        from .runner import run_jobs
+        from .opening import carcass_around, for_opening
+        from .printing.files import write_test_piece
+        from .runner import run_job
+        from .simulation.gripper import try_opening
+        from .simulation.urdf_import import read_urdf
         from .slots import find_slots
     except (ImportError, OSError) as error:
         raise PartError(
@@ -61,8 +66,22 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
         "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
         "hits": lambda checks: [first_hit(*check) for check in checks],
         "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
-        "batch": lambda jobs, out: run_jobs(read_entries(Path(jobs)), Path(jobs).parent, Path(out), models, blender),
+        "all": lambda triangles, request: complete_all(Furniture(triangles), request, models, [], blender.progress),
+        "opening": lambda request, *sides: (carcass_around(*sides), for_opening(request, *sides)),
+        "export": lambda body, parts, target, *rest: export_to(body, parts, Path(target), *rest),
+        "test piece": lambda target: write_test_piece(Path(target)),
+        "urdf": lambda path: read_urdf(Path(path)),
+        "gripper": try_opening,
+        "job": lambda order, has_blender: run_job(order, models, blender if has_blender else None),
     }
+
+
+def _batch(blender: _Blender, options: dict[str, Any]) -> int:
+    """Blender's Python may lack what a batch needs, so this worker runs it, with workers of its own."""
+    from .batch import run_batch
+    from .jobs import read_entries
+
+    return run_batch(read_entries(Path(options["jobs"])), Path(options["jobs"]).parent, options, blender)
 
 
 def main() -> None:
@@ -76,7 +95,9 @@ def main() -> None:
         except EOFError:
             return
         try:
-            reply = {"answer": _tasks(blender)[message["task"]](*message["arguments"])}
+            task = partial(_batch, blender) if message["task"] == "batch" else _tasks(blender)[message["task"]]
+            reply = {"answer": task(*message["arguments"])}
         except Exception as error:
             reply = {"error": explain(error)}
-        send(outbox, reply)
+        with suppress(BrokenPipeError):  # whoever asked has been killed, and the next read ends the loop
+            send(outbox, reply)

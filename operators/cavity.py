@@ -41,9 +41,7 @@ class CutCavity(JobOperator):
         assert mark
         box, in_the_way = yield "cavity", snapshot.metres, moved_mark(mark, scaling(snapshot.unit))
         owner = snapshot.objects()[0]
-        ends = np.cumsum([len(batch.slots) for batch in snapshot.cabinet.batches])
-        batches = (snapshot.cabinet.batches[index] for index in np.unique(np.searchsorted(ends, in_the_way, "right")))
-        blocks = {by_uid(bpy.data.objects, batch.owner) for batch in batches}
+        blocks = {by_uid(bpy.data.objects, uid) for uid in np.unique(snapshot.cabinet.owners[in_the_way])}
         if not blocks:
             raise PartError("There is nothing to cut behind the mark.")
         if any(block.type != "MESH" or block.library for block in blocks):

@@ -103,12 +103,5 @@ class SetClearance(Remake):
         self._asking = True
         return context.window_manager.invoke_props_dialog(self)
 
-    def execute(self, context: Context) -> set[str]:
-        if not getattr(self, "_asking", False):
-            return super().execute(context)
-        # A dialog's button cannot wait for the worker, so a second run of the operator does.
-        bpy.ops.physpart.set_clearance("INVOKE_DEFAULT", True, clearance=self.clearance)
-        return {"CANCELLED"}
-
 
 CLASSES = (NextVariation, SetHinge, SetMount, SetStyle, SetClearance)

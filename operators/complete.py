@@ -1,5 +1,6 @@
-"""Complete Part, and the two operators that look after the worker."""
+"""The ways to make new parts, and the two operators that look after the worker."""
 
+from collections import Counter
 from dataclasses import replace
 
 import bpy
@@ -8,36 +9,57 @@ from bpy.types import Context, Object
 
 from ..model_runtime.answers import Completion
 from ..model_runtime.errors import PartError
-from ..model_runtime.kinds import CLEARANCE, KINDS
+from ..model_runtime.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.request import Request
 from ..physpart_blender import rig, session
+from ..physpart_blender.cabinet import plain_cabinet
 from ..physpart_blender.neighbours import checks_for, shares_left
-from ..physpart_blender.parts import add_parts, select_only
+from ..physpart_blender.parts import add_parts, all_or_nothing, furniture_object, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import chosen
-from ..physpart_blender.units import moved_mark, scaling
+from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
 
 
-def make_parts(snapshot: Snapshot, request: Request) -> Steps:
-    """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
-    completions: list[Completion] = yield "complete", snapshot.metres, request
+def _refuse_faults(completions: list[Completion]) -> None:
     for completion in completions:
         if completion.part.faults:
             raise PartError(completion.part.complaint)
+
+
+def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> Steps:
+    """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
+    completions: list[Completion] = yield task, snapshot.metres, request
+    _refuse_faults(completions)
     checks = checks_for(snapshot.cabinet, completions, snapshot.unit)
     hindered = shares_left(checks, (yield "hits", list(checks.values()))) if checks else {}
     owner, replacing = snapshot.objects()
     if bpy.context.mode != "OBJECT":
         bpy.ops.object.mode_set(mode="OBJECT")
-    objects: list[Object] = add_parts(
-        bpy.context, completions, request, owner, snapshot.cabinet, snapshot.unit, replacing
-    )
+    objects: list[Object] = add_parts(bpy.context, completions, owner, snapshot.cabinet, snapshot.unit, replacing)
     for part, share in hindered.items():
         rig.set_limit(part, share * rig.limit_of(part))
     select_only(bpy.context, objects[0])
+    if len(completions) > 3:
+        counts = Counter(completion.part.kind for completion in completions)
+        return f"Added {', '.join(f'{count} {kind}' + 's' * (count > 1) for kind, count in counts.items())}."
     return " ".join(completion.part.summary for completion in completions)
+
+
+def _request(kind: KindName) -> Request:
+    """What the sidebar's options ask of a part of this kind."""
+    settings, is_front = bpy.context.scene.physpart, not KINDS[kind].is_grip
+    return Request(
+        kind,
+        seed=settings.seed,
+        clearance=None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
+        hinge=chosen(settings.hinge) if kind == "door" else None,
+        knob=chosen(settings.knob) if kind == "knob" else None,
+        mount=chosen(settings.mount) if is_front else None,
+        grip=settings.grip.lower() if is_front else None,
+        match_siblings=settings.match_siblings,
+    )
 
 
 class CompletePart(JobOperator):
@@ -54,23 +76,45 @@ class CompletePart(JobOperator):
         mark = (
             rim_mark(context, (corners.min(axis=0) + corners.max(axis=0)) / 2) if in_edit_mode else kept_mark(context)
         )
-        request = Request(
-            kind.name,
-            mark and moved_mark(mark, scaling(snapshot.unit)),
-            settings.seed,
-            None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
-            hinge=chosen(settings.hinge) if kind.name == "door" else None,
-            knob=chosen(settings.knob) if kind.name == "knob" else None,
-            match_siblings=settings.match_siblings,
-        )
-        if not kind.is_grip:
-            request = replace(
-                request, mount=chosen(settings.mount), grip=None if settings.grip == "NONE" else settings.grip.lower()
-            )
+        request = replace(_request(kind.name), mark=mark and moved_mark(mark, scaling(snapshot.unit)))
         report = yield from make_parts(snapshot, request)
         settings = bpy.context.scene.physpart  # an undo may have replaced it meanwhile
         settings.has_mark, settings.kind_chosen, session.current.slots = False, False, ()
         return report
+
+
+class CompleteAll(JobOperator):
+    """Fill every empty slot, in one style, and give each new front its handle or knob"""
+
+    bl_idname = "physpart.complete_all"
+    bl_label = "Complete All"
+
+    def steps(self) -> Steps:
+        request = _request("door")
+        request = replace(request, hinge=None, grip="auto" if request.grip == "none" else request.grip)
+        report = yield from make_parts(Snapshot(chosen_cabinet(bpy.context)), request, "all")
+        session.current.slots = ()
+        return report
+
+
+class FromMeasurements(JobOperator):
+    """Make a drawer or door for an opening that you measured, with a plain carcass to stand for the furniture"""
+
+    bl_idname = "physpart.from_measurements"
+    bl_label = "Part for Opening"
+
+    def steps(self) -> Steps:
+        settings, unit = bpy.context.scene.physpart, metres_per_unit(bpy.context.scene)
+        carcass, request = yield "opening", _request(settings.kind.lower()), *settings.opening_metres
+        completions = yield "complete", carcass, request
+        _refuse_faults(completions)
+        with all_or_nothing():
+            owner = furniture_object(carcass / unit, "Opening")
+            parts = add_parts(bpy.context, completions, owner, plain_cabinet(owner, carcass / unit), unit)
+        owner.location = bpy.context.scene.cursor.location
+        bpy.context.scene.physpart.cabinet = owner
+        select_only(bpy.context, parts[0])
+        return completions[0].part.summary
 
 
 class CancelJob(bpy.types.Operator):
@@ -96,4 +140,4 @@ class RestartWorker(bpy.types.Operator):
         return {"FINISHED"}
 
 
-CLASSES = (CompletePart, CancelJob, RestartWorker)
+CLASSES = (CompletePart, CompleteAll, FromMeasurements, CancelJob, RestartWorker)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import bpy
 import numpy as np
-from bpy.props import FloatProperty, StringProperty
+from bpy.props import StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
 
@@ -15,13 +15,12 @@ from ..physpart_blender.units import metres_per_unit
 
 
 class ExportStl(bpy.types.Operator, ExportHelper):
-    """Write the active part, closed, in millimetres"""
+    """Write the active part, closed and just as it is, in millimetres"""
 
     bl_idname = "physpart.export_stl"
     bl_label = "Export STL"
     filename_ext = ".stl"
     filter_glob: StringProperty(default="*.stl", options={"HIDDEN"})
-    scale: FloatProperty(name="Print Scale", default=1, min=0.001, max=100, description="0.2 prints at 1:5")
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -40,7 +39,7 @@ class ExportStl(bpy.types.Operator, ExportHelper):
         if np.linalg.det(rig.closed_matrix(part)) < 0:
             triangles = triangles[:, ::-1]
         # From its own corner: STL's single precision would blur a part that is far from the origin.
-        triangles = (triangles - triangles.min(axis=(0, 1))) * 1000 * self.scale * metres_per_unit(context.scene)
+        triangles = (triangles - triangles.min(axis=(0, 1))) * 1000 * metres_per_unit(context.scene)
         try:
             write_stl(triangles, Path(bpy.path.abspath(self.filepath)))
         except OSError as error:

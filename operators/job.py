@@ -44,6 +44,7 @@ class Snapshot:
 
     def objects(self) -> tuple[Object, Any]:
         """The owner and the object left out, provided that the furniture is still as it was."""
+        bpy.context.view_layer.update()
         owner, left_out = (cabinets.by_uid(bpy.context.view_layer.objects, uid) for uid in self._uids)
         if owner is None or (self._uids[1] and left_out is None):
             raise PartError("The furniture was removed while PhysPart was working, so nothing was added.")
@@ -58,6 +59,7 @@ class JobOperator(bpy.types.Operator):
     """`steps` yields tasks for the worker and receives the answers, then changes the scene and returns a report."""
 
     bl_options = {"UNDO"}
+    _asking = False
 
     def steps(self) -> Steps:
         raise NotImplementedError
@@ -92,6 +94,10 @@ class JobOperator(bpy.types.Operator):
         return {"RUNNING_MODAL"}
 
     def execute(self, context: Context) -> set[str]:
+        if self._asking:  # a dialog's button cannot wait for the worker, so a second run of the operator does
+            answers = {name: getattr(self, name) for name in self.properties.keys()}  # noqa: SIM118 - not a dict
+            getattr(bpy.ops.physpart, self.bl_idname.rpartition("_OT_")[2])("INVOKE_DEFAULT", True, **answers)
+            return {"CANCELLED"}
         outcome = self._advance(first=True)
         while "RUNNING_MODAL" in outcome:
             outcome = self._advance()

@@ -98,7 +98,7 @@ class RigExistingPart(JobOperator):
             carrier = bpy.data.objects.new(f"{part.name} Motion", None)
             carrier.empty_display_size = 0.1 * np.ptp(triangles, axis=(0, 1)).max() / snapshot.unit
             collection_for(bpy.context, part).objects.link(carrier)
-            rig.rig(carrier, part.parent or owner, in_world)
+            rig.rig(carrier, part.parent or owner, in_world, "drawer" if joint.type == "slide" else "door")
         above = rig.closed_matrix(part) @ np.linalg.pinv(np.array(part.matrix_basis))
         part.parent = carrier
         part.matrix_parent_inverse = Matrix((np.linalg.inv(rig.joint_frame(in_world)) @ above).tolist())

@@ -15,7 +15,7 @@ from ..physpart_blender import recipe, rig, session
 from ..physpart_blender.units import length_text, metres_per_unit
 
 
-class _Panel(bpy.types.Panel):
+class Panel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "PhysPart"
@@ -30,7 +30,7 @@ def _paragraph(layout: UILayout, context: Context, text: str, alert: bool) -> No
         column.label(text=line)
 
 
-class CompletePanel(_Panel):
+class CompletePanel(Panel):
     bl_idname = "PHYSPART_PT_complete"
     bl_label = "Complete"
 
@@ -54,13 +54,16 @@ class CompletePanel(_Panel):
             row.operator("physpart.cancel", text="", icon="X")
         else:
             row.operator("physpart.complete_part", icon="MOD_BUILD")
+            beside = row.row(align=True)
+            beside.ui_units_x = 2
+            beside.operator("physpart.complete_all", text="All")
         if state.message:
             _paragraph(layout, context, state.message, state.failed)
         if state.message == NO_ROOM:
             layout.operator("physpart.cut_cavity", icon="MOD_BOOLEAN")
 
 
-class OptionsPanel(_Panel):
+class OptionsPanel(Panel):
     bl_idname = "PHYSPART_PT_options"
     bl_parent_id = CompletePanel.bl_idname
     bl_label = "Options"
@@ -74,7 +77,20 @@ class OptionsPanel(_Panel):
             layout.prop(settings, name)
 
 
-class PartPanel(_Panel):
+class OpeningPanel(Panel):
+    bl_idname = "PHYSPART_PT_opening"
+    bl_parent_id = CompletePanel.bl_idname
+    bl_label = "From Measurements"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        column = self.layout.column(align=True)
+        for index, side in enumerate(("Width", "Height", "Depth")):
+            column.prop(context.scene.physpart, "opening", index=index, text=side)
+        self.layout.operator("physpart.from_measurements")
+
+
+class PartPanel(Panel):
     bl_idname = "PHYSPART_PT_part"
     bl_label = "Part"
 
@@ -114,4 +130,4 @@ class PartPanel(_Panel):
         row.operator("physpart.open_all", text="Close All").amount = 0
 
 
-CLASSES = (CompletePanel, OptionsPanel, PartPanel)
+CLASSES = (CompletePanel, OptionsPanel, OpeningPanel, PartPanel)

@@ -35,6 +35,11 @@ class Cabinet:
     triangles: Array  # in the world, with every part closed
     batches: list[Batch]
 
+    @property
+    def owners(self) -> Array:
+        """The session_uid of each triangle's object."""
+        return np.repeat([batch.owner for batch in self.batches], [len(batch.slots) for batch in self.batches])
+
     def locate(self, triangle: int) -> tuple[Batch, int]:
         for batch in self.batches:
             if triangle < len(batch.slots):
@@ -43,9 +48,15 @@ class Cabinet:
         return batch, triangle
 
 
+def plain_cabinet(owner: Object, triangles: Array) -> Cabinet:
+    """For an object just made from these triangles, with no materials."""
+    blank = np.zeros(len(triangles), int)
+    return Cabinet(triangles, [Batch(owner.session_uid, [], blank, blank)])
+
+
 def by_uid(blocks: Iterable[bpy.types.ID], uid: int | None) -> bpy.types.ID:
     """The block with that session_uid; None if it has gone."""
-    return next((block for block in blocks if block.session_uid == uid), None)
+    return next((block for block in blocks if block and block.session_uid == uid), None)
 
 
 def family(obj: Object) -> set[Object]:

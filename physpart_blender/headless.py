@@ -10,23 +10,12 @@ from bpy.types import Object
 from ..model_runtime.answers import Completion
 from ..model_runtime.articulation import Array
 from ..model_runtime.cli import add_batch_arguments
+from ..model_runtime.client import Worker
 from ..model_runtime.errors import PartError
-from ..model_runtime.request import Request
 from . import cabinet as cabinets
-from .client import Worker
-from .parts import add_parts
+from .parts import add_parts, furniture_object
 from .preferences import chosen_python
 from .units import metres_per_unit
-
-
-def furniture_object(triangles: Array, name: str = "Furniture") -> Object:
-    corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners.tolist(), [], faces.reshape(-1, 3).tolist())
-    mesh.validate()
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
 
 
 def _only_cabinet() -> Object:
@@ -63,17 +52,14 @@ class BlendFiles:
         self.cabinet = cabinets.read(bpy.context, cabinets.members(bpy.context, self.owner))
         return self.cabinet.triangles, metres_per_unit(bpy.context.scene)
 
-    def write(
-        self, path: str, completions: list[Completion], request: Request, furniture: Array | None, unit: float
-    ) -> None:
+    def write(self, path: str, completions: list[Completion], furniture: Array | None, unit: float) -> None:
         if furniture is None:
             bpy.ops.file.make_paths_absolute()  # the copy is saved elsewhere, and must still find its textures
         else:
             bpy.ops.wm.read_homefile(use_empty=True)
             self.owner = furniture_object(furniture)
-            blank = np.zeros(len(furniture), int)
-            self.cabinet = cabinets.Cabinet(furniture, [cabinets.Batch(self.owner.session_uid, [], blank, blank)])
-        add_parts(bpy.context, completions, request, self.owner, self.cabinet, unit)
+            self.cabinet = cabinets.plain_cabinet(self.owner, furniture)
+        add_parts(bpy.context, completions, self.owner, self.cabinet, unit)
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
 
 
@@ -82,8 +68,7 @@ def main(arguments: list[str]) -> int:
     add_batch_arguments(parser)
     options, worker = parser.parse_args(arguments), Worker(quiet=False)
     try:
-        paths = str(options.jobs.absolute()), str(options.out.absolute())
-        return int(worker.call("batch", *paths, python=chosen_python(), favours=BlendFiles()) > 0)
+        return int(worker.call("batch", vars(options), python=chosen_python(), favours=BlendFiles()) > 0)
     except PartError as error:
         print(error, file=sys.stderr)
         return 2

@@ -18,7 +18,7 @@ LEAST_LEFT = 0.72
 
 def checks_for(cabinet: Cabinet, completions: list[Completion], unit: float) -> dict[int, tuple[Any, ...]]:
     """For each moving part in the cabinet, by session_uid: the obstacles, its triangles and its joint, in metres."""
-    owners = np.repeat([batch.owner for batch in cabinet.batches], [len(batch.slots) for batch in cabinet.batches])
+    owners = cabinet.owners
     new, host = np.concatenate([made.part.triangles for made in completions]), completions[0].host
     checks = {}
     for part in filter(rig.moves, bpy.context.view_layer.objects):

@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 
 from ..model_runtime.answers import Completion
-from ..model_runtime.request import Request
+from ..model_runtime.articulation import Array
 from . import recipe
 from .cabinet import Cabinet, by_uid
 from .rig import closed_matrix, hang, joint_frame, rig
@@ -26,6 +26,16 @@ def all_or_nothing() -> Iterator[None]:
     except BaseException:
         bpy.data.batch_remove({block for store in stores for block in store} - before)
         raise
+
+
+def furniture_object(triangles: Array, name: str = "Furniture") -> Object:
+    corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    mesh = bpy.data.meshes.new(name)
+    mesh.from_pydata(corners.tolist(), [], faces.reshape(-1, 3).tolist())
+    mesh.validate()
+    obj = bpy.data.objects.new(name, mesh)
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
 
 
 def collection_for(context: Context, cabinet: Object) -> Collection:
@@ -56,7 +66,7 @@ def _refit(part: Object, mesh: bpy.types.Mesh, completion: Completion, unit: flo
     old, part.data = part.data, mesh
     if not old.users:
         bpy.data.meshes.remove(old)
-    rig(part, part.parent.parent, completion.part.joint.moved(scaling(1 / unit)))
+    rig(part, part.parent.parent, completion.part.joint.moved(scaling(1 / unit)), completion.part.kind)
     for child, world in carried.items():
         hang(child, part, world)
 
@@ -64,7 +74,6 @@ def _refit(part: Object, mesh: bpy.types.Mesh, completion: Completion, unit: flo
 def add_parts(
     context: Context,
     completions: list[Completion],
-    request: Request,
     owner: Object,
     cabinet: Cabinet,
     unit: float,
@@ -89,8 +98,13 @@ def add_parts(
                 )
                 obj = bpy.data.objects.new(name, mesh)
                 collection_for(context, owner).objects.link(obj)
-                rig(obj, made[completion.part.parent] if completion.part.parent else host or owner, joint)
-            recipe.store(obj, request, completion, unit)
+                rig(
+                    obj,
+                    made[completion.part.parent] if completion.part.parent else host or owner,
+                    joint,
+                    completion.part.kind,
+                )
+            recipe.store(obj, completion, unit)
             made[completion.part.name] = obj
     context.view_layer.update()
     return list(made.values())

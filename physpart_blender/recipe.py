@@ -33,15 +33,14 @@ def has_recipe(obj: Object | None) -> bool:
     return obj is not None and is_part(obj) and KEY in obj and obj.parent.parent is not None
 
 
-def store(obj: Object, request: Request, completion: Completion, unit: float) -> None:
+def store(obj: Object, completion: Completion, unit: float) -> None:
     """Places are kept in the joint's frame, so they follow the furniture."""
     part, to_joint = completion.part, np.linalg.inv(closed_matrix(obj.parent)) @ scaling(1 / unit)
     brought = part.parent is not None
-    request = Request(part.kind, clearance=request.clearance) if brought else request  # type: ignore[arg-type]
     report = {"style": part.style, "hinge": completion.hinge, "made": part.made, "faults": " and ".join(part.faults)}
     stored = {
         "format": FORMAT,
-        "request": asdict(_moved(replace(request, mark=completion.mark), to_joint)),
+        "request": asdict(_moved(completion.request, to_joint)),
         "box": (to_joint @ completion.box).tolist(),
         "report": report,
         "brought": brought,

@@ -12,6 +12,8 @@ from ..model_runtime.articulation import Array, Joint
 
 OPEN = "open"
 JOINT = "physpart_joint"
+KIND = "physpart_kind"
+JOINT_NAME = "physpart_joint_name"
 LIMIT = "PhysPart Limit"
 CHANNELS = {"slide": "location", "hinge": "rotation_euler"}
 
@@ -20,12 +22,15 @@ def is_part(obj: Object | None) -> bool:
     return bool(obj and obj.parent and JOINT in obj.parent)
 
 
-def active_part(context: bpy.types.Context) -> Object:
-    """The rigged object that the active one is, or is carried by; None if there is none."""
-    obj = context.object
+def carrier_of(obj: Object) -> Object:
+    """The rigged object that this one is, or is carried by; None if there is none."""
     while obj and not is_part(obj):
         obj = obj.parent
     return obj
+
+
+def active_part(context: bpy.types.Context) -> Object:
+    return carrier_of(context.object)
 
 
 def moves(obj: Object | None) -> bool:
@@ -115,13 +120,13 @@ def _drive(part: Object, joint: Joint) -> None:
     set_limit(part, joint.limit)
 
 
-def rig(part: Object, parent: Object, joint: Joint) -> None:
+def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
     """Gives a part a joint, or a new one. Its local frame becomes `joint_frame(joint)`."""
     empty = part.parent if is_part(part) and len(part.parent.children) == 1 else None
     if empty is None:
         empty = bpy.data.objects.new(f"{part.name} Joint", None)
         part.users_collection[0].objects.link(empty)
-    empty[JOINT] = joint.type
+    empty[JOINT], empty[KIND] = joint.type, kind
     empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", 0.1 * max(part.dimensions)
     hang(empty, parent, joint_frame(joint))
     part.parent, part.matrix_parent_inverse = empty, Matrix()

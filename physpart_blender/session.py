@@ -6,7 +6,7 @@ from typing import Any
 
 from ..model_runtime.answers import Slot
 from ..model_runtime.articulation import Array
-from .client import Worker
+from ..model_runtime.client import Worker
 
 
 @dataclass

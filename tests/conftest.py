@@ -1,10 +1,14 @@
+import json
+
 import bpy
 import numpy as np
 import physpart
 import pytest
+from helpers import mesh_of
+from physpart.model_runtime.furnish import complete, complete_all
+from physpart.model_runtime.cli import main
 from physpart.model_runtime.furniture import Furniture
 from physpart.model_runtime.networks.models import Models
-from physpart.model_runtime.pipeline import complete
 from physpart.model_runtime.request import Request
 from physpart.tools import samples
 
@@ -43,3 +47,21 @@ def addon():
 def scene(addon):
     bpy.ops.wm.read_homefile(use_empty=True)
     return bpy.context.scene
+
+
+@pytest.fixture
+def batch(tmp_path, sideboard):
+    mesh_of(sideboard).export(tmp_path / "sideboard.ply")
+
+    def batch(*jobs, encoding="utf-8", options=()):
+        (tmp_path / "jobs.json").write_text(json.dumps({"jobs": jobs}), encoding=encoding)
+        code = main(["batch", str(tmp_path / "jobs.json"), "--out", str(tmp_path / "out"), *options])
+        return code, {path.parent.name: json.loads(path.read_text()) for path in tmp_path.glob("out/*/result.json")}
+
+    return batch
+
+
+@pytest.fixture(scope="session")
+def furnished(models, sideboard):
+    """The sideboard's missing drawer and door, each with its handle."""
+    return [made.part for made in complete_all(Furniture(sideboard), Request("door"), models, [])]

@@ -66,3 +66,7 @@ def press_complete(cabinet, kind, mark, **options):
         keep_mark(bpy.context, mark)
     assert bpy.ops.physpart.complete_part() == {"FINISHED"}
     return bpy.context.object
+
+
+def job_for(kind, mark, **keys):
+    return {"name": "a", "input": "sideboard.ply", "kind": kind, "mark": vars(mark)} | keys

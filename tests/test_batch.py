@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 import trimesh
-from helpers import extent, mesh_of
+from helpers import extent, job_for, mesh_of
 from physpart.model_runtime import limits
 from physpart.model_runtime.cli import main
 from physpart.model_runtime.errors import PartError
@@ -14,28 +14,11 @@ from physpart.model_runtime.mesh_files import TO_Z_UP, read_mesh
 from physpart.tools.samples import DRAWER_MARK, boards
 from physpart.training.furniture.draft import box
 
-JOB = {
-    "name": "a",
-    "input": "sideboard.ply",
-    "kind": "drawer",
-    "mark": {"point": DRAWER_MARK.point, "normal": DRAWER_MARK.normal},
-}
-
-
-@pytest.fixture
-def batch(tmp_path, sideboard):
-    mesh_of(sideboard).export(tmp_path / "sideboard.ply")
-
-    def batch(*jobs, encoding="utf-8"):
-        (tmp_path / "jobs.json").write_text(json.dumps({"jobs": jobs}), encoding=encoding)
-        code = main(["batch", str(tmp_path / "jobs.json"), "--out", str(tmp_path / "out")])
-        return code, {path.parent.name: json.loads(path.read_text()) for path in tmp_path.glob("out/*/result.json")}
-
-    return batch
+JOB = job_for("drawer", DRAWER_MARK)
 
 
 def test_a_result_names_its_files_and_they_are_in_their_units(batch, tmp_path):
-    code, results = batch(JOB | {"export": ["ply", "stl", "obj", "glb"], "print": {"scale": 0.2, "clearance_mm": 0.25}})
+    code, results = batch(JOB | {"export": ["ply", "stl", "obj"], "print": {"scale": 0.2, "clearance_mm": 0.25}})
     result, folder = results["a"], tmp_path / "out/a"
     (part,) = result["parts"]
     assert (code, result["status"], result["units"], result["up"]) == (0, "ok", "m", "Z")
@@ -44,12 +27,8 @@ def test_a_result_names_its_files_and_they_are_in_their_units(batch, tmp_path):
     mesh = trimesh.load_mesh(folder / part["mesh"])
     assert mesh.is_volume
     assert trimesh.load_mesh(folder / part["stl"]).bounds == pytest.approx(mesh.bounds * 200, abs=0.001)
-    for key in ("obj", "glb"):
-        assert extent(read_mesh(folder / part[key])[0] @ TO_Z_UP["Y"].T) == pytest.approx(mesh.bounds, abs=1e-6)
-    assert {path.name for path in folder.iterdir()} == {
-        "result.json",
-        *(f"drawer.{e}" for e in ("ply", "stl", "obj", "glb")),
-    }
+    assert extent(read_mesh(folder / part["obj"])[0] @ TO_Z_UP["Y"].T) == pytest.approx(mesh.bounds, abs=1e-6)
+    assert {path.name for path in folder.iterdir()} == {"result.json", "drawer.ply", "drawer.stl", "drawer.obj"}
 
 
 def test_every_format_unit_and_spelling_gives_the_same_part(batch, tmp_path, sideboard):

@@ -11,7 +11,7 @@ from helpers import extent, press_complete, turn, world_points
 from mathutils import Matrix
 from physpart.model_runtime.articulation import transform
 from physpart.physpart_blender import rig
-from physpart.physpart_blender.headless import furniture_object
+from physpart.physpart_blender.parts import furniture_object
 from physpart.physpart_blender.units import moved_mark, scaling
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, mark_at
 from physpart.tools.staging import add_sideboard
@@ -80,10 +80,10 @@ def test_an_open_mirrored_door_is_exported_closed_and_right_side_out(scene, tmp_
     cabinet = add_sideboard()
     rig.set_open(press_complete(cabinet, "DOOR", DOOR_MARK), 0.5)
     cabinet.scale.x = -1
-    bpy.ops.physpart.export_stl(filepath=str(tmp_path / "a.stl"), scale=0.2)
+    bpy.ops.physpart.export_stl(filepath=str(tmp_path / "a.stl"))
     mesh = trimesh.load_mesh(tmp_path / "a.stl")
     assert mesh.is_volume
-    assert mesh.extents == pytest.approx(np.array([447, 18, 547]) / 5, abs=0.4)
+    assert mesh.extents == pytest.approx([447, 18, 547], abs=1)
 
 
 def _uv_density(obj):

@@ -9,12 +9,13 @@ import bpy
 import numpy as np
 import pytest
 from helpers import ROOT, extent, mesh_of, press_complete, world_points
+from physpart.model_runtime import client
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.request import Request
 from physpart.operators.complete import make_parts
 from physpart.operators.job import Snapshot
-from physpart.physpart_blender import client, parts, session
-from physpart.physpart_blender.headless import furniture_object
+from physpart.physpart_blender import parts, session
+from physpart.physpart_blender.parts import furniture_object
 from physpart.tools import samples
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, mark_at
 from physpart.tools.staging import add_sideboard

@@ -6,21 +6,22 @@ import torch
 from helpers import assert_sound, distance, extent, mesh_of, turn
 from physpart.model_runtime.articulation import transform
 from physpart.model_runtime.errors import PartError
+from physpart.model_runtime.furnish import complete
 from physpart.model_runtime.furniture import Furniture
 from physpart.model_runtime.guide import Guide
 from physpart.model_runtime.kinds import DOOR, KINDS, SIDES
 from physpart.model_runtime.networks.autoencoder import LATENT
 from physpart.model_runtime.networks.models import Models
-from physpart.model_runtime.pipeline import complete
 from physpart.model_runtime.placement import Placement
 from physpart.model_runtime.request import Mark, Request
 from physpart.model_runtime.slots import find_slots
 from physpart.model_runtime.soup import Soup, bisect
 from physpart.physpart_blender.units import moved_mark
-from physpart.tools.benchmark import penetration, unseen_cases
+from physpart.tools.benchmark import penetration
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at
 from physpart.training.furniture.draft import box
 from physpart.training.furniture.primitives import box_triangles
+from physpart.training.unseen import unseen_cases
 
 ON_DRAWER = mark_at(0.53, 0.72, out=0.019)
 MARKS = {"drawer": DRAWER_MARK, "door": DOOR_MARK, "handle": mark_at(0.2, 0.6, out=0.019), "knob": ON_DRAWER}

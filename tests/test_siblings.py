@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 from helpers import assert_sound, extent, mesh_of
+from physpart.model_runtime.furnish import complete
 from physpart.model_runtime.furniture import Furniture
-from physpart.model_runtime.pipeline import complete
 from physpart.model_runtime.request import Request
 from physpart.tools import samples
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at, united

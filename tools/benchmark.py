@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -17,38 +17,22 @@ import bpy
 import numpy as np
 import torch
 import trimesh
-from trimesh.transformations import rotation_matrix
 
 from .. import register, unregister
 from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.furnish import complete
 from ..model_runtime.furniture import Furniture
-from ..model_runtime.kinds import DOOR, DRAWER, KINDS, Kind
+from ..model_runtime.kinds import DOOR, DRAWER, KINDS
 from ..model_runtime.networks.models import Models
-from ..model_runtime.pipeline import complete
-from ..model_runtime.request import Mark, Request
+from ..model_runtime.request import Request
 from ..model_runtime.solids import solid_from
 from ..model_runtime.soup import bisect, bounds, normals_and_areas, scatter
-from ..physpart_blender.headless import furniture_object
+from ..physpart_blender.parts import furniture_object
 from ..physpart_blender.pointing import keep_mark
-from ..physpart_blender.units import moved_mark
-from ..training.examples import click_on, part_of
-from ..training.furniture.generator import TO_SCENE
+from ..training.unseen import Case, unseen_cases
 from . import samples
 
 ROOT = Path(__file__).resolve().parent.parent
-Case = tuple[Array, Mark, Part]
-
-
-def unseen_cases(kind: Kind, count: int) -> Iterator[Case]:
-    """Furniture at a random turn, less one part, with a mark for it and the part itself."""
-    for seed in range(count):
-        rng = np.random.default_rng(seed)
-        furniture, missing = part_of(kind, rng)
-        while kind is DRAWER and missing.fitting.bare:  # its carcass may be a solid block
-            furniture, missing = part_of(kind, rng)
-        to_scene = rotation_matrix(rng.uniform(0, 2 * np.pi), [0, 0, 1]) @ TO_SCENE
-        mark = moved_mark(Mark(tuple(click_on(missing, rng)), (0, 0, 1)), to_scene)
-        yield transform(to_scene, furniture.without(missing.part.name)), mark, missing.part.moved(to_scene)
 
 
 def penetration(furniture: Array, part: Part) -> float:
@@ -95,7 +79,7 @@ def _through_batch(command: list[str], folder: Path, cases: list[Case], match: b
             }
         )
     (folder / "jobs.json").write_text(json.dumps({"jobs": jobs}))
-    subprocess.run([*command, str(folder / "jobs.json"), "--out", str(folder)], capture_output=True)
+    subprocess.run([*command, str(folder / "jobs.json"), "--out", str(folder), "--redo"], capture_output=True)
     return [json.loads((folder / job["name"] / "result.json").read_text())["seconds"] for job in jobs[1:]]
 
 

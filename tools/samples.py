@@ -75,3 +75,11 @@ def sideboard() -> dict[str, Array]:
         "Right Drawer": _made(drawer),
         "Right Drawer Pull": _pull(0.675, 0.724, upright=False),
     }
+
+
+def twelve_slot_unit() -> Array:
+    """An empty carcass of three columns, each with three drawer openings over a cupboard with a shelf."""
+    frame = carcass(1.35, 1.2, 0.45)
+    frame += [box(x - 0.009, x + 0.009, BOARD, 1.2 - BOARD, -0.444, 0) for x in (0.45, 0.9)]
+    rows = (0.33, -0.03), (0.66, 0), (0.84, 0), (1.02, 0)
+    return boards(*frame, *(box(BOARD, 1.35 - BOARD, y - 0.009, y + 0.009, -0.444, out) for y, out in rows))

@@ -7,7 +7,7 @@ import numpy as np
 from mathutils import Vector
 
 from ..physpart_blender.cabinet import extents
-from ..physpart_blender.headless import furniture_object
+from ..physpart_blender.parts import furniture_object
 from .samples import sideboard
 
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..articulation import Array
 from ..check import holds_things
+from ..drawers import plate_back
 from ..kinds import DOOR, KNOB
 from ..placement import Placement
 from ..solids import arrays_of
@@ -82,16 +83,6 @@ def _copy(pieces: Pieces, members: Array) -> Copy | None:
     return solid and Copy(solid, pieces.furniture.triangles[numbers], numbers)
 
 
-def _back_of_plate(copy: Copy) -> float:
-    """Where a drawer's front plate ends and its box begins."""
-    vertices, faces = arrays_of(copy.solid)
-    spots = copy.box[0] + size(copy.box) * np.array([[x, y, 0] for x in (0.3, 0.5, 0.7) for y in (0.4, 0.6)])
-    spots[:, 2] = (
-        max(copy.box[1, 2] - 0.07, copy.box.mean(axis=0)[2]) if size(copy.box)[2] > 0.08 else copy.box[0, 2] - 0.01
-    )
-    return float(np.median(spots[:, 2] + Soup(vertices[faces]).cast(spots, np.array([0.0, 0.0, 1.0]))[0]))
-
-
 def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None, Copy | None]:
     """The room that a sibling drawer's box takes up, if it has one, and a copy, if it makes a sound one."""
     behind = np.column_stack([front.box[:, :2] + OUTWARD * 0.002, [back - 0.9, front.box[1, 2] + 0.001]])
@@ -150,7 +141,7 @@ def copy_front(pieces: Pieces, fronts: list[Front], placement: Placement, keep_b
         if plate is None:
             continue
         if placement.kind is not DOOR:
-            back = _back_of_plate(plate)
+            back = plate_back(plate.solid)
             if not plate.box[0, 2] - 0.001 < back < plate.box[1, 2] - 0.003:
                 continue
             if back > plate.box[0, 2] + 0.02:

@@ -65,6 +65,10 @@ class Pieces:
         """The numbers of these pieces' triangles in the furniture."""
         return np.concatenate([self._triangles[member] for member in members])
 
+    def distinct_triangles(self, member: int) -> Array:
+        vertices, faces, _ = welded(self.furniture.triangles[self._triangles[member]])
+        return vertices[faces]
+
     def box_of(self, members: Array) -> Array:
         return bounds(self.boxes[members])
 

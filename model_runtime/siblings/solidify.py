@@ -5,7 +5,7 @@ from manifold3d import Manifold, ManifoldError, OpType, triangulate
 
 from ..articulation import Array
 from ..kinds import MIN_WALL
-from ..solids import block, solid_from, tidied
+from ..solids import block, grown, solid_from, tidied
 from ..soup import OUTWARD, bounds, size
 from .pieces import Pieces, components, half_edges, paired_edges, welded
 
@@ -40,7 +40,7 @@ def _caps(vertices: Array, faces: Array) -> list[Array]:
     return caps
 
 
-def _solid_piece(triangles: Array) -> Manifold:
+def solid_piece(triangles: Array) -> Manifold:
     box = bounds(triangles)
     if size(box).min() < KNIT:  # a pane or a panel of no thickness
         return block(box.mean(axis=0) + OUTWARD * np.maximum(size(box), 1.3 * MIN_WALL) / 2)
@@ -54,18 +54,12 @@ def _solid_piece(triangles: Array) -> Manifold:
         return Manifold.hull_points(vertices)
 
 
-def _grown(solid: Manifold) -> Manifold:
-    box = np.reshape(solid.bounding_box(), (2, 3))
-    middle = box.mean(axis=0)
-    return solid.translate(tuple(-middle)).scale(tuple(1 + 2 * KNIT / size(box))).translate(tuple(middle))
-
-
 def solidify(pieces: Pieces, members: Array) -> Manifold | None:
     """None if the pieces do not make one solid."""
     if len(pieces.triangles_of(members)) > MOST_TRIANGLES:
         return None
-    solids = [_solid_piece(pieces.furniture.triangles[pieces.triangles_of(member)]) for member in members[:, None]]
+    solids = [solid_piece(pieces.furniture.triangles[pieces.triangles_of(member)]) for member in members[:, None]]
     solids = [solid for solid in solids if solid.volume() > 1e-12]
-    union = Manifold.batch_boolean([_grown(solid) for solid in solids] if len(solids) > 1 else solids, OpType.Add)
+    union = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids] if len(solids) > 1 else solids, OpType.Add)
     main = max(union.decompose(), key=Manifold.volume, default=None)  # sealed voids have negative volume
     return tidied(main) if main and main.volume() > 0.8 * union.volume() else None

@@ -1,5 +1,6 @@
 """Resizes a modelled part by its plain stretches alone, so that frames and mouldings keep their width."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -7,7 +8,7 @@ import numpy as np
 from manifold3d import Manifold
 
 from ..articulation import Array, transform
-from ..solids import arrays_of
+from ..solids import arrays_of, box_of
 
 
 def _stops(places: Array, low: float, high: float) -> tuple[Array, Array]:
@@ -20,6 +21,16 @@ def _stops(places: Array, low: float, high: float) -> tuple[Array, Array]:
     return places, low + np.r_[0, (gaps + change * give / give.sum()).cumsum()]
 
 
+def _carrier(solid: Manifold, box: Array) -> Callable[[Array], Array]:
+    vertices = arrays_of(solid)[0]
+    stops = [_stops(vertices[:, axis], *box[:, axis]) for axis in range(3)]
+    return lambda points: np.stack([np.interp(points[..., axis], *stops[axis]) for axis in range(3)], axis=-1)
+
+
+def stretched(solid: Manifold, box: Array) -> Manifold:
+    return solid.warp_batch(_carrier(solid, box))
+
+
 @dataclass(frozen=True)
 class Copy:
     """A sibling's solid, with the triangles it was made from, which move with it and lend it their materials."""
@@ -30,7 +41,7 @@ class Copy:
 
     @property
     def box(self) -> Array:
-        return np.reshape(self.solid.bounding_box(), (2, 3))
+        return box_of(self.solid)
 
     def moved(self, matrix: Array) -> Self:
         return replace(
@@ -41,10 +52,5 @@ class Copy:
         return self.moved(np.diag([-1.0, 1, 1, 1]))
 
     def stretched(self, box: Array) -> Self:
-        vertices = arrays_of(self.solid)[0]
-        stops = [_stops(vertices[:, axis], *box[:, axis]) for axis in range(3)]
-
-        def carried(points: Array) -> Array:
-            return np.stack([np.interp(points[..., axis], *stops[axis]) for axis in range(3)], axis=-1)
-
-        return replace(self, solid=self.solid.warp_batch(carried), triangles=carried(self.triangles))
+        carry = _carrier(self.solid, box)
+        return replace(self, solid=self.solid.warp_batch(carry), triangles=carry(self.triangles))

@@ -8,10 +8,7 @@ import numpy as np
 
 from ...model_runtime.articulation import Array
 from ...model_runtime.lattice import NODES, TRUNCATION, Lattice
-
-CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
-BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
-BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+from ...model_runtime.soup import BOX_CORNERS, BOX_FACES
 
 
 class Primitive(Protocol):
@@ -29,10 +26,10 @@ def field_of(primitives: Sequence[Primitive], lattice: Lattice) -> Array:
 
 def box_triangles(boxes: Array, bevel: float = 0.0) -> Array:
     """Boxes, (n, 2, 3), as triangles, with the edges of their +z faces chamfered by up to `bevel`."""
-    corners = boxes[:, CORNERS, np.arange(3)]
+    corners = boxes[:, BOX_CORNERS, np.arange(3)]
     if bevel:
         cut = np.minimum(bevel, 0.3 * (boxes[:, 1] - boxes[:, 0]).min(axis=1))[:, None, None]
-        face = corners[:, 4:] + cut * (1 - 2 * CORNERS[4:]) * [1, 1, 0]
+        face = corners[:, 4:] + cut * (1 - 2 * BOX_CORNERS[4:]) * [1, 1, 0]
         corners[:, 4:] -= cut * [0, 0, 1]
         corners = np.concatenate([corners, np.concatenate([corners[:, 4:], face], axis=1)])
     return corners[:, BOX_FACES].reshape(-1, 3, 3)

@@ -1,4 +1,4 @@
-"""Blender's end of the worker: starts it, hands it a task, and never waits unless asked to."""
+"""The asking end of the worker: starts it, hands it a task, and never waits unless asked to."""
 
 import os
 import subprocess
@@ -10,10 +10,11 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from ..model_runtime.errors import PartError, explain
-from ..model_runtime.messages import receive, send
+from .errors import PartError, explain
+from .messages import receive, send
 
 ROOT = Path(__file__).resolve().parent.parent
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 START = "import sys; sys.path[:0] = sys.argv[1:]; from model_runtime.worker import main; main()"
 
 
@@ -24,15 +25,17 @@ def worker_command(python: str = "") -> list[str]:
     if not python and find_spec("torch") is None and checkout.exists():
         python = str(checkout)
     wheels = [] if python else [entry for entry in sys.path if ".local" in Path(entry).parts and "extensions" in entry]
-    return [python or sys.executable, "-E", "-P", "-c", START, str(ROOT), *wheels]
+    isolation = ["-E"] if python or sys.flags.ignore_environment else []
+    return [python or sys.executable, *isolation, "-P", "-c", START, str(ROOT), *wheels]
 
 
 class Worker:
     """A runtime process that starts when first needed, and again whenever it has died or been stopped."""
 
-    def __init__(self, quiet: bool = True) -> None:
+    def __init__(self, quiet: bool = True, threads: int | None = None) -> None:
         self.stage = ""
         self._quiet = quiet
+        self._environment = os.environ | dict.fromkeys(THREAD_LIMITS if threads else (), str(threads))
         self._process: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
         self._thread = ThreadPoolExecutor(1)
@@ -46,7 +49,7 @@ class Worker:
                 flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) if self._quiet else 0
                 pipe = subprocess.PIPE
                 self._process = subprocess.Popen(
-                    command, stdin=pipe, stdout=pipe, stderr=self._log, creationflags=flags
+                    command, stdin=pipe, stdout=pipe, stderr=self._log, creationflags=flags, env=self._environment
                 )
             except OSError as error:
                 raise PartError(f"The Python at {command[0]} cannot be started: {error}") from error

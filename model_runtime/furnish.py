@@ -1,0 +1,158 @@
+"""Complete All: the paper's sequential completion. Every front in turn, and then their handles and knobs."""
+
+from collections import Counter
+from contextlib import suppress
+from dataclasses import replace
+
+import numpy as np
+
+from .answers import Completion
+from .articulation import Array, Part, descendants, transform
+from .bring import grip_spots
+from .check import carrying
+from .errors import PartError
+from .furniture import Furniture
+from .kinds import KINDS
+from .networks.models import Models
+from .pipeline import Attempt, Progress, best_attempt, completion_of
+from .request import Mark, Request
+from .slots import find_slots
+from .soup import Soup
+from .sweep import first_contact
+from .task import task_for
+
+ROUNDS = 3  # one leaf of a pair, or one drawer of a stack, can show where the next belongs
+
+
+class _Assembly:
+    """The furniture with the parts made so far."""
+
+    def __init__(self, furniture: Furniture, models: Models, progress: Progress) -> None:
+        self.body, self.whole, self.models, self.progress = furniture, furniture, models, progress
+        self.look_of = np.arange(len(furniture.triangles))
+        self.made: list[Completion] = []
+        self.fronts: dict[str, Attempt] = {}
+
+    def attempt(self, request: Request) -> Attempt:
+        return best_attempt(task_for(self.whole, request, self.models), self.progress)
+
+    def add(self, attempt: Attempt, parent: str | None = None) -> None:
+        made, kind = completion_of(attempt), attempt.part.kind
+        number = 1 + Counter(other.part.kind for other in self.made)[kind]
+        part = replace(made.part, name=kind if number == 1 else f"{kind}-{number}", parent=parent)
+        looks = np.where(made.looks_like < 0, made.looks_like, self.look_of[made.looks_like])
+        self.made.append(replace(made, part=part, looks_like=looks, host=None if parent else made.host))
+        if not attempt.task.kind.is_grip:
+            self.fronts[part.name] = attempt
+        self.look_of = np.concatenate([self.look_of, looks])
+        self.whole = self.whole.with_part(part.triangles)
+
+    def add_grips(self, request: Request) -> None:
+        """Grips as the furniture's own are or, if it has none, as the first one made."""
+        usual, style = None, None
+        for name, front in self.fronts.items():
+            task, box = front.task, front.placement.box
+            if front.part.faults:
+                continue
+            own, spots = grip_spots(front.placement, task.siblings.fronts(box), task.furniture.bounds[0, 1])
+            usual = usual or KINDS.get(request.grip or "", own).name
+            for spot in spots:
+                point = np.array([*spot, box[1, 2] + (task.bow.curve(spot[0]) if task.bow else 0)])
+                mark = Mark(tuple(transform(task.site.to_scene, point)), task.site.normal)
+                wanted = Request(
+                    usual, mark, request.seed, knob="pull", style=style, match_siblings=request.match_siblings
+                )
+                grip = self.attempt(wanted)
+                style = None if request.match_siblings else grip.part.style
+                self.add(grip, name)
+
+    def checked(self) -> list[Completion]:
+        """Every front checked again, with what it carries, against all the rest."""
+        parts = [made.part for made in self.made]
+        for index, part in enumerate(parts):
+            if part.name in self.fronts and not part.faults and len(parts) > 1:
+                family = [part, *descendants(part, parts)]
+                rest = [other.triangles for other in parts if not any(other is member for member in family)]
+                site = self.fronts[part.name].task.site
+                around = transform(np.linalg.inv(site.to_scene), np.concatenate([self.body.triangles, *rest]))
+                parts[index] = carrying(part, family[1:], replace(site, furniture=Soup(around)))
+        return [replace(made, part=part) for made, part in zip(self.made, _apart_when_open(parts), strict=True)]
+
+
+def _apart_when_open(parts: list[Part]) -> list[Part]:
+    """Two doors that would meet past a right angle both stop at one."""
+
+    def whole(door: Part) -> Array:
+        return np.concatenate([part.triangles for part in (door, *descendants(door, parts))])
+
+    doors = [part for part in parts if part.kind == "door" and not part.faults]
+    opened = {door.name: Soup(transform(door.joint.pose(door.joint.limit), whole(door))) for door in doors}
+    meeting = {
+        name
+        for door in doors
+        for other in doors
+        if other is not door and first_contact(whole(door), opened[other.name], door.joint)
+        for name in (door.name, other.name)
+    }
+    return [
+        replace(p, joint=replace(p.joint, limit=min(p.joint.limit, np.pi / 2))) if p.name in meeting else p
+        for p in parts
+    ]
+
+
+def complete(
+    furniture: Furniture, request: Request, models: Models, progress: Progress = lambda stage: None
+) -> list[Completion]:
+    """One part, and then the grips that it was asked to bring."""
+    assembly = _Assembly(furniture, models, progress)
+    assembly.add(assembly.attempt(request))
+    if request.grip not in (None, "none"):
+        assembly.add_grips(request)
+    return assembly.checked()
+
+
+def _is_covered(mark: Mark, made: list[Completion]) -> bool:
+    places = (transform(np.linalg.inv(front.box), np.array(mark.point))[:2] for front in made)
+    return any(((place > 0) & (place < 1)).all() for place in places)
+
+
+def complete_all(
+    furniture: Furniture,
+    request: Request,
+    models: Models,
+    boxes: list[Request],
+    progress: Progress = lambda stage: None,
+) -> list[Completion]:
+    """Fills the `boxes`, each a kind and a box, or else every empty slot. `request` holds what they share."""
+    assembly = _Assembly(furniture, models, progress)
+    styles: dict[str, str] = {}
+
+    def attempt(wanted: Request) -> Attempt:
+        # A door's style is kept by asking for it again or, better, by copying the door.
+        made = assembly.attempt(replace(wanted, style=wanted.style or styles.get(wanted.kind)))
+        if made.part.made == "generated" and not request.match_siblings and wanted.kind == "door":
+            styles.setdefault(wanted.kind, made.part.style)
+        return made
+
+    facing = find_slots(furniture, models).facings[0] if boxes else None
+    for box in sorted(boxes, key=lambda box: KINDS[box.kind].is_grip):
+        assert box.box and facing is not None
+        depths, is_grip = np.array(box.box) @ facing, KINDS[box.kind].is_grip
+        point = np.mean(box.box, axis=0) + facing * np.ptp(depths) / (-2 if is_grip else 2)
+        mark = Mark(tuple(point), tuple(facing))
+        made = attempt(replace(request, kind=box.kind, box=box.box, mark=mark))
+        under = (front.part.name for front in assembly.made if is_grip and _is_covered(mark, [front]))
+        assembly.add(made, next(under, None))
+    for _ in range(0 if boxes else ROUNDS):
+        before = len(assembly.made)
+        for slot in sorted(find_slots(assembly.whole, models).slots, key=lambda slot: slot.kind == "door"):
+            if not _is_covered(slot.mark, assembly.made):
+                with suppress(PartError):  # a niche with no room for its likely part is left as it is
+                    assembly.add(attempt(replace(request, kind=slot.kind, mark=slot.mark)))
+        if len(assembly.made) == before:
+            break
+    if not assembly.made:
+        raise PartError("No empty slot was found. Mark one and ask for a drawer or door, or give `boxes`.")
+    if request.grip != "none" and not any(KINDS[box.kind].is_grip for box in boxes):
+        assembly.add_grips(request)
+    return assembly.checked()

@@ -1,0 +1,122 @@
+"""Fits a part again for its print: at the print's clearance, snug in its pocket, with walls that will print."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ..articulation import Array
+from ..drawers import plate_back, with_front
+from ..fit import cut, fit_box
+from ..kinds import DRAWER
+from ..pocket import with_pocket
+from ..seat import seat
+from ..siblings.stretch import stretched
+from ..solids import box_of, tidied
+from ..soup import OUTWARD, Soup, size
+from ..walls import thickened
+from .piece import Piece
+from .settings import PrintSettings
+
+FRONT_GAP = 0.005  # a front closes a gap up to this wide to the clearance
+SLIDE_GAP = 0.03  # and a drawer's box, one meant for metal slides
+HOLE_CENTRES = np.array([0.064, 0.076, 0.096, 0.128, *np.arange(0.16, 1.2, 0.032)])
+
+
+def _reaching(box: Array, furniture: Soup) -> Array:
+    """A front grown into each neighbour that is close, for the fit to trim back."""
+    box, core = box.copy(), box - OUTWARD * size(box) * [0.1, 0.1, 0.2]
+    for end, axis in np.ndindex(2, 2):
+        strip = core.copy()
+        strip[:, axis] = np.sort(box[end, axis] + OUTWARD[end] * [0, FRONT_GAP])
+        if len(beside := furniture.inside(strip)):
+            box[end, axis] = beside[..., axis].min() if end else beside[..., axis].max()
+    return box
+
+
+def is_carried(body: Array, furniture: Soup, reach: float) -> bool:
+    """Whether there is something under both sides of a drawer's box, at the front and far enough back."""
+    spots = body[0] + size(body) * np.array([[x, 0, z] for x in (0.02, 0.98) for z in (0.25, 0.75)])
+    return bool((furniture.cast(spots, np.array([0.0, -1.0, 0.0]))[0] < reach).all())
+
+
+def _drawer(piece: Piece, furniture: Soup, fixed: Soup, settings: PrintSettings) -> None:
+    assert piece.placement
+    joint, clearance = plate_back(piece.solid), settings.clearance
+    plate, body = (
+        piece.solid.trim_by_plane((0, 0, 1), joint + 1e-5),
+        piece.solid.trim_by_plane((0, 0, -1), 0.001 - joint),
+    )
+    front = _reaching(box_of(plate), furniture)
+    front[1, 2] = max(front[1, 2], front[0, 2] + 1.1 * settings.wall + clearance)
+    placement = fit_box(replace(piece.placement, box=front, pocket=box_of(body)), furniture, clearance)
+    placement = with_pocket(placement, furniture, clearance, lip=1e-5)
+    assert placement.pocket is not None
+    box = np.clip(box_of(body), *placement.pocket)
+    near = np.abs(box - placement.pocket) < SLIDE_GAP
+    near[:, 2] = False, True
+    box = np.where(near, placement.pocket, box)
+    if settings.prints_hardware and not placement.runner and not is_carried(box, fixed, 2 * clearance):
+        box[0, 1] = max(box[0, 1], placement.pocket[0, 1] + settings.wall + clearance)  # room for runners
+    solids = (thickened(stretched(solid, to), settings.wall) for solid, to in ((body, box), (plate, placement.box)))
+    piece.solid = cut(with_front(next(solids), next(solids), placement), placement, furniture, clearance)
+    piece.placement = replace(placement, pocket=box)
+
+
+def _door(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+    assert piece.placement
+    box = _reaching(piece.placement.box, furniture)
+    box[1, 2] = max(box[1, 2], box[0, 2] + 1.1 * settings.wall + settings.clearance)
+    piece.placement = fit_box(replace(piece.placement, box=box), furniture, settings.clearance)
+    solid = tidied(thickened(stretched(piece.solid, piece.placement.box), settings.wall))
+    piece.solid = cut(solid, piece.placement, furniture, settings.clearance)
+
+
+def fixing_points(piece: Piece) -> Array:
+    """The x and y of a grip's screws or pegs: a knob's axis, or the middle of a handle's two outer feet."""
+    assert piece.placement
+    box = box_of(piece.solid)
+    if piece.part.kind == "knob":
+        return box.mean(axis=0)[None, :2]
+    along = int(piece.placement.upright)
+    feet = [
+        np.reshape(foot.bounds(), (2, 2)) for foot in piece.solid.slice(piece.placement.box[0, 2] + 0.0005).decompose()
+    ]
+    if len(feet) > 1:
+        return np.array(sorted((foot.mean(axis=0) for foot in feet), key=lambda centre: centre[along]))[[0, -1]]
+    inset = 0.15 * size(box)[1 - along]
+    return np.array([box[0, :2] + inset, [box[1, 0] - inset, box[0, 1] + inset]])  # the ends of a cup's rim
+
+
+def uses_screws(settings: PrintSettings) -> bool:
+    return 0.9 < settings.scale < 1.1
+
+
+def _grip(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+    assert piece.placement
+    solid, points = piece.solid, fixing_points(piece)
+    if uses_screws(settings) and len(points) == 2:
+        along, apart = int(piece.placement.upright), np.linalg.norm(points[1] - points[0])
+        centres = HOLE_CENTRES[np.abs(HOLE_CENTRES / settings.scale - apart).argmin()] / settings.scale
+        solid = solid.warp_batch(lambda vertices: _spread(np.array(vertices), along, points[:, along], centres))
+    solid = thickened(solid, settings.wall)
+    piece.solid, piece.placement = seat(solid, replace(piece.placement, box=box_of(solid)), furniture)
+
+
+def _spread(vertices: Array, along: int, feet: Array, centres: float) -> Array:
+    """Moves a handle's ends, whole, until its feet are `centres` apart."""
+    middle, change = feet.mean(), (centres - np.ptp(feet)) / 2
+    vertices[:, along] += np.clip((vertices[:, along] - middle) / (0.35 * np.ptp(feet)), -1, 1) * change
+    return vertices
+
+
+def refit(piece: Piece, furniture: Array, fixed: Array, settings: PrintSettings) -> None:
+    """`furniture` is all that the part must clear, and `fixed` the share of that which never moves."""
+    if piece.placement is None:
+        return
+    if piece.placement.kind.is_grip:
+        _grip(piece, piece.sees(furniture), settings)
+    elif piece.placement.kind is DRAWER:
+        if size(piece.placement.box)[2] > 0.05:
+            _drawer(piece, piece.sees(furniture), piece.sees(fixed), settings)
+    else:
+        _door(piece, piece.sees(furniture), settings)

@@ -1,0 +1,1 @@
+"""Articulated objects for simulators, and a gripper that tries them."""

@@ -1,0 +1,80 @@
+"""What a batch says as it goes and at its end: failures, a table, and a contact sheet."""
+
+import math
+import statistics
+import sys
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from tqdm import tqdm
+
+from .results import Result
+
+WIDEST_SHEET = 4000
+
+
+class Row(NamedTuple):
+    name: str
+    kind: str
+    ok: bool
+    resumed: bool
+    seconds: float
+    opened: list[bool]  # the gripper's trials
+    preview: str | None
+
+
+@dataclass
+class Summary:
+    rows: list[Row] = field(default_factory=list)
+
+    def add(self, name: str, entry: Any, result: Result, resumed: bool = False) -> None:
+        kind = str(entry.get("kind", "-")).strip().lower()[:12] if isinstance(entry, dict) else "-"
+        opened = [trial["opened"] for trial in result.get("gripper", [])]
+        if isinstance(entry, dict) and entry.get("gripper") and not opened:
+            opened = [False]  # a part that was not made is one that was not opened
+        self.rows.append(
+            Row(
+                name, kind, result["status"] == "ok", resumed, result["seconds"], opened, result["files"].get("preview")
+            )
+        )
+        if result["status"] != "ok":
+            tqdm.write(f"{name}: {result['message']}", sys.stderr)
+
+    @property
+    def failed(self) -> int:
+        return sum(not row.ok for row in self.rows)
+
+    def table(self) -> str:
+        groups = {
+            kind: [row for row in self.rows if row.kind == kind] for kind in sorted({row.kind for row in self.rows})
+        }
+        lines = [["kind", "jobs", "ok", "failed", "kept", "median s", "opened"]]
+        for kind, rows in (groups | {"total": self.rows}).items():
+            ok, trials = sum(row.ok for row in rows), [opened for row in rows for opened in row.opened]
+            median = statistics.median(row.seconds for row in rows) if rows else 0
+            rate = f"{sum(trials)}/{len(trials)} {sum(trials) / len(trials):.0%}" if trials else "-"
+            lines.append(
+                [
+                    kind,
+                    *map(str, (len(rows), ok, len(rows) - ok, sum(row.resumed for row in rows))),
+                    f"{median:.2f}",
+                    rate,
+                ]
+            )
+        return "\n".join(line[0].ljust(12) + "".join(cell.rjust(11) for cell in line[1:]) for line in lines)
+
+    def write_sheet(self, out: Path, path: Path) -> None:
+        from PIL import Image, ImageDraw
+
+        columns = max(1, math.ceil(math.sqrt(len(self.rows) / 2)))
+        width = min(400, WIDEST_SHEET // columns)
+        sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(self.rows) / columns)) * width // 2), "white")
+        for index, row in enumerate(sorted(self.rows)):
+            corner = index % columns * width, index // columns * width // 2
+            if row.preview:
+                with Image.open(out / row.name / row.preview) as picture:
+                    sheet.paste(picture.resize((width, width // 2)), corner)
+            ImageDraw.Draw(sheet).text(corner, row.name, "black" if row.ok else "red")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        sheet.save(path, "PNG")

@@ -1,0 +1,52 @@
+"""Between a rigged cabinet in the scene and the body and parts that exporters and importers deal in."""
+
+from dataclasses import replace
+
+import bpy
+import numpy as np
+from bpy.types import Context, Object
+
+from ..model_runtime.articulation import Array, Part, transform
+from . import cabinet as cabinets
+from . import rig
+from .parts import all_or_nothing, furniture_object
+from .units import metres_per_unit, scaling
+
+
+def gather(context: Context, owner: Object) -> tuple[Array, list[Part]]:
+    """The cabinet as it is now, closed and in metres, with every part under its object's current name."""
+    members, unit = cabinets.members(context, owner), metres_per_unit(context.scene)
+    cabinet = cabinets.read(context, members)
+    links: dict[Object, list[int]] = {obj: [] for obj in owner.children_recursive if rig.is_part(obj)}
+    for member in sorted(members, key=lambda obj: obj.name):
+        links.setdefault(rig.carrier_of(member), []).append(member.session_uid)
+    owners = cabinet.owners
+    parts = []
+    for link in filter(None, links):
+        triangles = unit * cabinet.triangles[np.isin(owners, links[link])]
+        corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+        above, joint = rig.carrier_of(link.parent.parent), rig.joint_of(link).moved(scaling(unit))
+        parent = above.name if above and above in links else None
+        names = {"parent": parent, "joint_name": link.parent.get(rig.JOINT_NAME)}
+        parts.append(Part(link.name, link.parent[rig.KIND], "", corners, faces.reshape(-1, 3), joint, **names))
+    # A duplicate inherits an imported joint's name, which only one of them can keep.
+    joint_names = [part.joint_name for part in parts]
+    parts = [
+        part if joint_names.index(part.joint_name) == n else replace(part, joint_name=None)
+        for n, part in enumerate(parts)
+    ]
+    return unit * cabinet.triangles[np.isin(owners, links.get(None, []))], parts
+
+
+def add_assembly(name: str, body: Array, parts: list[Part]) -> Object:
+    """Builds and rigs an imported object, whose parts come parents first."""
+    to_scene = scaling(1 / metres_per_unit(bpy.context.scene))
+    with all_or_nothing():
+        made: dict[str | None, Object] = {None: furniture_object(transform(to_scene, body), name)}
+        for part in (part.moved(to_scene) for part in parts):
+            made[part.name] = furniture_object(
+                transform(np.linalg.inv(rig.joint_frame(part.joint)), part.triangles), part.name
+            )
+            rig.rig(made[part.name], made[part.parent], part.joint, part.kind)
+            made[part.name].parent[rig.JOINT_NAME] = part.joint_name or ""
+    return made[None]

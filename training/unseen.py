@@ -1,0 +1,48 @@
+"""Procedural furniture that no network was trained on, for tests and measurements."""
+
+import json
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+import trimesh
+from trimesh.exchange.ply import export_ply
+from trimesh.transformations import rotation_matrix
+
+from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.kinds import DOOR, DRAWER, Kind
+from ..model_runtime.request import Mark
+from .examples import click_on, part_of
+from .furniture.generator import TO_SCENE
+
+Case = tuple[Array, Mark, Part]
+
+
+def unseen_cases(kind: Kind, count: int, first_seed: int = 0) -> Iterator[Case]:
+    """Furniture at a random turn, less one part, with a mark for it and the part itself."""
+    for seed in range(first_seed, first_seed + count):
+        rng = np.random.default_rng(seed)
+        furniture, missing = part_of(kind, rng)
+        while kind is DRAWER and missing.fitting.bare:  # its carcass may be a solid block
+            furniture, missing = part_of(kind, rng)
+        to_scene = rotation_matrix(rng.uniform(0, 2 * np.pi), [0, 0, 1]) @ TO_SCENE
+        mark = Mark(tuple(transform(to_scene, click_on(missing, rng))), tuple(to_scene[:3, 2]))
+        yield transform(to_scene, furniture.without(missing.part.name)), mark, missing.part.moved(to_scene)
+
+
+def write_jobs(count: int, folder: Path) -> Path:
+    """Meshes and a job file: half of them lack a drawer, and half a door."""
+    folder.mkdir(parents=True, exist_ok=True)
+    jobs = []
+    cases = *unseen_cases(DRAWER, count // 2), *unseen_cases(DOOR, count - count // 2, count // 2)
+    for number, (triangles, mark, missing) in enumerate(cases):
+        name = f"{missing.kind}-{number}"
+        mesh, path = (
+            export_ply(trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))),
+            folder / f"{name}.ply",
+        )
+        if not path.is_file() or path.read_bytes() != mesh:  # an untouched file lets a run resume
+            path.write_bytes(mesh)
+        jobs.append({"name": name, "input": path.name, "kind": missing.kind, "mark": vars(mark)})
+    (folder / "jobs.json").write_text(json.dumps({"jobs": jobs}, indent=1))
+    return folder / "jobs.json"
