@@ -22,7 +22,7 @@ def cavity_for(furniture: Furniture, mark: Mark, models: Models) -> tuple[Array,
     site = site_for(furniture, DRAWER, mark)
     view = survey(site.furniture, DRAWER)
     proposal = proposals(read(view, DRAWER, models), view, DRAWER, models, np.random.default_rng(0))[0]
-    front = snap_front(proposal.box, DRAWER, False, site.furniture, view, CLEARANCE)
+    front = snap_front(proposal.box, DRAWER, "plain", site.furniture, view, CLEARANCE)
     opening = front[:, :2] - OUTWARD * np.minimum(WALL, 0.15 * size(front)[:2])
     behind = site.furniture.near(np.column_stack([opening, [-np.inf, front[0, 2]]]))
     rear = boxes_of(behind)[:, 0, 2].min(initial=front[0, 2] - 0.1)

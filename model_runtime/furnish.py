@@ -1,13 +1,12 @@
 """Complete All: the paper's sequential completion. Every front in turn, and then their handles and knobs."""
 
-from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
 from .answers import Completion
-from .articulation import Array, Part, descendants, transform
+from .articulation import Array, Part, descendants, transform, unique_name
 from .bring import grip_spots
 from .check import carrying
 from .errors import PartError
@@ -21,6 +20,7 @@ from .soup import Soup
 from .sweep import first_contact
 from .task import task_for
 
+NEAR = 0.25
 ROUNDS = 3  # one leaf of a pair, or one drawer of a stack, can show where the next belongs
 
 
@@ -28,24 +28,35 @@ class _Assembly:
     """The furniture with the parts made so far."""
 
     def __init__(self, furniture: Furniture, models: Models, progress: Progress) -> None:
-        self.body, self.whole, self.models, self.progress = furniture, furniture, models, progress
-        self.look_of = np.arange(len(furniture.triangles))
+        self.body, self.models, self.progress = furniture, models, progress
         self.made: list[Completion] = []
         self.fronts: dict[str, Attempt] = {}
 
+    def _around(self, mark: Mark | None) -> list[Completion]:
+        """The parts that matter at a mark: all fronts, and of the grips, with their many triangles, only a few."""
+        grips = [made for made in self.made if made.part.name not in self.fronts]
+        near = [
+            g for g in grips if not mark or np.linalg.norm(g.part.joint.origin - mark.point) < NEAR * self.body.scale
+        ]
+        names = {*self.fronts, *(made.part.name for made in grips[:1] + near)}
+        return [made for made in self.made if made.part.name in names]
+
+    def whole(self, mark: Mark | None = None) -> Furniture:
+        return self.body.with_parts([made.part.triangles for made in self._around(mark)])
+
     def attempt(self, request: Request) -> Attempt:
-        return best_attempt(task_for(self.whole, request, self.models), self.progress)
+        return best_attempt(task_for(self.whole(request.mark), request, self.models), self.progress)
 
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
-        made, kind = completion_of(attempt), attempt.part.kind
-        number = 1 + Counter(other.part.kind for other in self.made)[kind]
-        part = replace(made.part, name=kind if number == 1 else f"{kind}-{number}", parent=parent)
-        looks = np.where(made.looks_like < 0, made.looks_like, self.look_of[made.looks_like])
+        made = completion_of(attempt)
+        name = unique_name(attempt.part.kind, {other.part.name for other in self.made})
+        others = (other.looks_like for other in self._around(made.request.mark))
+        look_of = np.concatenate([np.arange(len(self.body.triangles)), *others])
+        looks = np.where(made.looks_like < 0, made.looks_like, look_of[made.looks_like])
+        part = replace(made.part, name=name, parent=parent)
         self.made.append(replace(made, part=part, looks_like=looks, host=None if parent else made.host))
         if not attempt.task.kind.is_grip:
-            self.fronts[part.name] = attempt
-        self.look_of = np.concatenate([self.look_of, looks])
-        self.whole = self.whole.with_part(part.triangles)
+            self.fronts[name] = attempt
 
     def add_grips(self, request: Request) -> None:
         """Grips as the furniture's own are or, if it has none, as the first one made."""
@@ -145,7 +156,7 @@ def complete_all(
         assembly.add(made, next(under, None))
     for _ in range(0 if boxes else ROUNDS):
         before = len(assembly.made)
-        for slot in sorted(find_slots(assembly.whole, models).slots, key=lambda slot: slot.kind == "door"):
+        for slot in sorted(find_slots(assembly.whole(), models).slots, key=lambda slot: slot.kind == "door"):
             if not _is_covered(slot.mark, assembly.made):
                 with suppress(PartError):  # a niche with no room for its likely part is left as it is
                     assembly.add(attempt(replace(request, kind=slot.kind, mark=slot.mark)))

@@ -65,10 +65,12 @@ class Furniture:
             )
         self.scale = longest / FULL_SIZE if longest < MINIATURE else 1.0
 
-    def with_part(self, triangles: Array) -> "Furniture":
-        """With a new part on it, and still the scale and the facings that it had."""
+    def with_parts(self, parts: list[Array]) -> "Furniture":
+        """With new parts' triangles after its own, and still the scale and the facings that it had."""
+        if not parts:
+            return self
         whole = copy(self)
-        whole.triangles = np.concatenate([self.triangles, triangles])
+        whole.triangles = np.concatenate([self.triangles, *parts])
         return whole
 
     @cached_property

@@ -49,8 +49,7 @@ class Guide:
         self.clearance = 0.0 if placement.kind.is_grip else 0.8 * clearance
         joint, tensor = placement.joint, models.tensor
         poses = np.array([joint.pose(share * joint.limit) for share in (POSES if joint.limit else POSES[:1])])
-        corners = np.array(np.meshgrid(*placement.envelope.T)).reshape(3, -1).T
-        surface = scatter(furniture.inside(swept_bounds(corners, joint) + OUTWARD * NEAR), 12_000, rng)
+        surface = scatter(furniture.inside(swept_bounds(placement.envelope, joint) + OUTWARD * NEAR), 12_000, rng)
         for low, high in cutters:
             surface = surface[((surface < low) | (surface > high)).any(axis=1)]
 

@@ -10,7 +10,7 @@ from .errors import PartError
 from .kinds import DRAWER, FINGER_ROOM, KNOB, Kind
 from .mount import remounted
 from .placement import Placement
-from .pocket import with_pocket
+from .pocket import has_slides, with_pocket
 from .propose import Proposal
 from .request import Request
 from .snap import onto_panel, snap_front, snap_grip
@@ -21,6 +21,7 @@ from .task import Task
 PANELLED = ("shaker", "raised", "glazed")
 PANELLED_THICKNESS = 0.014  # a thinner frame leaves no panel worth the name
 FRAMED_HEIGHT = 0.09  # the lowest drawer front that is offered a frame
+TALL_DRAWER = 0.36
 OFF_MARK = 0.03
 MOST_PROPOSALS = 3
 ON_EVIDENCE = ("round", "appliance", "grooved")  # never offered merely for variety
@@ -68,7 +69,7 @@ def _grip_box(proposed: Placement, task: Task) -> Array:
 
 
 def _front_box(proposed: Placement, survey: Survey, task: Task) -> Array:
-    box = snap_front(proposed.box, task.kind, proposed.style == "round", task.furniture, survey, task.clearance)
+    box = snap_front(proposed.box, task.kind, proposed.style, task.furniture, survey, task.clearance)
     if (box[:, :2] * OUTWARD < -OFF_MARK).any():
         raise PartError(f"No place for a {task.kind.name} was found at the mark. Mark the middle of the opening.")
     return remounted(box, task.request.mount, task.furniture, task.clearance) if task.request.mount else box
@@ -80,7 +81,10 @@ def _drawer(placement: Placement, proposal: Proposal, task: Task) -> Placement:
     if face or (not task.request.style and (drawer.runner or drawer.style == "grooved")):
         ungrooved = max(("plain", "low"), key=lambda style: proposal.styles[style])
         return replace(drawer, style="grooved" if drawer.runner else ungrooved, face=face)
-    return drawer
+    assert drawer.pocket is not None
+    # Low sides go with metal slides, or with a front too tall to reach over.
+    is_wooden = size(drawer.pocket)[1] < TALL_DRAWER and not has_slides(drawer.pocket, task.furniture)
+    return replace(drawer, style="plain") if is_wooden and not (task.request.style or task.request.seed) else drawer
 
 
 def _place(proposal: Proposal, survey: Survey, task: Task) -> list[Placement]:

@@ -13,6 +13,7 @@ from .soup import OUTWARD, Soup, boxes_of, size
 LIP = 0.001  # the least that a front overhangs its box
 DEEPEST = 0.7
 SMALLEST = np.array([0.05, 0.018, 0.06])
+HUNG = 0.011  # a box on metal slides hangs this far clear of what is under it
 BACK_ROOM = 0.03  # of the depth: a drawer closes on its front, not on the back panel
 
 
@@ -29,6 +30,15 @@ def _runner(pocket: Array, room: Array, shadows: Array) -> tuple[Array, Runner] 
     return (wide, runner) if runner.high - runner.low < 0.032 else None
 
 
+def has_slides(pocket: Array, furniture: Soup) -> bool:
+    """Whether something low on the side walls holds the pocket well off them."""
+    high = pocket[0] + size(pocket) * [0.5, 0.85, 0.5]
+    spare = furniture.walls_around(high)[:, 0] - size(pocket)[0] / 2
+    low = pocket + OUTWARD * [0.006, 0, -0.06]
+    low[1, 1] = high[1]
+    return bool(((spare > 0.009) & (spare < 0.06)).all() and len(furniture.inside(low)))
+
+
 def with_pocket(placement: Placement, furniture: Soup, clearance: float, lip: float = LIP) -> Placement:
     front = placement.box
     around = np.column_stack([front[:, :2] + OUTWARD * 0.08, [front[0, 2] - 2 * DEEPEST, front[0, 2]]])
@@ -41,5 +51,7 @@ def with_pocket(placement: Placement, furniture: Soup, clearance: float, lip: fl
     if (size(pocket) < SMALLEST).any() or size(pocket)[:2].prod() < 0.15 * size(front)[:2].prod():
         raise PartError(NO_ROOM)
     pocket, runner = _runner(pocket, room, shadows) or (pocket, None)
+    if has_slides(pocket, furniture):
+        pocket[0, 1] += min(HUNG, 0.1 * size(pocket)[1])
     pocket[0, 2] += BACK_ROOM * size(pocket)[2]
     return replace(placement, pocket=pocket, runner=runner)

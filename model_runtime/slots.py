@@ -49,7 +49,9 @@ def _slot_at(spot: Array, is_drawer: bool, site: Site, models: Models) -> tuple[
     nothing, drawer, door = (0, 1, 0) if is_drawer else reading.lacks[0, :3].softmax(0).tolist()
     if nothing > 0.5:
         return None, box + spot
-    return "drawer" if drawer > door else "door", snap_front(box, kind, False, furniture, view, CLEARANCE) + spot
+    return "drawer" if drawer > door else "door", snap_front(
+        box, kind, kind.styles[0], furniture, view, CLEARANCE
+    ) + spot
 
 
 def _spots(view: Survey) -> list[Array]:

@@ -8,12 +8,26 @@ from .soup import OUTWARD, Soup, boxes_of, normals_and_areas, size
 from .survey import Survey
 
 LAP = 0.006  # the least that an overlay front lies over its rim
+BOARD = 0.019
 WIDEST_GAP = 0.012
 STEP = 0.0005
 
 
-def _snap_depth(box: Array, furniture: Soup, survey: Survey, thinnest: float, clearance: float) -> Array:
-    """Back onto what it lies over, front level with its neighbours."""
+def _level_near(box: Array, expected: float, doubt: float, furniture: Soup) -> float | None:
+    """The z of the broadest face beside a box that is about where expected."""
+    beside = furniture.inside(np.column_stack([box[:, :2] + OUTWARD * 0.08, expected + OUTWARD * 2 * doubt]))
+    normals, areas = normals_and_areas(beside)
+    level = np.abs(normals[:, 2]) > 0.995
+    if areas[level].sum() < 4e-4:
+        return None
+    heights = beside[level, :, 2].mean(axis=1)
+    weights = areas[level] * np.exp(-0.5 * ((heights - expected) / doubt) ** 2)
+    _, layer = np.unique((heights / STEP).round(), return_inverse=True)
+    return float(np.median(heights[layer == np.bincount(layer, weights).argmax()]))
+
+
+def _snap_depth(box: Array, kind: Kind, style: str, furniture: Soup, survey: Survey, clearance: float) -> Array:
+    """Back onto what it lies over, front level with its neighbours. With none, it is as thick as a board."""
     back, front = box[:, 2]
     doubt = min(0.005 + 0.15 * abs(back - survey.level), 0.5 * (front - back))
     under = np.column_stack([box[:, :2], [back - 2 * doubt - 0.004, front]])
@@ -21,16 +35,13 @@ def _snap_depth(box: Array, furniture: Soup, survey: Survey, thinnest: float, cl
     if (tops < back + doubt).any():
         back = tops[tops < back + doubt].max() + clearance
 
-    doubt = max(0.004, 0.25 * size(box)[2])
-    beside = furniture.inside(np.column_stack([box[:, :2] + OUTWARD * 0.08, front + OUTWARD * 2 * doubt]))
-    normals, areas = normals_and_areas(beside)
-    level = np.abs(normals[:, 2]) > 0.995
-    if areas[level].sum() > 4e-4:
-        heights = beside[level, :, 2].mean(axis=1)
-        weights = areas[level] * np.exp(-0.5 * ((heights - front) / doubt) ** 2)
-        _, layer = np.unique((heights / STEP).round(), return_inverse=True)
-        front = np.median(heights[layer == np.bincount(layer, weights).argmax()])
-    return np.column_stack([box[:, :2], [back, max(front, back + thinnest)]])
+    level = _level_near(box, front, max(0.004, 0.25 * size(box)[2]), furniture)
+    if level is None:
+        thickness = front - back if style in ("appliance", "round") else min(front - back, BOARD)
+        # A rim that it would stand half out of is one to lie flush with.
+        rim = _level_near(box, (back + front) / 2, (front - back) / 4 - STEP, furniture) if style != "round" else None
+        back, level = (back, back + thickness) if rim is None else (rim - thickness, rim)
+    return np.column_stack([box[:, :2], [back, max(level, back + kind.smallest[2])]])
 
 
 def _snap_edge(box: Array, axis: int, end: int, doubt: float, furniture: Soup, clearance: float, gap: float) -> float:
@@ -88,9 +99,9 @@ def _centre_between_walls(centre: Array, reach: Array, furniture: Soup) -> Array
     return centre[:2] + (after - before) / 2
 
 
-def snap_front(box: Array, kind: Kind, is_round: bool, furniture: Soup, survey: Survey, clearance: float) -> Array:
-    box = _snap_depth(box, furniture, survey, kind.smallest[2], clearance)
-    if is_round:
+def snap_front(box: Array, kind: Kind, style: str, furniture: Soup, survey: Survey, clearance: float) -> Array:
+    box = _snap_depth(box, kind, style, furniture, survey, clearance)
+    if style == "round":
         radius, centre = size(box)[:2].mean() / 2, np.array([*box.mean(axis=0)[:2], box[0, 2] - clearance - 0.005])
         hub = _centre_between_walls(centre, np.array(1.3 * radius), furniture)
         return np.column_stack([np.where(np.isnan(hub), centre[:2], hub) + OUTWARD * radius, box[:, 2]])

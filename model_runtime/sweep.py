@@ -9,7 +9,7 @@ from trimesh.geometry import align_vectors
 
 from .answers import Contact
 from .articulation import Array, Joint, transform
-from .soup import OUTWARD, Soup, bounds, boxes_of, overlapping
+from .soup import BOX_CORNERS, OUTWARD, Soup, bounds, boxes_of, overlapping
 
 PAIRS_AT_ONCE = 2_000
 EDGE = 1e-7  # a contact on the very edge of a face counts
@@ -27,6 +27,7 @@ TESTS, MOST_U_PLUS_V = _tests()
 
 def swept_bounds(points: Array, joint: Joint) -> Array:
     """A box around everywhere that the points go."""
+    points = bounds(points)[BOX_CORNERS, np.arange(3)]
     steps = 48 if joint.type == "hinge" else 1
     box = bounds(np.array([bounds(transform(joint.pose(s), points)) for s in np.linspace(0, joint.limit, steps + 1)]))
     radius = np.linalg.norm(points - joint.origin, axis=-1).max() if joint.type == "hinge" else 0.0

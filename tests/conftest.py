@@ -5,8 +5,8 @@ import numpy as np
 import physpart
 import pytest
 from helpers import mesh_of
-from physpart.model_runtime.furnish import complete, complete_all
 from physpart.model_runtime.cli import main
+from physpart.model_runtime.furnish import complete, complete_all
 from physpart.model_runtime.furniture import Furniture
 from physpart.model_runtime.networks.models import Models
 from physpart.model_runtime.request import Request

@@ -1,7 +1,5 @@
 """The job file and its results, through the command line."""
 
-import json
-
 import numpy as np
 import pytest
 import trimesh

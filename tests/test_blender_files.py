@@ -7,13 +7,12 @@ import trimesh
 import yourdfpy
 from helpers import extent, press_complete, turn, world_points
 from mathutils import Matrix
-from test_simulation import link_bounds
-
 from physpart.model_runtime.articulation import transform
 from physpart.physpart_blender import rig, session
 from physpart.physpart_blender.parts import furniture_object, select_only
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK
 from physpart.tools.staging import add_sideboard
+from test_simulation import link_bounds
 
 
 @pytest.fixture

@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import collides_in_motion, extent, mesh_of
-
 from physpart.model_runtime.articulation import descendants
 from physpart.model_runtime.furnish import complete_all
 from physpart.model_runtime.furniture import Furniture

@@ -9,10 +9,9 @@ from pathlib import Path
 import distributed
 import pytest
 from helpers import job_for
-from PIL import Image
-
 from physpart.model_runtime.client import Worker
 from physpart.tools.samples import DRAWER_MARK
+from PIL import Image
 
 JOBS = [job_for("drawer", DRAWER_MARK, name=f"j{seed}", seed=seed, match_siblings=False) for seed in range(6)]
 

@@ -6,13 +6,11 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import collides_in_motion, distance, extent, job_for, mesh_of
-
 from physpart.model_runtime.export import export
 from physpart.model_runtime.printing.prepare import prepare
 from physpart.model_runtime.printing.settings import PrintSettings
 from physpart.model_runtime.solids import solid_from
 from physpart.tools.samples import DOOR_MARK, boards, carcass, mark_at
-from physpart.training.furniture.draft import box
 
 POCKET = boards(*carcass(0.436, 0.186, 0.4))
 

@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 import yourdfpy
 from helpers import ROOT, extent, mesh_of
-
 from physpart.model_runtime.articulation import transform
 from physpart.model_runtime.cli import main
 from physpart.model_runtime.errors import PartError

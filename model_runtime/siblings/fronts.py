@@ -7,10 +7,11 @@ import numpy as np
 from ..articulation import Array
 from ..check import holds_things
 from ..drawers import plate_back
-from ..kinds import DOOR, KNOB
+from ..kinds import DOOR, KNOB, MIN_WALL
 from ..placement import Placement
 from ..solids import arrays_of
 from ..soup import OUTWARD, Soup, clip, overlapping, shared, size
+from ..walls import thinnest_wall
 from .grips import Grip
 from .match import Match
 from .pieces import Pieces
@@ -93,14 +94,13 @@ def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None
     behind[1, 2] = back - 0.001
     own = Soup(clip(pieces.furniture.triangles[pieces.triangles_of(members)], behind))
     room = own.bounds.copy()
-    below = room[0] + size(room) * np.array([[0.5, -0.01, depth] for depth in (0.2, 0.35, 0.5, 0.65, 0.8)])
-    under_floor = np.median(own.cast(below, np.array([0.0, 1.0, 0.0]))[0])
-    if 0.012 < under_floor < 0.3 * size(room)[1]:  # what hangs lower is its slides
-        room[0, 1] += under_floor - 0.01 * size(room)[1]
+    astern = room[0] + size(room) * np.array([[0.5, 0.4, 0]]) - [0, 0, 0.001]
+    to_back_wall = own.cast(astern, np.array([0.0, 0.0, 1.0]))[0][0] - 0.001
+    room[0, 2] += to_back_wall if to_back_wall < 0.05 else 0  # its slides may reach farther
     if whole := _copy(pieces, members):
         body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), -behind[1, 2]))
         vertices, faces = arrays_of(body.solid)
-        if len(faces) and holds_things(Soup(vertices[faces]), room):
+        if len(faces) and holds_things(Soup(vertices[faces]), room) and thinnest_wall(vertices[faces]) > MIN_WALL / 3:
             return room, body
     return room, None
 

@@ -5,8 +5,8 @@ from manifold3d import Manifold, ManifoldError, OpType, triangulate
 
 from ..articulation import Array
 from ..kinds import MIN_WALL
-from ..solids import block, grown, solid_from, tidied
-from ..soup import OUTWARD, bounds, size
+from ..solids import arrays_of, block, grown, solid_from, tidied
+from ..soup import OUTWARD, Soup, bounds, size
 from .pieces import Pieces, components, half_edges, paired_edges, welded
 
 KNIT = 0.0002  # pieces that only touch are grown by this much, so that they unite
@@ -54,6 +54,15 @@ def solid_piece(triangles: Array) -> Manifold:
         return Manifold.hull_points(vertices)
 
 
+def _looks_whole(solid: Manifold, pieces: Pieces, members: Array) -> bool:
+    """Whether the solid shows the same face as the pieces: no panel lost, no recess capped over."""
+    box, (vertices, faces) = pieces.box_of(members), arrays_of(solid)
+    x, y = np.linspace(box[0, :2], box[1, :2], 17)[1:-1].T + 1e-5
+    surfaces = vertices[faces], pieces.furniture.triangles[pieces.triangles_of(members)]
+    ours, theirs = (np.maximum(Soup(one).heights(x[None], y[:, None], box[1, 2] + 0.01), -9) for one in surfaces)
+    return bool((np.abs(ours - theirs) > 0.003).sum() < 0.15 * (theirs > -9).sum())
+
+
 def solidify(pieces: Pieces, members: Array) -> Manifold | None:
     """None if the pieces do not make one solid."""
     if len(pieces.triangles_of(members)) > MOST_TRIANGLES:
@@ -62,4 +71,6 @@ def solidify(pieces: Pieces, members: Array) -> Manifold | None:
     solids = [solid for solid in solids if solid.volume() > 1e-12]
     union = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids] if len(solids) > 1 else solids, OpType.Add)
     main = max(union.decompose(), key=Manifold.volume, default=None)  # sealed voids have negative volume
-    return tidied(main) if main and main.volume() > 0.8 * union.volume() else None
+    return (
+        tidied(main) if main and main.volume() > 0.8 * union.volume() and _looks_whole(main, pieces, members) else None
+    )
