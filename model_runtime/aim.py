@@ -1,4 +1,4 @@
-"""From a mark, or from none, to the frame that the part is made in."""
+"""From a mark to the frame that the part is made in."""
 
 import numpy as np
 
@@ -6,10 +6,7 @@ from .articulation import Array, transform
 from .errors import PartError
 from .furniture import Furniture, Site, horizontal
 from .kinds import DRAWER, Kind
-from .networks.models import Models
-from .propose import proposals, read
 from .request import Mark
-from .survey import survey
 
 MISSES = "The mark misses the furniture: {}. Marks are in metres with Z up, and the normal points out of the furniture."
 
@@ -46,18 +43,6 @@ def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
         tilt = np.array([0.0, 0.0, 1.0])
     height = heights[nearest] + (tilt[0] * x[nearest] + tilt[1] * y[nearest]) / tilt[2]
     return furniture.site(transform(site.to_scene, np.array([0, 0, height])), site.to_scene[:3, :3] @ tilt / site.scale)
-
-
-def likely_mark(furniture: Furniture, kind: Kind, models: Models, rng: np.random.Generator) -> Mark:
-    """The paper's setting: nothing says where the part goes. Proposes boxes on the side that most lacks one."""
-    sites = [furniture.site(furniture.bounds.mean(axis=0), facing) for facing in furniture.facings]
-    surveys = [survey(site.furniture, kind, marked=False) for site in sites]
-    readings = [read(view, kind, models) for view in surveys]
-    side = int(np.argmax([float(reading.lacks[0, 1 + kind.index] - reading.lacks[0, 0]) for reading in readings]))
-    box = proposals(readings[side], surveys[side], kind, models, rng)[0].box
-    if kind.is_grip:
-        box[1, 2] = box[0, 2]
-    return sites[side].mark_before(box)
 
 
 def site_for(furniture: Furniture, kind: Kind, mark: Mark) -> Site:

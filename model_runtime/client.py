@@ -84,6 +84,10 @@ class Worker:
         """Runs a task on this thread, so that the worker may ask `favours` for things only Blender can do."""
         return self._converse(self._running(python), self._log, {"task": task, "arguments": arguments}, favours)
 
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
     def stop(self) -> None:
         if self._process:
             self._process.kill()

@@ -41,6 +41,10 @@ def _snap_depth(box: Array, kind: Kind, style: str, furniture: Soup, survey: Sur
         # A rim that it would stand half out of is one to lie flush with.
         rim = _level_near(box, (back + front) / 2, (front - back) / 4 - STEP, furniture) if style != "round" else None
         back, level = (back, back + thickness) if rim is None else (rim - thickness, rim)
+    # Shelves close behind a flush front make it thinner, sooner than push it out.
+    within = np.column_stack([box[:, :2] - OUTWARD * 0.2 * size(box)[:2], [back - clearance, level]])
+    shelves = boxes_of(furniture.inside(within))[:, 1, 2].max(initial=-np.inf)
+    back = shelves + clearance if back - clearance < shelves < level - 0.006 else back
     return np.column_stack([box[:, :2], [back, max(level, back + kind.smallest[2])]])
 
 

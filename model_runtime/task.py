@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from .aim import likely_mark, site_for
+from .aim import site_for
 from .bow import Bow
 from .furniture import Furniture, Site
 from .kinds import CLEARANCE, KINDS, Kind
@@ -13,6 +13,7 @@ from .networks.models import Models
 from .request import Request
 from .siblings.finder import Siblings
 from .soup import Soup
+from .unmarked import likely_mark
 
 
 @dataclass(frozen=True)

@@ -20,8 +20,10 @@ import trimesh
 
 from .. import register, unregister
 from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.client import Worker
 from ..model_runtime.furnish import complete
 from ..model_runtime.furniture import Furniture
+from ..model_runtime.jobs import read_entries
 from ..model_runtime.kinds import DOOR, DRAWER, KINDS
 from ..model_runtime.networks.models import Models
 from ..model_runtime.request import Request
@@ -29,7 +31,7 @@ from ..model_runtime.solids import solid_from
 from ..model_runtime.soup import bisect, bounds, normals_and_areas, scatter
 from ..physpart_blender.parts import furniture_object
 from ..physpart_blender.pointing import keep_mark
-from ..training.unseen import Case, unseen_cases
+from ..training.unseen import Case, unseen_cases, write_jobs
 from . import samples
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -105,6 +107,7 @@ def _other_features(triangles: Array, folder: Path) -> dict[str, float]:
     bpy.ops.wm.read_homefile(use_empty=True)
     settings, operators = bpy.context.scene.physpart, bpy.ops.physpart
     settings.cabinet, settings.kind, settings.grip = furniture_object(triangles), "DOOR", "AUTO"
+    settings.printing.ratio = 5
     times = {"Find Slots": seconds(operators.find_slots)}
     keep_mark(bpy.context, samples.DOOR_MARK)
     times["Door with its handle"] = seconds(operators.complete_part)
@@ -112,7 +115,18 @@ def _other_features(triangles: Array, folder: Path) -> dict[str, float]:
     times["Dragged face"] = seconds(operators.drag_face, face=2, distance=-0.05)
     times["Next Variation"] = seconds(operators.next_variation)
     times["Export STL"] = seconds(operators.export_stl, filepath=str(folder / "door.stl"))
+    for name in ("STL", "3MF"):
+        times[f"Print, {name}, 1:5"] = seconds(operators.export_print, filepath=str(folder / "print"), format=name)
+    for name in ("URDF", "MJCF", "GLB"):
+        times[name] = seconds(operators.export_simulation, filepath=str(folder / "object"), format=name)
+    times["Gripper"] = seconds(operators.try_gripper)
     return times
+
+
+def _complete_all() -> float:
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.context.scene.physpart.cabinet = furniture_object(samples.twelve_slot_unit())
+    return seconds(bpy.ops.physpart.complete_all)
 
 
 def _dense_sideboard(edge: float) -> Case:
@@ -143,6 +157,7 @@ def time_jobs(count: int, folder: Path) -> None:
         row(f"{kind.name}, generated", list(unseen_cases(kind, count)), False)
     row("all kinds, default settings", [case for kind in KINDS.values() for case in unseen_cases(kind, count)], True)
     print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
+    print(f"Complete All, 12 slots: {_complete_all() / unit:.2f}")
     large = [_dense_sideboard(edge) for edge in (0.029, 0.0085)]
     for case in large:
         row(f"door, {len(case[0]):,} triangles", [case], True)
@@ -152,6 +167,31 @@ def time_jobs(count: int, folder: Path) -> None:
             f"{len(triangles):,} triangles:",
             {name: round(t / unit, 2) for name, t in _other_features(triangles, folder).items()},
         )
+
+
+def measure_memory(count: int, folder: Path) -> None:
+    """One worker's resident memory as a long batch goes on. Linux only."""
+    entries, worker = read_entries(write_jobs(50, folder)), Worker()
+    for number in range(1, count + 1):
+        entry = entries[number % 50] | {"seed": number // 50, "grip": "auto" if number % 4 == 0 else "none"}
+        worker.call(
+            "job",
+            {
+                "entry": entry,
+                "base": str(folder),
+                "folder": str(folder / "job"),
+                "inputs": [],
+                "pictured": False,
+                "fingerprint": "",
+            },
+            False,
+        )
+        if number % (count // 5) == 0:
+            print(
+                f"After {number} jobs: {int(Path(f'/proc/{worker.pid}/statm').read_text().split()[1]) / 256:.0f} MB",
+                flush=True,
+            )
+    worker.stop()
 
 
 def measure_guidance(count: int) -> None:
@@ -168,7 +208,12 @@ def measure_guidance(count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev.py benchmark", description=__doc__)
     parser.add_argument("--count", type=int, default=30, help="objects of each kind")
-    count = parser.parse_args().count
+    parser.add_argument("--memory", type=int, metavar="JOBS", help="instead, watch a worker's memory over a long batch")
+    options = parser.parse_args()
+    count = options.count
+    if options.memory:
+        with tempfile.TemporaryDirectory() as folder:
+            return measure_memory(options.memory, Path(folder))
     register()
     try:
         with tempfile.TemporaryDirectory() as folder:

@@ -74,6 +74,12 @@ def runners(drawer: Piece, cabinet: Piece, settings: PrintSettings) -> bool:
     return True
 
 
+def _stock(host: Soup, point: Array, base: float) -> float:
+    """How far under a grip's base the far side of its panel is."""
+    face = float(host.heights(point[0], point[1], base + 0.001))
+    return base - float(host.heights(point[0], point[1], face - 1e-4)) - 2e-4 if np.isfinite(face) else np.inf
+
+
 def fixings(grip: Piece, host: Piece | None, settings: PrintSettings) -> None:
     """M4 holes at full size. A model's grip gets pegs instead, where what it stands on is printed too."""
     assert grip.placement
@@ -87,9 +93,10 @@ def fixings(grip: Piece, host: Piece | None, settings: PrintSettings) -> None:
             hole = _rod(settings.metres(M4_FREE) / 2, base - settings.metres(40), base + gap, point)
         elif host:
             radius = min(settings.pin, max(0.6 * size(box)[:2].min(), settings.wall)) / 2
-            grip.change([_rod(radius, base - 3 * radius, base + radius, point)], [], grip.frame)
-            through = grip.sees(host.triangles).heights(point[0], point[1], base - 3 * radius - gap - 1e-6)
-            depth = base - through if base - through < 3 * radius + gap + settings.wall else 3 * radius
+            stock = min(_stock(grip.sees(host.triangles), point, base), 9 * radius)
+            length = min(3 * radius, stock)
+            grip.change([_rod(radius, base - length, base + radius, point)], [], grip.frame)
+            depth = stock if stock < length + gap + settings.wall else length  # through, sooner than leave a skin
             hole = _rod(radius + gap, base - depth - gap, base + gap, point, outside=True)
         if host:
             host.change([], [hole], grip.frame)

@@ -9,7 +9,7 @@ import numpy as np
 from ..articulation import Array
 from ..placement import Placement
 from ..soup import Soup, size
-from .fronts import Front, copy_front, find_fronts
+from .fronts import Front, all_fronts, copy_front, find_fronts
 from .grips import Grip, copy_grip, find_grips, likest
 from .match import Match
 from .pieces import Pieces
@@ -36,6 +36,9 @@ class Siblings:
         """The length, width and projection of the grip that is most like a placement's."""
         grip = likest(self.grips, placement)
         return None if grip is None else np.array([*np.sort(size(grip.box)[:2])[::-1], size(grip.box)[2]])
+
+    def all_fronts(self) -> list[Front]:
+        return all_fronts(self._pieces, self.grips)
 
     def fronts(self, target: Array) -> list[Front]:
         return find_fronts(self._pieces, self.grips, target)

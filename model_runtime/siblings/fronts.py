@@ -44,37 +44,73 @@ def _is_faced(pieces: Pieces, front: Front) -> bool:
     return (own & (distances < 0.1)).mean() > 0.8
 
 
-def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]:
-    """Fronts that a part filling `target` could be made from, the most alike first."""
+def _is_several(pieces: Pieces, front: Front) -> bool:
+    """Whether this is a row or a stack of fronts that touch: two pieces each run right across a good part of it."""
+    narrow, wide = np.sort(pieces.sizes[front.members, :2] / size(front.box)[:2], axis=1).T
+    return ((wide > 0.95) & (narrow > 0.28) & (narrow < 0.7)).sum() > 1
+
+
+def _not_grips(pieces: Pieces, grips: list[Grip]) -> Array:
     free = np.ones(len(pieces.boxes), bool)
     for grip in grips:
         free[grip.members] = False
-    off_level = np.abs(pieces.boxes[:, 1, 2] - target[1, 2])
-    plates = free & (off_level < LEVEL) & (pieces.sizes[:, 2] < size(target)[2] + 0.02)
-    wide = free & (off_level < 0.15) & (pieces.sizes[:, :2] > 0.25 * size(target)[:2]).all(axis=1)
-    joined = [cluster for cluster in pieces.clusters(pieces.nearest(plates, 600), 0.0004) if len(cluster) > 1]
+    return free
 
+
+def _seeds(pieces: Pieces, whole: Array, boards: Array) -> list[Array]:
+    """What might be a front: one of the `whole` pieces, or `boards` that touch."""
+    joined = [cluster for cluster in pieces.clusters(pieces.nearest(boards, 600), 0.0004) if len(cluster) > 1]
+    return [*pieces.nearest(whole, 80)[:, None], *joined]
+
+
+def _front_from(seed: Array, pieces: Pieces, grips: list[Grip]) -> Front | None:
+    """The seed with its panes, mouldings and grips, if they make one front."""
+    box = pieces.box_of(seed)
+    around = np.column_stack([box[:, :2] + OUTWARD * 0.002, [box[1, 2] - 0.03, box[1, 2] + 0.012]])
+    standing = (grip for grip in grips if overlapping(grip.box, around))
+    own = [grip for grip in standing if shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()]
+    around[0, 2] = max(box[0, 2], box[1, 2] - 0.15) - 0.001
+    inside = _not_grips(pieces, grips) & pieces.within(around) & (pieces.boxes[:, 1, 2] > around[0, 2] + 0.002)
+    members = np.union1d(seed, np.flatnonzero(inside))
+    front = Front(members, pieces.box_of(members), own)
+    return front if len(own) <= 2 and not _is_several(pieces, front) and _is_faced(pieces, front) else None
+
+
+def all_fronts(pieces: Pieces, grips: list[Grip]) -> list[Front]:
+    """Every door and drawer that can be seen, and any fixed panel that looks like one."""
+    free, whole = _not_grips(pieces, grips), size(pieces.furniture.bounds)
+    thin = free & (pieces.sizes[:, 2] < 0.14)
+    small = free & (pieces.sizes[:, :2].prod(axis=1) < 0.45 * whole[:2].prod())
+    broad = (pieces.sizes[:, :2] > [0.12, 0.07]).all(axis=1)
+    found = (
+        _front_from(seed, pieces, grips)
+        for seed in _seeds(pieces, (thin | small) & broad, thin & (pieces.sizes[:, 2] < 0.04))
+    )
+    fronts: list[Front] = []
+    for front in sorted(filter(None, found), key=lambda front: -size(front.box)[:2].prod()):
+        is_panel = any(np.isin(front.members, other.members).all() for other in fronts)
+        if not is_panel and (size(front.box)[:2] > [0.12, 0.07]).all() and size(front.box)[0] < 1.25:
+            fronts.append(front)
+    return fronts
+
+
+def find_fronts(pieces: Pieces, grips: list[Grip], target: Array) -> list[Front]:
+    """Fronts that a part filling `target` could be made from, the most alike first."""
+    free, off_level = _not_grips(pieces, grips), np.abs(pieces.boxes[:, 1, 2] - target[1, 2])
+    boards = free & (off_level < LEVEL) & (pieces.sizes[:, 2] < size(target)[2] + 0.02)
+    whole = free & (off_level < 0.15) & (pieces.sizes[:, :2] > 0.25 * size(target)[:2]).all(axis=1)
     fronts = []
-    for seed in [*pieces.nearest(wide, 80)[:, None], *joined]:
+    for seed in _seeds(pieces, whole, boards):
         box = pieces.box_of(seed)
         ratios = np.sort(np.abs(np.log(np.maximum(size(box), 1e-6) / size(target))[:2]))
-        if ratios[1] > 1.5 or shared(box, target)[:2].prod() > 0.15 * min(
-            size(target)[:2].prod(), size(box)[:2].prod()
+        in_slot = shared(box, target)[:2].prod() > 0.15 * min(size(target)[:2].prod(), size(box)[:2].prod())
+        lines_up = abs(box[1, 2] - target[1, 2]) < LEVEL and ratios[0] < 0.06 and ratios[1] < 0.7
+        if (
+            ratios[1] < 1.5
+            and not in_slot
+            and (front := _front_from(seed, pieces, grips))
+            and (front.grips or lines_up)
         ):
-            continue
-        around = np.column_stack([box[:, :2] + OUTWARD * 0.002, [box[1, 2] - 0.03, box[1, 2] + 0.012]])
-        own = [
-            grip
-            for grip in grips
-            if overlapping(grip.box, around) and shared(grip.box, box)[:2].prod() > 0.8 * size(grip.box)[:2].prod()
-        ]
-        around[0, 2] = max(box[0, 2], box[1, 2] - 0.15) - 0.001
-        members = np.union1d(
-            seed, np.flatnonzero(free & pieces.within(around) & (pieces.boxes[:, 1, 2] > around[0, 2] + 0.002))
-        )
-        front = Front(members, pieces.box_of(members), own)
-        is_plausible = own or (abs(box[1, 2] - target[1, 2]) < LEVEL and ratios[0] < 0.06 and ratios[1] < 0.7)
-        if is_plausible and len(own) <= 2 and _is_faced(pieces, front):
             fronts.append(front)
     return sorted(fronts, key=lambda front: _unlikeness(front, target))
 
@@ -135,8 +171,10 @@ def copy_front(pieces: Pieces, fronts: list[Front], placement: Placement, keep_b
     for front in fronts[:3]:
         if placement.kind is DOOR and size(front.box)[2] > size(placement.box)[2] + 0.1:
             continue
-        if placement.style == "appliance" and any(grip.kind is KNOB for grip in front.grips):
-            continue  # a control panel
+        if placement.style == "appliance" and (
+            len(front.members) > 3 or any(grip.kind is KNOB for grip in front.grips)
+        ):
+            continue  # a control panel, or a door with a dispenser or a display
         plate, room, body = _copy(pieces, front.members), None, None
         if plate is None:
             continue

@@ -49,7 +49,7 @@ def _ground(furniture: Soup, boxes: Array) -> Array:
 
 def _classify(pieces: Pieces, members: Array, box: Array) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
-    if width > 0.009 and length < min(0.075, 2.6 * width) and 0.006 < proud < 0.07:
+    if width > 0.009 and length < np.clip(2.6 * width, 0.055, 0.075) and 0.006 < proud < 0.07:
         return KNOB
     if not (length > max(0.055, 2 * width) and width < 0.06 and 0.012 < proud < 0.12):
         return None
