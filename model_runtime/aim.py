@@ -7,6 +7,7 @@ from .errors import PartError
 from .furniture import Furniture, Site, horizontal
 from .kinds import DRAWER, Kind
 from .request import Mark
+from .soup import OUTWARD, Soup
 
 MISSES = "The mark misses the furniture: {}. Marks are in metres with Z up, and the normal points out of the furniture."
 
@@ -27,7 +28,11 @@ def _before_opening(furniture: Furniture, point: Array, normal: Array, kind: Kin
 
 def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
     """Stands square on the surface at the mark, which may have a hole in it where the old knob sat."""
-    site = furniture.site(point, normal)
+    nearby = Soup(furniture.triangles).near(point + OUTWARD * 0.2 * furniture.scale)
+    if not len(nearby):
+        raise PartError(MISSES.format("there is no surface there to mount on"))
+    to_scene = furniture.frame(point, normal)
+    site = Site(Soup(transform(np.linalg.inv(to_scene), nearby)), to_scene)
     x, y = (grid.ravel() for grid in np.meshgrid(*2 * [np.linspace(-0.04, 0.04, 21)]))
     start, radius = 0.02, np.hypot(x, y)
     distance, hit = site.furniture.cast(np.column_stack([x, y, np.full(len(x), start)]), np.array([0.0, 0.0, -1.0]))

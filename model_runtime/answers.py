@@ -29,7 +29,7 @@ class Slot:
 @dataclass(frozen=True)
 class Overview:
     slots: tuple[Slot, ...]
-    facings: Array  # (4, 3), the furniture's sides, the likeliest to be its front first
+    facings: Array  # (n, 3), the furniture's sides, the likeliest to be its front first
 
 
 @dataclass(frozen=True)

@@ -32,7 +32,8 @@ def _collider(triangles: Array) -> fcl.CollisionObject:
 def gap(part: Array, furniture: Soup, reach: float) -> float:
     """The least distance between some triangles and the furniture: 0 if they cross, inf if it is beyond `reach`."""
     near = furniture.near(bounds(part) + OUTWARD * reach)
-    if not len(near):
+    part = Soup(part).near(bounds(near) + OUTWARD * reach) if len(near) else near
+    if not len(part):
         return np.inf
     pair = _collider(part), _collider(near)
     return 0.0 if fcl.collide(*pair) else fcl.distance(*pair)

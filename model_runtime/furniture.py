@@ -98,6 +98,15 @@ class Furniture:
         front = self.squared(-np.pi / 2, np.pi / 4)
         return [horizontal(front + quarter * np.pi / 2) for quarter in range(4)]
 
+    @property
+    def diagonals(self) -> list[Array]:
+        """The directions half way between the facings that broad walls look in, as a corner unit's front does."""
+        bearings, areas = self._walls
+        halfway = [np.arctan2(facing[1], facing[0]) + np.pi / 4 for facing in self.facings]
+        return [
+            horizontal(b) for b in halfway if areas[np.abs(np.sin(bearings - b)) < 0.01].sum() > 0.012 * areas.sum()
+        ]
+
     def frame(self, point: Array, normal: Array) -> Array:
         """From a slot's frame to the scene's."""
         across = np.cross(UP if abs(normal[2]) < 0.9 else -self.facings[0], normal)

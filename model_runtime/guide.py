@@ -24,7 +24,9 @@ POINTS_PER_POSE = 500
 METRES_PER_CELL = 0.008
 CONTACT = 0.0025  # beyond the clearance: the paper's alpha
 LATENT_PER_METRE = 5.0  # a step that moves a face by 1 mm may move the latent by 0.005
-LONGEST_STEP, LONGEST_MOVE = 0.003, 0.02
+LONGEST_STEP = 0.004
+# The least and most move of each face, and in z. The box only shrinks, and stays where the sampled points can see it.
+MOVES = np.array([[0, 0, -0.04, -0.04, -NEAR], [0.04, 0.04, 0, 0, 0.02]])
 UNSEEN = 1.0  # the distance given to a pose that no furniture is near
 
 
@@ -74,6 +76,7 @@ class Guide:
         self.rulers = [(tensor(ruler.metres), tensor(ruler.cells)) for ruler in lattice_for(placement)]
         stretches = not placement.kind.is_grip and placement.style != "round"
         self.freedom = tensor(np.array([stretches] * 4 + [True]))
+        self.least, self.most = tensor(MOVES)
         self.moves = torch.zeros_like(self.freedom)  # of the low x, low y, high x and high y faces, and of all in z
 
     def _offsets(self, moves: Tensor) -> Tensor:
@@ -116,7 +119,7 @@ class Guide:
         by_latent, by_moves = by_latent * LATENT_PER_METRE, by_moves * self.freedom
         slope = (by_latent.square().sum() + by_moves.square().sum()).sqrt().clamp(min=1e-9)
         length = (1.2 * loss.detach() / slope).clamp(max=LONGEST_STEP) / slope
-        self.moves = (self.moves - length * by_moves).clamp(-LONGEST_MOVE, LONGEST_MOVE)
+        self.moves = (self.moves - length * by_moves).clamp(self.least, self.most)
         return loss.detach(), latent.detach() - length * by_latent * LATENT_PER_METRE
 
     def steer(self, latent: Tensor) -> Tensor:

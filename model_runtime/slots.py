@@ -6,16 +6,17 @@ from scipy.ndimage import distance_transform_edt, label
 from .answers import Overview, Slot
 from .articulation import Array
 from .furniture import Furniture, Site
-from .kinds import CLEARANCE, DOOR, DRAWER, KindName
+from .kinds import CLEARANCE, DOOR, DRAWER, Kind
 from .networks.models import Models
 from .propose import proposals, read
 from .shadows import clear_of
 from .snap import snap_front
-from .soup import OUTWARD, Soup, overlapping, shared, size
+from .soup import OUTWARD, Soup, overlapping, size
 from .survey import NOTHING, Survey, survey
 
 MOST_LOOKS = 120
 DRAWER_HIGH = 0.21
+SURE = 2.0  # log odds
 RECESS = 0.05
 
 
@@ -35,23 +36,26 @@ def _openings(view: Survey) -> Array:
     return (rim > NOTHING) & (nearest < rim - RECESS)
 
 
-def _is_drawer_opening(furniture: Soup, point: Array) -> bool:
-    """Whether boards at the very front frame an opening there, too low to be anything but a drawer's."""
+def _framed_kind(furniture: Soup, point: Array) -> Kind | None:
+    """What an opening plainly is, if boards at the very front frame it: too low for a door, or shelved behind."""
     width, height = furniture.walls_around(point).sum(axis=0)
-    return bool(height < min(DRAWER_HIGH, width) and np.isfinite(width))
+    if not np.isfinite(width + height):
+        return None
+    if furniture.walls_around(point - [0, 0, 0.1])[:, 1].sum() < 0.7 * height:
+        return DOOR
+    return DRAWER if height < min(DRAWER_HIGH, width, 0.55 * size(furniture.bounds)[1]) else None
 
 
-def _slot_at(spot: Array, is_drawer: bool, site: Site, models: Models) -> tuple[KindName | None, Array]:
-    furniture, kind = Soup(site.furniture.triangles - spot), DRAWER if is_drawer else DOOR
-    view = survey(furniture, kind)
-    reading = read(view, kind if is_drawer else None, models)
-    box = proposals(reading, view, kind, models, np.random.default_rng(0))[0].box
-    nothing, drawer, door = (0, 1, 0) if is_drawer else reading.lacks[0, :3].softmax(0).tolist()
-    if nothing > 0.5:
+def _slot_at(spot: Array, framed: Kind | None, site: Site, models: Models) -> tuple[Kind | None, Array]:
+    furniture = Soup(site.furniture.triangles - spot)
+    view = survey(furniture, framed or DOOR)
+    reading = read(view, framed, models)
+    box = proposals(reading, view, framed or DOOR, models, np.random.default_rng(0))[0].box
+    nothing, drawer, door = reading.lacks[0, :3].softmax(0).tolist()
+    if not framed and nothing > 0.5:
         return None, box + spot
-    return "drawer" if drawer > door else "door", snap_front(
-        box, kind, kind.styles[0], furniture, view, CLEARANCE
-    ) + spot
+    kind = framed or (DRAWER if drawer > door else DOOR)
+    return kind, snap_front(box, kind, kind.styles[0], furniture, view, CLEARANCE) + spot
 
 
 def _spots(view: Survey) -> list[Array]:
@@ -74,33 +78,34 @@ def _spots(view: Survey) -> list[Array]:
 
 def _slots_on(site: Site, models: Models) -> list[Slot]:
     view = survey(site.furniture, DOOR, marked=False)
-    found: list[tuple[KindName, Array]] = []
-    spots = [
-        (_is_drawer_opening(site.furniture, spot * [1, 1, 0] + [0, 0, view.level - 0.004]), spot)
-        for spot in _spots(view)
-    ]
-    certain = 0  # how many of the first found are framed drawer openings
-
-    def taken() -> Array:
-        return np.array([np.column_stack([box[:, :2], [-9, 9]]) for _, box in found]).reshape(-1, 2, 3)
-
-    for is_drawer, spot in sorted(spots, key=lambda entry: not entry[0]):
-        if overlapping(taken(), spot + OUTWARD * 0.015).any():
+    found: list[tuple[Kind, Array]] = []
+    rim = np.array([0, 0, view.level - 0.004])
+    spots = [(_framed_kind(site.furniture, spot * [1, 1, 0] + rim), spot) for spot in _spots(view)]
+    for framed, spot in sorted(spots, key=lambda entry: (DRAWER, DOOR, None).index(entry[0])):
+        taken = np.array([np.column_stack([box[:, :2], [-9, 9]]) for _, box in found]).reshape(-1, 2, 3)
+        if overlapping(taken, spot + OUTWARD * 0.015).any():
             continue
-        kind, box = _slot_at(spot, is_drawer, site, models)
-        if kind == "door":  # what looked like a drawer's place was a space between this door's shelves
-            found[certain:] = [
-                (k, b) for k, b in found[certain:] if shared(b, box)[:2].prod() < 0.8 * size(b)[:2].prod()
-            ]
-        box = clear_of(box, taken(), np.array([*size(box)[:2], 1e-9]))
+        kind, box = _slot_at(spot, framed, site, models)
+        box = clear_of(box, taken, np.array([*size(box)[:2], 1e-9]))
         if kind and (size(box)[:2] > DRAWER.smallest[:2]).all() and ((box - spot)[:, :2] * OUTWARD > 0).all():
             found.append((kind, box))
-            certain += is_drawer
     found.sort(key=lambda slot: (round(slot[1][0, 0], 1), -slot[1][1, 1]))
-    return [Slot(kind, site.mark_before(box), site.scene_box(box)) for kind, box in found]
+    return [Slot(kind.name, site.mark_before(box), site.scene_box(box)) for kind, box in found]
 
 
 def find_slots(furniture: Furniture, models: Models) -> Overview:
-    lacks = [_lack(furniture.site(furniture.bounds.mean(axis=0), facing), models) for facing in furniture.facings]
-    facings = np.array(furniture.facings)[np.argsort(lacks)[::-1]]
-    return Overview(tuple(_slots_on(furniture.site(furniture.bounds.mean(axis=0), facings[0]), models)), facings)
+    """On the side that most lacks a front, and on any other that is nearly as sure to."""
+    facings, middle = np.array(furniture.facings + furniture.diagonals), furniture.bounds.mean(axis=0)
+    lacks = np.array([_lack(furniture.site(middle, facing), models) for facing in facings])
+    order = lacks.argsort()[::-1]
+    slots: list[Slot] = []
+    for side in [order[0], *(side for side in order[1:] if lacks[side] > max(SURE, lacks.max() - SURE))]:
+        found = _slots_on(furniture.site(middle, facings[side]), models)
+        slots += [slot for slot in found if not any(_seen_askew(slot, other) for other in slots)]
+    return Overview(tuple(slots), facings[order])
+
+
+def _seen_askew(slot: Slot, other: Slot) -> bool:
+    """Whether this is the other slot again, from the next side round."""
+    apart = np.linalg.norm(np.subtract(slot.mark.point, other.mark.point))
+    return bool(apart < 0.5 * np.linalg.norm(other.box[:3, 0]) and np.dot(slot.mark.normal, other.mark.normal) > 0.5)

@@ -1,7 +1,7 @@
 """Triangle soups, (n, 3, 3), and axis-aligned boxes, (2, 3). Nothing here needs an inside or an outside."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 from embreex.mesh_construction import TriangleMesh
@@ -21,8 +21,8 @@ def size(box: Array) -> Array:
 
 
 def bounds(points: Array) -> Array:
-    flat = points.reshape(-1, 3)
-    return np.array([flat.min(axis=0), flat.max(axis=0)])
+    columns = points.reshape(-1, 3).T  # numpy reduces a long axis far faster than it does many short rows
+    return np.array([[column.min() for column in columns], [column.max() for column in columns]])
 
 
 def boxes_of(triangles: Array) -> Array:
@@ -33,7 +33,11 @@ def boxes_of(triangles: Array) -> Array:
 
 def overlapping(boxes: Array, box: Array) -> Array:
     """Which of the boxes reach into `box`."""
-    return ((boxes[..., 0, :] < box[..., 1, :]) & (boxes[..., 1, :] > box[..., 0, :])).all(axis=-1)
+    axes = (
+        (boxes[..., 0, axis] < box[..., 1, axis]) & (boxes[..., 1, axis] > box[..., 0, axis])
+        for axis in range(box.shape[-1])
+    )
+    return reduce(np.logical_and, axes)
 
 
 def shared(a: Array, b: Array) -> Array:
@@ -94,7 +98,7 @@ class Soup:
 
     @cached_property
     def bounds(self) -> Array:
-        return np.array([self.boxes[:, 0].min(axis=0), self.boxes[:, 1].max(axis=0)])
+        return bounds(self.boxes)
 
     @cached_property
     def normals(self) -> Array:

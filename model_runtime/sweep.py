@@ -12,6 +12,7 @@ from .articulation import Array, Joint, transform
 from .soup import BOX_CORNERS, OUTWARD, Soup, bounds, boxes_of, overlapping
 
 PAIRS_AT_ONCE = 2_000
+GROUP = 64
 EDGE = 1e-7  # a contact on the very edge of a face counts
 
 
@@ -63,9 +64,11 @@ def _pairs(moving: Array, fixed: Array, joint: Joint) -> tuple[Array, Array, Arr
     ours, theirs = _ranges(moving, turning) + OUTWARD * 1e-9, _ranges(fixed, turning)
     in_reach = np.flatnonzero(overlapping(theirs[..., :2], bounds(ours)[:, :2]))
     found, soonest = [np.zeros((0, 2), int)], [np.zeros(0)]
-    for chunk in np.array_split(in_reach, 1 + len(in_reach) * len(ours) // 1_000_000):
-        i, j = np.nonzero(overlapping(ours[:, None, :, :2], theirs[None, chunk, :, :2]))
-        j = chunk[j]
+    for start in range(0, len(ours), GROUP):  # a mesh's triangles come in patches, each near few of the others
+        group = ours[start : start + GROUP, :, :2]
+        chunk = in_reach[overlapping(theirs[in_reach, :, :2], bounds(ours[start : start + GROUP])[:, :2])]
+        i, j = np.nonzero(overlapping(group[:, None], theirs[None, chunk, :, :2]))
+        i, j = start + i, chunk[j]
         first, last = theirs[j, 0, 2] - ours[i, 1, 2], theirs[j, 1, 2] - ours[i, 0, 2]
         if turning:
             first, last = first - (last - last % (2 * np.pi)), last % (2 * np.pi)

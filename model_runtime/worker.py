@@ -41,6 +41,8 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
     """Loads the runtime. A failure is not cached, so the next request tries again."""
     blender.progress("Starting")
     try:
+        import torch
+
         from .cavity import cavity_for
         from .existing import first_hit, joint_for
         from .export import export_to
@@ -58,6 +60,7 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
             f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
             "Install the extension's zip for this system, or choose another Python in the preferences."
         ) from error
+    torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
     models = Models.load()
     return {
         "device": lambda: models.device_name,

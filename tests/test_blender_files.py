@@ -44,7 +44,7 @@ def test_every_urdf_link_has_its_size_place_and_current_name(nested, tmp_path):
 
 @pytest.mark.parametrize("suffix", ["urdf", "glb"])
 def test_an_export_comes_back_in_and_opens_the_same_way(nested, tmp_path, suffix):
-    _, door, handle = nested
+    handle = nested[2]
     bpy.ops.physpart.export_simulation(filepath=str(tmp_path / "a"), format=suffix.upper())
     bpy.ops.physpart.open_all()
     name, opened = handle.name, extent(world_points(handle))

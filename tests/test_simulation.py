@@ -91,7 +91,8 @@ def test_a_cube_dropped_into_the_drawer_stays_in_it(files, furnished):
 
 @pytest.mark.skipif(not VALIDATOR.exists(), reason="needs the Khronos validator; .ci/run installs it")
 def test_the_khronos_validator_finds_nothing_wrong(files):
-    script = "require(process.argv[1]).validateBytes(new Uint8Array(fs.readFileSync('object.glb'))).then(r => console.log(JSON.stringify(r)))"
+    script = "require(process.argv[1]).validateBytes(new Uint8Array(fs.readFileSync('object.glb')))"
+    script += ".then(report => console.log(JSON.stringify(report)))"
     report = json.loads(
         subprocess.run(["node", "-e", script, VALIDATOR], cwd=files, capture_output=True, check=True).stdout
     )
@@ -115,8 +116,10 @@ def test_names_stay_text(tmp_path, sideboard, furnished):
 PARTNET = """<?xml version="1.0" ?>
 <robot name="partnet_1"><link name="base"/>
 <link name="link_0">
-  <visual name="door-1"><origin xyz="-0.0015 0 -0.019"/><geometry><mesh filename="textured_objs/Left Door.obj"/></geometry></visual>
-  <visual name="handle-2"><origin xyz="-0.0015 0 -0.019"/><geometry><mesh filename="textured_objs/Left Door Pull.obj"/></geometry></visual>
+  <visual name="door-1"><origin xyz="-0.0015 0 -0.019"/>
+    <geometry><mesh filename="textured_objs/Left Door.obj"/></geometry></visual>
+  <visual name="handle-2"><origin xyz="-0.0015 0 -0.019"/>
+    <geometry><mesh filename="textured_objs/Left Door Pull.obj"/></geometry></visual>
 </link>
 <joint name="joint_0" type="revolute"><origin xyz="0.0015 0 0.019"/><axis xyz="0 1 0"/>
   <child link="link_0"/><parent link="link_1"/><limit lower="-1.5" upper="0"/></joint>
@@ -124,7 +127,8 @@ PARTNET = """<?xml version="1.0" ?>
   <visual><geometry><mesh filename="textured_objs/Sideboard.obj"/></geometry></visual>
   <visual><geometry><mesh filename="package://cabinet/textured_objs/Right Drawer.obj"/></geometry></visual>
 </link>
-<joint name="joint_1" type="fixed"><origin rpy="1.570796326794897 0 0" xyz="0 0 0"/><child link="link_1"/><parent link="base"/></joint>
+<joint name="joint_1" type="fixed"><origin rpy="1.570796326794897 0 0" xyz="0 0 0"/>
+  <child link="link_1"/><parent link="base"/></joint>
 </robot>"""
 
 

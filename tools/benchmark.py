@@ -7,8 +7,9 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -23,8 +24,9 @@ from ..model_runtime.articulation import Array, Part, transform
 from ..model_runtime.client import Worker
 from ..model_runtime.furnish import complete
 from ..model_runtime.furniture import Furniture
-from ..model_runtime.jobs import read_entries
+from ..model_runtime.jobs import parse_job, read_entries
 from ..model_runtime.kinds import DOOR, DRAWER, KINDS
+from ..model_runtime.mesh_files import read_mesh
 from ..model_runtime.networks.models import Models
 from ..model_runtime.request import Request
 from ..model_runtime.solids import solid_from
@@ -194,23 +196,28 @@ def measure_memory(count: int, folder: Path) -> None:
     worker.stop()
 
 
-def measure_guidance(count: int) -> None:
-    models = Models.load()
-    for kind in (DRAWER, DOOR):
-        depths = np.zeros(2)
-        for triangles, mark, _ in unseen_cases(kind, count):
-            for guided in (False, True):
-                request = Request(kind.name, mark, guidance=guided, fit=False, match_siblings=False)
-                depths[int(guided)] += penetration(triangles, complete(Furniture(triangles), request, models)[0].part)
-        print(f"{kind.name}: penetration {depths[0]:.3f} m unguided, {depths[1]:.3f} m guided")
+def measure_guidance(cases: Iterable[tuple[Array, Request]]) -> None:
+    models, depths = Models.load(), {kind.name: np.zeros(2) for kind in (DRAWER, DOOR)}
+    for triangles, request in cases:
+        for guided in (False, True) if request.kind in depths else ():
+            ablated = replace(request, guidance=guided, fit=False, match_siblings=False)
+            depths[request.kind][int(guided)] += penetration(
+                triangles, complete(Furniture(triangles), ablated, models)[0].part
+            )
+    for kind, (unguided, steered) in depths.items():
+        print(f"{kind}: penetration {unguided:.3f} m unguided, {steered:.3f} m guided")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev.py benchmark", description=__doc__)
     parser.add_argument("--count", type=int, default=30, help="objects of each kind")
     parser.add_argument("--memory", type=int, metavar="JOBS", help="instead, watch a worker's memory over a long batch")
+    parser.add_argument("--guidance", type=Path, metavar="JOBS.json", help="instead, measure guidance on Z-up meshes")
     options = parser.parse_args()
     count = options.count
+    if options.guidance:
+        jobs = map(parse_job, read_entries(options.guidance))
+        return measure_guidance((read_mesh(options.guidance.parent / job.input)[0], job.request) for job in jobs)
     if options.memory:
         with tempfile.TemporaryDirectory() as folder:
             return measure_memory(options.memory, Path(folder))
@@ -220,7 +227,9 @@ def main() -> None:
             time_jobs(count, Path(folder))
     finally:
         unregister()
-    measure_guidance(count)
+    measure_guidance(
+        (mesh, Request(kind.name, mark)) for kind in (DRAWER, DOOR) for mesh, mark, _ in unseen_cases(kind, count)
+    )
 
 
 if __name__ == "__main__":
