@@ -15,6 +15,7 @@ from .solids import block, tidied
 from .soup import OUTWARD, Soup, boxes_of, size
 
 FORWARD_WORTH = 0.08  # standing this much farther out is as bad as losing the whole width
+CLOSE = 0.002  # beyond the clearance
 SHALLOW = 0.004  # an intrusion no deeper than this moves the whole edge
 DEEPEST_NOTCH = 0.04
 
@@ -67,12 +68,27 @@ def _trimmed(box: Array, shadows: Array, thinnest: float) -> Array:
     return clear
 
 
+def reaching(box: Array, furniture: Soup, reach: float) -> Array:
+    """A front grown until it touches each neighbour that is within `reach`."""
+    box, core = box.copy(), box - OUTWARD * size(box) * [0.1, 0.1, 0.2]
+    for end, axis in np.ndindex(2, 2):
+        strip = core.copy()
+        strip[:, axis] = np.sort(box[end, axis] + OUTWARD[end] * [0, reach])
+        if len(beside := furniture.inside(strip)):
+            box[end, axis] = beside[..., axis].min() if end else beside[..., axis].max()
+    return box
+
+
 def _in_contact(box: Array, furniture: Soup, clearance: float) -> Array:
-    """Moves a front that touches nothing back onto what is behind it."""
-    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - 0.06, box[0, 2]]])))
-    if not len(behind) or len(furniture.inside(box + OUTWARD * (clearance + 0.001))):
+    """A front that touches nothing closes its narrowest gap or, with no neighbour, moves back onto what is behind."""
+    near = clearance + CLOSE
+    if len(furniture.inside(box + OUTWARD * near)):
         return box
-    return box + np.array([0, 0, behind[:, 1, 2].max() + clearance - box[0, 2]])
+    gaps = np.abs(reaching(box, furniture, near + 0.012) - box)
+    if gaps.any():
+        return box + OUTWARD * (gaps > 0) * max(gaps[gaps > 0].min() - near, 0)
+    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - 0.06, box[0, 2]]])))
+    return box + np.array([0, 0, behind[:, 1, 2].max() + clearance - box[0, 2]]) if len(behind) else box
 
 
 def fit_box(placement: Placement, furniture: Soup, clearance: float) -> Placement:

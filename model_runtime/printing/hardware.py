@@ -41,9 +41,11 @@ def hinge(door: Piece, cabinet: Piece, others: list[Piece], settings: PrintSetti
         reach = barrel + gap
         notch = block(np.column_stack([[-reach, reach], [-back - gap, reach], notch_span]))
         room = _rod(reach, inner - sign * gap, seam + sign * gap, outside=True)
-        tip = seam + sign * (gap + min(1.2 * pin, 0.6 * step))
+        # Short, and tapered, so that the door can be sprung in between the lugs.
+        tip = seam + sign * (gap + min(0.9 * pin, 0.6 * step))
+        shank = _rod(pin, seam - sign * gap, tip - sign * 0.35 * pin)
         door.change([], [notch], frame)
-        door.change([_rod(barrel, inner, seam), _rod(pin, seam - sign * gap, tip)], [], frame)
+        door.change([_rod(barrel, inner, seam), (shank + _rod(0.65 * pin, seam, tip)).hull()], [], frame)
         cabinet.change([lug], [room, _rod(pin + gap, seam, tip + sign * gap, outside=True)], frame)
         for other in others:
             other.change([], [notch, room], frame)

@@ -6,13 +6,13 @@ import numpy as np
 
 from ..articulation import Array
 from ..drawers import plate_back, with_front
-from ..fit import cut, fit_box
+from ..fit import cut, fit_box, reaching
 from ..kinds import DRAWER
 from ..pocket import with_pocket
 from ..seat import seat
 from ..siblings.stretch import stretched
 from ..solids import box_of, tidied
-from ..soup import OUTWARD, Soup, size
+from ..soup import Soup, size
 from ..walls import thickened
 from .piece import Piece
 from .settings import PrintSettings
@@ -20,17 +20,6 @@ from .settings import PrintSettings
 FRONT_GAP = 0.005  # a front closes a gap up to this wide to the clearance
 SLIDE_GAP = 0.03  # and a drawer's box, one meant for metal slides
 HOLE_CENTRES = np.array([0.064, 0.076, 0.096, 0.128, *np.arange(0.16, 1.2, 0.032)])
-
-
-def _reaching(box: Array, furniture: Soup) -> Array:
-    """A front grown into each neighbour that is close, for the fit to trim back."""
-    box, core = box.copy(), box - OUTWARD * size(box) * [0.1, 0.1, 0.2]
-    for end, axis in np.ndindex(2, 2):
-        strip = core.copy()
-        strip[:, axis] = np.sort(box[end, axis] + OUTWARD[end] * [0, FRONT_GAP])
-        if len(beside := furniture.inside(strip)):
-            box[end, axis] = beside[..., axis].min() if end else beside[..., axis].max()
-    return box
 
 
 def is_carried(body: Array, furniture: Soup, reach: float) -> bool:
@@ -46,7 +35,7 @@ def _drawer(piece: Piece, furniture: Soup, fixed: Soup, settings: PrintSettings)
         piece.solid.trim_by_plane((0, 0, 1), joint + 1e-5),
         piece.solid.trim_by_plane((0, 0, -1), 0.001 - joint),
     )
-    front = _reaching(box_of(plate), furniture)
+    front = reaching(box_of(plate), furniture, FRONT_GAP)
     front[1, 2] = max(front[1, 2], front[0, 2] + 1.1 * settings.wall + clearance)
     placement = fit_box(replace(piece.placement, box=front, pocket=box_of(body)), furniture, clearance)
     placement = with_pocket(placement, furniture, clearance, lip=1e-5)
@@ -64,7 +53,7 @@ def _drawer(piece: Piece, furniture: Soup, fixed: Soup, settings: PrintSettings)
 
 def _door(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
     assert piece.placement
-    box = _reaching(piece.placement.box, furniture)
+    box = reaching(piece.placement.box, furniture, FRONT_GAP)
     box[1, 2] = max(box[1, 2], box[0, 2] + 1.1 * settings.wall + settings.clearance)
     piece.placement = fit_box(replace(piece.placement, box=box), furniture, settings.clearance)
     solid = tidied(thickened(stretched(piece.solid, piece.placement.box), settings.wall))
