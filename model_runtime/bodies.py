@@ -24,16 +24,17 @@ def _thick_sheet(triangles: Array, thickness: float) -> Manifold:
     return Manifold.batch_boolean(slabs, OpType.Add)
 
 
-def _is_filled_rightly(solid: Manifold, triangles: Array, keep_out: Array) -> bool:
+def _is_filled_rightly(solid: Manifold, triangles: Array, keep_out: list[Array]) -> bool:
     """Capping suits a post with an open end, but not a carcass of single planes, which it would fill."""
     area = normals_and_areas(triangles)[1].sum()
     is_large = np.sort(size(bounds(triangles)))[0] > 0.1
     closes_mouth = is_large and solid.surface_area() > 1.08 * area
-    return solid.volume() > 0 and not closes_mouth and not (len(keep_out) and any(solid.winding_number(keep_out)))
+    swallows = (np.mean(np.array(solid.winding_number(points)) != 0) > 0.5 for points in keep_out)
+    return solid.volume() > 0 and not closes_mouth and not any(swallows)
 
 
-def solid_pieces(triangles: Array, keep_out: Array, thinnest: float) -> list[Manifold]:
-    """A solid for each loose piece. None contains a point of `keep_out`, and no board is under `thinnest`."""
+def solid_pieces(triangles: Array, keep_out: list[Array], thinnest: float) -> list[Manifold]:
+    """A solid for each loose piece. None swallows a part of `keep_out`, and no board is under `thinnest`."""
     pieces = Pieces(Soup(triangles))
     if len(pieces.boxes) > MOST_PIECES:
         raise PartError(f"The cabinet is in over {MOST_PIECES:,} loose pieces. Merge its vertices by distance.")
@@ -48,7 +49,7 @@ def solid_pieces(triangles: Array, keep_out: Array, thinnest: float) -> list[Man
     return solids
 
 
-def points_within(parts: list[Array]) -> Array:
-    """Points of each part's triangles, drawn a little towards its middle, clear of what it merely touches."""
-    chosen = [part.mean(axis=1)[:: 1 + len(part) // 40] for part in parts if len(part)]
-    return np.concatenate([np.zeros((0, 3)), *(0.8 * points + 0.2 * bounds(points).mean(axis=0) for points in chosen)])
+def points_within(parts: list[Array]) -> list[Array]:
+    """For each part, some points just under its surface, clear of what it merely touches."""
+    chosen = (part[:: 1 + len(part) // 40] for part in parts if len(part))
+    return [triangles.mean(axis=1) - 2e-4 * normals_and_areas(triangles)[0] for triangles in chosen]

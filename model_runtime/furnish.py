@@ -11,16 +11,17 @@ from .bring import grip_spots
 from .check import carrying
 from .errors import PartError
 from .furniture import Furniture
-from .kinds import KINDS
+from .kinds import DOOR, KINDS, SIDES
 from .networks.models import Models
 from .pipeline import Attempt, Progress, best_attempt, completion_of
 from .request import Mark, Request
 from .slots import find_slots
-from .soup import Soup
+from .soup import Soup, size
 from .sweep import first_contact
 from .task import task_for
 
 NEAR = 0.25
+WIDEST_LEAF = 0.68
 ROUNDS = 3  # one leaf of a pair, or one drawer of a stack, can show where the next belongs
 
 
@@ -127,6 +128,22 @@ def _is_covered(mark: Mark, made: list[Completion]) -> bool:
     return any(((place > 0) & (place < 1)).all() for place in places)
 
 
+def _leaves(made: Attempt) -> list[Request]:
+    """The pair to hang in place of a door that is too wide for one hinge; none if it is not."""
+    site, box = made.task.site, made.placement.box
+    if made.task.kind is not DOOR or made.placement.hinge not in ("left", "right") or size(box)[0] < WIDEST_LEAF:
+        return []
+    leaves = []
+    for end, side in enumerate(SIDES[:2]):
+        leaf = box.copy()
+        leaf[1 - end, 0] = box[:, 0].mean() + (2 * end - 1) * 0.75 * made.task.clearance
+        low, high = transform(site.to_scene, leaf)
+        leaves.append(
+            replace(made.task.request, mark=site.mark_before(leaf), box=(tuple(low), tuple(high)), hinge=side)
+        )
+    return leaves
+
+
 def complete_all(
     furniture: Furniture,
     request: Request,
@@ -159,7 +176,9 @@ def complete_all(
         for slot in sorted(find_slots(assembly.whole(), models).slots, key=lambda slot: slot.kind == "door"):
             if not _is_covered(slot.mark, assembly.made):
                 with suppress(PartError):  # a niche with no room for its likely part is left as it is
-                    assembly.add(attempt(replace(request, kind=slot.kind, mark=slot.mark)))
+                    made = attempt(replace(request, kind=slot.kind, mark=slot.mark))
+                    for front in map(attempt, leaves) if (leaves := _leaves(made)) else [made]:
+                        assembly.add(front)
         if len(assembly.made) == before:
             break
     if not assembly.made:

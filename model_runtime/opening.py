@@ -6,7 +6,7 @@ import numpy as np
 
 from .articulation import Array
 from .errors import PartError
-from .kinds import KINDS
+from .kinds import CLEARANCE, KINDS
 from .request import Mark, Request
 from .soup import BOX_CORNERS, BOX_FACES
 
@@ -30,10 +30,10 @@ def carcass_around(width: float, height: float, depth: float) -> Array:
 
 
 def for_opening(request: Request, width: float, height: float, depth: float) -> Request:
-    """The front fills the opening, or with `mount` overlay laps it. The fit takes off the clearance."""
+    """The front fills the opening, or with `mount` overlay laps it."""
     if KINDS[request.kind].is_grip:
         raise PartError("An opening takes a drawer or a door. Add `grip` for its handle or knob.")
     board = _board(width, height, depth)
-    lap, front = (0.6 * board, -board) if request.mount == "overlay" else (0.0, 0.0)
+    lap, front = (0.6 * board, -board) if request.mount == "overlay" else (-(request.clearance or CLEARANCE), 0.0)
     box = (-lap, front, -lap), (width + lap, front + board, height + lap)
     return replace(request, mark=Mark((width / 2, -2 * board, height / 2), (0, -1, 0)), box=box, match_siblings=False)

@@ -30,6 +30,14 @@ def _runner(pocket: Array, room: Array, shadows: Array) -> tuple[Array, Runner] 
     return (wide, runner) if runner.high - runner.low < 0.032 else None
 
 
+def _largest_clear(room: Array, shadows: Array) -> Array:
+    """Clearing goes one obstacle at a time and can choose badly, so it is also made to pass under the high ones."""
+    hanging = shadows.copy()
+    hanging[shadows[:, 0, 1] > room[0, 1] + 0.25 * size(room)[1], 1, 1] = np.inf
+    worth = size(room) * [1.6, 1, 1]  # a box runs between slides, not over them
+    return max((clear_of(room, tried, worth) for tried in (shadows, hanging)), key=lambda box: size(box).clip(0).prod())
+
+
 def has_slides(pocket: Array, furniture: Soup) -> bool:
     """Whether something low on the side walls holds the pocket well off them."""
     high = pocket[0] + size(pocket) * [0.5, 0.85, 0.5]
@@ -47,7 +55,7 @@ def with_pocket(placement: Placement, furniture: Soup, clearance: float, lip: fl
     pocket = room
     if (size(room) > SMALLEST).all():
         shadows = slide_shadows(furniture, room, 0.0, clearance)
-        pocket = clear_of(room, shadows, size(room) * [1.6, 1, 1])  # a box runs between slides, not over them
+        pocket = _largest_clear(room, shadows)
     if (size(pocket) < SMALLEST).any() or size(pocket)[:2].prod() < 0.15 * size(front)[:2].prod():
         raise PartError(NO_ROOM)
     pocket, runner = _runner(pocket, room, shadows) or (pocket, None)

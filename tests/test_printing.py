@@ -67,6 +67,9 @@ def test_a_door_always_gets_pins_that_hold_it_in_the_cabinet(make, mount, side, 
     furniture, settings = boards(*carcass(0.4, 0.5, 0.3)), PrintSettings(0.2, clearance_mm=clearance)
     door, cabinet = prepare(furniture, [make(furniture, "door", mark_at(0.2, 0.25), mount=mount, hinge=side)], settings)
     assert_works(door, cabinet, settings)
+    assert cabinet.vertices[:, 1].max() == pytest.approx(
+        60 + 0.2, abs=0.1
+    )  # its 6 mm back grows to a wall, and no more
     assert door.fitted.joint.limit > np.radians(85)
     assert mesh_of(cabinet.vertices[cabinet.faces]).body_count == 1
     fixed, hung = solid_from(cabinet.vertices, cabinet.faces), solid_from(door.vertices, door.faces)

@@ -160,7 +160,7 @@ def time_jobs(count: int, folder: Path) -> None:
     row("all kinds, default settings", [case for kind in KINDS.values() for case in unseen_cases(kind, count)], True)
     print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
     print(f"Complete All, 12 slots: {_complete_all() / unit:.2f}")
-    large = [_dense_sideboard(edge) for edge in (0.029, 0.0085)]
+    large = [_dense_sideboard(edge) for edge in (0.023, 0.0068)]
     for case in large:
         row(f"door, {len(case[0]):,} triangles", [case], True)
     print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")

@@ -98,6 +98,8 @@ def set_up(artist: Artist) -> Pause:
     view.view_location, view.view_distance = (0.62, -0.1, 0.42), 2.5
     view.view_rotation = Vector((-0.45, -1, 0.45)).to_track_quat("Z", "Y")
     yield from artist.tap(artist.pixel((0, 0, 1.1)), "ESC")
+    space.shading.light, space.shading.show_cavity = "STUDIO", True
+    space.shading.cavity_type = "BOTH"
     artist.region("UI").active_panel_category = "PhysPart"
     with bpy.context.temp_override(window=artist.window):
         bpy.ops.ed.undo_push(message="Set up")

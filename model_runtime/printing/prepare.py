@@ -38,7 +38,7 @@ def _cabinet(body: Array, parts: list[Part], settings: PrintSettings) -> Piece:
     facing = Furniture(body).facings[0] if drawn is None or abs(drawn[2]) > 0.1 else drawn
     frame = frame_facing(facing, body.mean(axis=(0, 1)))
     to_own = np.linalg.inv(frame)
-    keep_out = transform(to_own, points_within([part.triangles for part in parts]))
+    keep_out = points_within([transform(to_own, part.triangles) for part in parts])
     solids = solid_pieces(transform(to_own, body), keep_out, settings.wall)
     whole = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids], OpType.Add)
     main, *loose = sorted((one for one in whole.decompose() if one.volume() > 0), key=Manifold.volume, reverse=True)

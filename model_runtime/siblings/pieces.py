@@ -53,7 +53,7 @@ class Pieces:
     def __init__(self, furniture: Soup) -> None:
         self.furniture = furniture
         _, faces, face_of = welded(furniture.triangles)
-        self.labels = np.append(components(paired_edges(faces)[0] // 3, len(faces)), -1)[face_of]
+        self.labels = np.concatenate([components(paired_edges(faces)[0] // 3, len(faces)), [-1]])[face_of]
         order = self.labels.argsort(kind="stable")[(self.labels < 0).sum() :]
         starts = np.flatnonzero(np.diff(self.labels[order], prepend=-1))
         self._triangles = np.split(order, starts[1:])

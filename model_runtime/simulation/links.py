@@ -49,9 +49,13 @@ class Link:
         return 9.81 * self.mass * lever * (0.03 + 1.3 * slope) + 1e-3
 
 
-def _link(part: Part, parent: Link | None, keep_out: Array, stem: str) -> Link:
+def _link(part: Part, parent: Link | None, keep_out: list[Array], stem: str) -> Link:
     origin = part.joint.origin
-    solids: list[Manifold] = solid_pieces(part.triangles - origin, keep_out - origin, SHEET) if len(part.faces) else []
+    solids: list[Manifold] = (
+        solid_pieces(part.triangles - origin, [points - origin for points in keep_out], SHEET)
+        if len(part.faces)
+        else []
+    )
     most = 16 if part.kind in ("handle", "knob") else 48
     hulls = [
         trimesh.Trimesh(*arrays_of(hull), process=False) for solid in solids for hull in convex_pieces(solid, most)
@@ -75,7 +79,7 @@ def links_of(body: Array, parts: list[Part], name: str = "body", meshes: str = "
     for link in links:
         for part in parts:
             if part.parent == (link.part.name if link.parent else None):
-                keep_out = moving if part.joint.type == "fixed" and part.kind not in ("handle", "knob") else moving[:0]
+                keep_out = moving if part.joint.type == "fixed" and part.kind not in ("handle", "knob") else []
                 links.append(_link(part, link, keep_out, f"{file_stem(meshes)}/{len(links)}-{file_stem(part.name)}"))
     return links
 
