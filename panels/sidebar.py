@@ -50,7 +50,7 @@ class CompletePanel(Panel):
         row = layout.row(align=True)
         row.scale_y = 1.6
         if state.job:
-            row.progress(factor=time.monotonic() % 1, type="RING", text=state.worker.stage or state.job)
+            row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
             row.operator("physpart.cancel", text="", icon="X")
         else:
             row.operator("physpart.complete_part", icon="MOD_BUILD")

@@ -70,7 +70,7 @@ class Artist:
 
     def screenshot(self, name: str) -> Pause:
         self.area.tag_redraw()
-        yield from (None,) * 6
+        yield from (None,) * 12
         shutil.copy(self.folder / "Xvfb_screen0", self.folder / f"{name}.xwd")
 
     def button(self, across: float, down: int) -> Pixel:
@@ -100,6 +100,7 @@ def set_up(artist: Artist) -> Pause:
     yield from artist.tap(artist.pixel((0, 0, 1.1)), "ESC")
     space.shading.light, space.shading.show_cavity = "STUDIO", True
     space.shading.cavity_type = "BOTH"
+    space.overlay.show_text = space.overlay.show_relationship_lines = False
     artist.region("UI").active_panel_category = "PhysPart"
     with bpy.context.temp_override(window=artist.window):
         bpy.ops.ed.undo_push(message="Set up")
@@ -138,6 +139,10 @@ def walk(artist: Artist) -> Pause:
     yield from artist.screenshot("open")
     with bpy.context.temp_override(window=artist.window, area=artist.area):
         bpy.ops.physpart.export_stl(filepath=str(artist.folder / "door.stl"))
+    with bpy.context.temp_override(window=artist.window, area=artist.area):
+        bpy.ops.physpart.export_print("INVOKE_DEFAULT", filepath=str(artist.folder / "print.3mf"), format="3MF")
+    yield from artist.until("print", (artist.folder / "print.3mf").exists)
+    yield from artist.until("end of print", lambda: not state.job)
     yield from artist.tap(opening, "Z", ctrl=True)
     door = bpy.data.objects["Sideboard Door"]
     facts["open after undo"], old_box = door["open"], artist.module("recipe").load(door, 1.0).box
@@ -155,6 +160,11 @@ def walk(artist: Artist) -> Pause:
         bpy.ops.physpart.set_clearance("INVOKE_DEFAULT")
     yield from artist.tap(opening, "RET")
     yield from artist.until("new clearance", lambda: artist.module("recipe").load(door, 1.0).request.clearance)
+    for panel in ("options", "opening", "print", "simulate"):  # closed by default, so not drawn so far
+        with bpy.context.temp_override(window=artist.window, area=artist.area, region=artist.region("WINDOW")):
+            bpy.ops.wm.call_panel(name=f"PHYSPART_PT_{panel}")
+        yield from artist.screenshot(panel)
+        yield from artist.tap(opening, "ESC")
     for _ in range(3):
         yield from artist.tap(opening, "Z", ctrl=True)
     facts["left after undo"] = sorted(set(bpy.data.objects.keys()) - set(before))
@@ -193,6 +203,11 @@ def main() -> None:
         bpy.ops.wm.quit_blender()
         return None
 
+    def note(*error: Any) -> None:
+        """Blender only prints what goes wrong in drawing."""
+        artist.facts["error"] = "".join(traceback.format_exception(*error))
+
+    sys.excepthook = note
     bpy.context.preferences.view.show_splash = False
     bpy.app.timers.register(tick, first_interval=1, persistent=True)
 
