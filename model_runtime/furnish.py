@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 
-from .answers import Completion
+from .answers import Completion, Slot
 from .articulation import Array, Part, descendants, transform, unique_name
 from .bring import grip_spots
 from .check import carrying
 from .errors import PartError
-from .furniture import Furniture
+from .furniture import UP, Furniture
 from .kinds import DOOR, KINDS, SIDES
 from .networks.models import Models
 from .pipeline import Attempt, Progress, best_attempt, completion_of
@@ -128,6 +128,12 @@ def _is_covered(mark: Mark, made: list[Completion]) -> bool:
     return any(((place > 0) & (place < 1)).all() for place in places)
 
 
+def _is_over_floor(slot: Slot, furniture: Furniture) -> bool:
+    """With nothing under it, a space that only opened up below a new drawer is a knee space."""
+    behind = transform(slot.box, np.array([0.5, 0.5, 0])) - 0.01 * furniture.scale * np.array(slot.mark.normal)
+    return bool(np.isinf(Soup(furniture.triangles).cast(behind[None], -UP)[0][0]))
+
+
 def _leaves(made: Attempt) -> list[Request]:
     """The pair to hang in place of a door that is too wide for one hinge; none if it is not."""
     site, box = made.task.site, made.placement.box
@@ -154,6 +160,7 @@ def complete_all(
     """Fills the `boxes`, each a kind and a box, or else every empty slot. `request` holds what they share."""
     assembly = _Assembly(furniture, models, progress)
     styles: dict[str, str] = {}
+    request = replace(request, grip=request.grip or "auto")
 
     def attempt(wanted: Request) -> Attempt:
         # A door's style is kept by asking for it again or, better, by copying the door.
@@ -174,7 +181,7 @@ def complete_all(
     for _ in range(0 if boxes else ROUNDS):
         before = len(assembly.made)
         for slot in sorted(find_slots(assembly.whole(), models).slots, key=lambda slot: slot.kind == "door"):
-            if not _is_covered(slot.mark, assembly.made):
+            if not _is_covered(slot.mark, assembly.made) and not (before and _is_over_floor(slot, furniture)):
                 with suppress(PartError):  # a niche with no room for its likely part is left as it is
                     made = attempt(replace(request, kind=slot.kind, mark=slot.mark))
                     for front in map(attempt, leaves) if (leaves := _leaves(made)) else [made]:

@@ -1,13 +1,18 @@
 """Find Slots: every place where a drawer or door is missing."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.ndimage import distance_transform_edt, label
 
 from .answers import Overview, Slot
 from .articulation import Array
+from .errors import PartError
 from .furniture import Furniture, Site
 from .kinds import CLEARANCE, DOOR, DRAWER, Kind
 from .networks.models import Models
+from .placement import Placement
+from .pocket import has_slides, with_pocket
 from .propose import proposals, read
 from .shadows import clear_of
 from .snap import snap_front
@@ -46,16 +51,39 @@ def _framed_kind(furniture: Soup, point: Array) -> Kind | None:
     return DRAWER if height < min(DRAWER_HIGH, width, 0.55 * size(furniture.bounds)[1]) else None
 
 
-def _slot_at(spot: Array, framed: Kind | None, site: Site, models: Models) -> tuple[Kind | None, Array]:
+def _is_enclosed(box: Array, furniture: Soup) -> bool:
+    """Whether there is a carcass behind a front, and not the air under a mirror, between rails or for the knees."""
+    centre, half = box.mean(axis=0), size(box)[:2] / 2
+    depths = (centre[2], box[0, 2] - 0.012, box[0, 2] - 0.1)
+    spare = np.array([furniture.walls_around(np.array([*centre[:2], z])) - half for z in depths])
+    below, above = spare[:, :, 1].min(axis=0)
+    has_sides = np.isfinite(spare[1:, :, 0]).all() and spare[:, :, 0].min() < 0.08
+    return bool(has_sides and above < 0.08 and (below < 1.3 or size(box)[1] < DRAWER_HIGH))
+
+
+def _takes_drawer(box: Array, furniture: Soup) -> bool:
+    """Whether slides are waiting in a low opening."""
+    with suppress(PartError):
+        pocket = with_pocket(Placement(DRAWER, "plain", box), furniture, CLEARANCE).pocket
+        return pocket is not None and size(box)[1] < 0.45 and has_slides(pocket, furniture)
+    return False
+
+
+def _likely_kind(furniture: Soup, models: Models) -> Kind | None:
+    nothing, drawer, door = read(survey(furniture, DOOR), None, models).lacks[0, :3].softmax(0).tolist()
+    return None if nothing > 0.5 else DRAWER if drawer > door else DOOR
+
+
+def _slot_at(spot: Array, framed: Kind | None, site: Site, models: Models) -> tuple[Kind, Array] | None:
     furniture = Soup(site.furniture.triangles - spot)
-    view = survey(furniture, framed or DOOR)
-    reading = read(view, framed, models)
-    box = proposals(reading, view, framed or DOOR, models, np.random.default_rng(0))[0].box
-    nothing, drawer, door = reading.lacks[0, :3].softmax(0).tolist()
-    if not framed and nothing > 0.5:
-        return None, box + spot
-    kind = framed or (DRAWER if drawer > door else DOOR)
-    return kind, snap_front(box, kind, kind.styles[0], furniture, view, CLEARANCE) + spot
+    if (kind := framed or _likely_kind(furniture, models)) is None:
+        return None
+    view = survey(furniture, kind)
+    box = proposals(read(view, kind, models), view, kind, models, np.random.default_rng(0))[0].box
+    box = snap_front(box, kind, kind.styles[0], furniture, view, CLEARANCE)
+    if not _is_enclosed(box, furniture):
+        return None
+    return DRAWER if not framed and _takes_drawer(box, furniture) else kind, box + spot
 
 
 def _spots(view: Survey) -> list[Array]:
@@ -83,11 +111,11 @@ def _slots_on(site: Site, models: Models) -> list[Slot]:
     spots = [(_framed_kind(site.furniture, spot * [1, 1, 0] + rim), spot) for spot in _spots(view)]
     for framed, spot in sorted(spots, key=lambda entry: (DRAWER, DOOR, None).index(entry[0])):
         taken = np.array([np.column_stack([box[:, :2], [-9, 9]]) for _, box in found]).reshape(-1, 2, 3)
-        if overlapping(taken, spot + OUTWARD * 0.015).any():
+        if overlapping(taken, spot + OUTWARD * 0.015).any() or not (slot := _slot_at(spot, framed, site, models)):
             continue
-        kind, box = _slot_at(spot, framed, site, models)
+        kind, box = slot
         box = clear_of(box, taken, np.array([*size(box)[:2], 1e-9]))
-        if kind and (size(box)[:2] > DRAWER.smallest[:2]).all() and ((box - spot)[:, :2] * OUTWARD > 0).all():
+        if (size(box)[:2] > DRAWER.smallest[:2]).all() and ((box - spot)[:, :2] * OUTWARD > 0).all():
             found.append((kind, box))
     found.sort(key=lambda slot: (round(slot[1][0, 0], 1), -slot[1][1, 1]))
     return [Slot(kind.name, site.mark_before(box), site.scene_box(box)) for kind, box in found]

@@ -111,7 +111,7 @@ def members(context: Context, chosen: Object) -> set[Object]:
     return {objects[index] for index in reached}
 
 
-def _values(items: bpy.types.bpy_prop_collection, name: str, dtype: type, *shape: int) -> Array:
+def values_of(items: bpy.types.bpy_prop_collection, name: str, dtype: type, *shape: int) -> Array:
     values: Array = np.empty((len(items), *shape), dtype)
     items.foreach_get(name, values.reshape(-1))
     return values
@@ -120,7 +120,9 @@ def _values(items: bpy.types.bpy_prop_collection, name: str, dtype: type, *shape
 def _uv_areas(mesh: bpy.types.Mesh) -> Array:
     if not mesh.uv_layers.active:
         return np.zeros(len(mesh.loop_triangles), np.float32)
-    uv = _values(mesh.uv_layers.active.uv, "vector", np.float32, 2)[_values(mesh.loop_triangles, "loops", np.int32, 3)]
+    uv = values_of(mesh.uv_layers.active.uv, "vector", np.float32, 2)[
+        values_of(mesh.loop_triangles, "loops", np.int32, 3)
+    ]
     a, b = uv[:, 1] - uv[:, 0], uv[:, 2] - uv[:, 0]
     return np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / 2
 
@@ -133,11 +135,11 @@ def read(context: Context, objects: set[Object]) -> Cabinet:
         if owner not in objects:
             continue
         mesh = _mesh(instance)
-        corners = _values(mesh.vertices, "co", np.float32, 3).astype(float)
+        corners = values_of(mesh.vertices, "co", np.float32, 3).astype(float)
         corners = transform(closing(owner) @ np.array(instance.matrix_world), corners)
-        triangles.append(corners[_values(mesh.loop_triangles, "vertices", np.int32, 3)])
+        triangles.append(corners[values_of(mesh.loop_triangles, "vertices", np.int32, 3)])
         materials = [slot.material and slot.material.original.session_uid for slot in instance.object.material_slots]
-        polygons = _values(mesh.loop_triangle_polygons, "value", np.int32)
-        slots = _values(mesh.polygons, "material_index", np.int32)[polygons]
+        polygons = values_of(mesh.loop_triangle_polygons, "value", np.int32)
+        slots = values_of(mesh.polygons, "material_index", np.int32)[polygons]
         batches.append(Batch(owner.session_uid, materials, slots, _uv_areas(mesh)))
     return Cabinet(np.concatenate(triangles), batches)

@@ -7,10 +7,10 @@ from bpy.types import Material, Mesh
 
 from ..model_runtime.answers import GLASS, Completion
 from ..model_runtime.articulation import Array, transform
-from .cabinet import Cabinet, by_uid
+from .cabinet import Cabinet, by_uid, values_of
 
 SHARP = np.radians(35)
-COPLANAR = np.radians(0.02)
+COPLANAR = np.radians(0.04)
 GLASS_NAME = "PhysPart Glass"
 
 
@@ -43,14 +43,15 @@ def _texel_density(cabinet: Cabinet, triangle: int) -> float | None:
     return float(density) or None
 
 
-def _unwrap(shape: bmesh.types.BMesh, to_front: Array, density: float) -> None:
-    """Lays each face flat at true size, upright as on the furniture. Coplanar faces join up."""
-    layer = shape.loops.layers.uv.new("UVMap")
-    sideways = np.array([[2, 1], [0, 2], [0, 1]])
-    for face in shape.faces:
-        plane = density * to_front[sideways[np.abs(to_front @ face.normal).argmax()]]
-        for loop in face.loops:
-            loop[layer].uv = plane @ loop.vert.co
+def _unwrap(mesh: Mesh, to_front: Array, density: float) -> None:
+    """Projects each face along the front's nearest axis, upright as on the furniture. Coplanar faces join up."""
+    normals = values_of(mesh.polygon_normals, "vector", np.float32, 3) @ to_front.T
+    axes = np.array([[2, 1], [0, 2], [0, 1]])[np.abs(normals).argmax(axis=1)]
+    corners = (values_of(mesh.vertices, "co", np.float32, 3) @ to_front.T)[
+        values_of(mesh.loops, "vertex_index", np.int32)
+    ]
+    uv = np.take_along_axis(corners, np.repeat(axes, values_of(mesh.polygons, "loop_total", np.int32), axis=0), axis=1)
+    mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", (density * uv).astype(np.float32).ravel())
 
 
 def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabinet) -> Mesh:
@@ -58,7 +59,7 @@ def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabin
     part, mesh = completion.part, bpy.data.meshes.new(name)
     mesh.from_pydata(transform(to_local, part.vertices).tolist(), [], part.faces.tolist())
     donors, donor_of_face = np.unique(completion.looks_like, return_inverse=True)
-    materials = [_material_of(cabinet, donor) for donor in donors]
+    materials = [_material_of(cabinet, donor) for donor in donors.tolist()]
     slots = list(dict.fromkeys(materials))
     for material in slots if any(slots) else ():
         mesh.materials.append(material)
@@ -66,18 +67,12 @@ def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabin
 
     shape = bmesh.new()
     shape.from_mesh(mesh)
-    flat = [
-        edge
-        for edge in shape.edges
-        if edge.calc_face_angle(np.pi) < COPLANAR and len({face.material_index for face in edge.link_faces}) == 1
-    ]
-    bmesh.ops.dissolve_limit(shape, angle_limit=2 * COPLANAR, edges=flat, delimit={"MATERIAL"})
-    shape.normal_update()
-    axes = to_local[:3, :3] @ completion.box[:3, :3]
-    density = _texel_density(cabinet, donors.max()) or 1 / float(np.linalg.norm(to_local[:3, 0]))
-    _unwrap(shape, (axes / np.linalg.norm(axes, axis=0)).T, density)
+    bmesh.ops.dissolve_limit(shape, angle_limit=COPLANAR, edges=shape.edges[:], delimit={"MATERIAL"})
     shape.to_mesh(mesh)
     shape.free()
+    axes = to_local[:3, :3] @ completion.box[:3, :3]
+    density = _texel_density(cabinet, donors.max()) or 1 / float(np.linalg.norm(to_local[:3, 0]))
+    _unwrap(mesh, (axes / np.linalg.norm(axes, axis=0)).T, density)
     mesh.shade_smooth()
     mesh.set_sharp_from_angle(angle=SHARP)
     return mesh

@@ -9,6 +9,7 @@ from physpart.model_runtime.furnish import complete_all
 from physpart.model_runtime.furniture import Furniture
 from physpart.model_runtime.request import Request
 from physpart.tools.samples import boards, carcass, twelve_slot_unit
+from physpart.training.furniture.draft import box
 
 
 def assert_all_clear(body, parts):
@@ -38,6 +39,19 @@ def test_a_wide_cupboard_gets_a_pair_of_doors(models):
     parts = [made.part for made in complete_all(Furniture(cupboard), Request("door"), models, [])]
     assert sorted(part.joint.origin[0] for part in parts if part.kind == "door") == pytest.approx([0, 0.95], abs=0.025)
     assert_all_clear(cupboard, parts)
+
+
+def test_a_knee_space_and_the_air_under_a_mirror_are_no_slots(models):
+    pedestal = [board + np.array([0.7, 0, 0]) for board in carcass(0.42, 0.72, 0.5)]
+    desk = boards(
+        *pedestal,
+        box(0, 0.02, 0, 0.72, -0.5, 0),
+        box(0, 1.12, 0.72, 0.745, -0.5, 0.02),
+        box(0.1, 1, 0.95, 1.5, -0.5, -0.48),
+    )
+    parts = [made.part for made in complete_all(Furniture(desk), Request("door"), models, [])]
+    low, high = extent(np.concatenate([part.vertices for part in parts]))
+    assert (low[0], low[2], high[0], high[2]) == pytest.approx((0.7, 0, 1.12, 0.72), abs=0.022)
 
 
 def test_boxes_stand_in_for_the_slots(batch, tmp_path):
