@@ -47,10 +47,6 @@ class Joint:
     def as_json(self) -> dict[str, Any]:
         return {"type": self.type, "origin": self.origin.tolist(), "axis": self.axis.tolist(), "range": [0, self.limit]}
 
-    @classmethod
-    def from_json(cls, data: dict[str, Any]) -> Self:
-        return cls(data["type"], np.array(data["origin"]), np.array(data["axis"]), data["range"][1])
-
 
 @dataclass(frozen=True)
 class Part:

@@ -92,7 +92,7 @@ bpy.ops.preferences.addon_disable(module="bl_ext.user_default.physpart")
 @pytest.mark.skipif(sys.platform != "linux", reason="builds the Linux zip")
 def test_the_zip_installs_into_a_clean_offline_profile_and_completes_a_part(scene, tmp_path):
     blender, device = "4.5" if bpy.app.version < (5, 1) else "5.2", "cuda" if torch.version.cuda else "cpu"
-    flavour = os.environ.get("PHYSPART_ZIP_DEVICE", "cpu" if blender == "4.5" else device)
+    flavour = "cpu" if blender == "4.5" else device
     archive = build(["--blender", blender, "--device", flavour, "--out", str(tmp_path)])
     assert not [name for name in zipfile.ZipFile(archive).namelist() if name.startswith(("training", "wheels/numpy"))]
     add_sideboard()
