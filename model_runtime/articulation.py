@@ -17,6 +17,12 @@ def transform(matrix: Array, points: Array) -> Array:
     return (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
 
 
+def indexed(triangles: Array) -> tuple[Array, Array]:
+    """A soup as vertices and faces, with identical corners shared."""
+    vertices, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    return vertices, faces.reshape(-1, 3)
+
+
 @dataclass(frozen=True)
 class Joint:
     """Closed at 0. Moving along or about `axis` by up to `limit` (metres or radians) opens the part."""

@@ -15,7 +15,7 @@ from .kinds import DOOR, KINDS, SIDES
 from .networks.models import Models
 from .pipeline import Attempt, Progress, best_attempt, completion_of
 from .request import Mark, Request
-from .slots import find_slots
+from .slots import find_slots, sides
 from .soup import Soup, size
 from .sweep import first_contact
 from .task import task_for
@@ -32,6 +32,7 @@ class _Assembly:
         self.body, self.models, self.progress = furniture, models, progress
         self.made: list[Completion] = []
         self.fronts: dict[str, Attempt] = {}
+        self._door_style: str | None = None
 
     def _around(self, mark: Mark | None) -> list[Completion]:
         """The parts that matter at a mark: all fronts, and of the grips, with their many triangles, only a few."""
@@ -47,6 +48,14 @@ class _Assembly:
 
     def attempt(self, request: Request) -> Attempt:
         return best_attempt(task_for(self.whole(request.mark), request, self.models), self.progress)
+
+    def attempt_in_style(self, request: Request) -> Attempt:
+        """Where doors are not copied from one another, the first one's style is asked for again."""
+        if request.kind != "door" or request.match_siblings:
+            return self.attempt(request)
+        made = self.attempt(replace(request, style=request.style or self._door_style))
+        self._door_style = self._door_style or made.part.style
+        return made
 
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
         made = completion_of(attempt)
@@ -128,7 +137,7 @@ def _is_covered(mark: Mark, made: list[Completion]) -> bool:
     return any(((place > 0) & (place < 1)).all() for place in places)
 
 
-def _is_over_floor(slot: Slot, furniture: Furniture) -> bool:
+def _is_floorless(slot: Slot, furniture: Furniture) -> bool:
     """With nothing under it, a space that only opened up below a new drawer is a knee space."""
     behind = transform(slot.box, np.array([0.5, 0.5, 0])) - 0.01 * furniture.scale * np.array(slot.mark.normal)
     return bool(np.isinf(Soup(furniture.triangles).cast(behind[None], -UP)[0][0]))
@@ -150,6 +159,36 @@ def _leaves(made: Attempt) -> list[Request]:
     return leaves
 
 
+def _fill_boxes(assembly: _Assembly, request: Request, boxes: list[Request]) -> None:
+    facing = sides(assembly.body, assembly.models)[0][0]
+    for box in sorted(boxes, key=lambda box: KINDS[box.kind].is_grip):
+        assert box.box
+        depths, is_grip = np.array(box.box) @ facing, KINDS[box.kind].is_grip
+        point = np.mean(box.box, axis=0) + facing * np.ptp(depths) / (-2 if is_grip else 2)
+        mark = Mark(tuple(point), tuple(facing))
+        made = assembly.attempt_in_style(replace(request, kind=box.kind, box=box.box, mark=mark))
+        under = (front.part.name for front in assembly.made if is_grip and _is_covered(mark, [front]))
+        assembly.add(made, next(under, None))
+
+
+def _fill_slot(assembly: _Assembly, request: Request) -> None:
+    with suppress(PartError):  # a niche with no room for its likely part is left as it is
+        made = assembly.attempt_in_style(request)
+        leaves = _leaves(made)
+        for front in map(assembly.attempt_in_style, leaves) if leaves else [made]:
+            assembly.add(front)
+
+
+def _fill_slots(assembly: _Assembly, request: Request) -> None:
+    for _ in range(ROUNDS):
+        before = len(assembly.made)
+        for slot in sorted(find_slots(assembly.whole(), assembly.models).slots, key=lambda slot: slot.kind == "door"):
+            if not _is_covered(slot.mark, assembly.made) and not (before and _is_floorless(slot, assembly.body)):
+                _fill_slot(assembly, replace(request, kind=slot.kind, mark=slot.mark))
+        if len(assembly.made) == before:
+            break
+
+
 def complete_all(
     furniture: Furniture,
     request: Request,
@@ -159,35 +198,11 @@ def complete_all(
 ) -> list[Completion]:
     """Fills the `boxes`, each a kind and a box, or else every empty slot. `request` holds what they share."""
     assembly = _Assembly(furniture, models, progress)
-    styles: dict[str, str] = {}
     request = replace(request, grip=request.grip or "auto")
-
-    def attempt(wanted: Request) -> Attempt:
-        # A door's style is kept by asking for it again or, better, by copying the door.
-        made = assembly.attempt(replace(wanted, style=wanted.style or styles.get(wanted.kind)))
-        if made.part.made == "generated" and not request.match_siblings and wanted.kind == "door":
-            styles.setdefault(wanted.kind, made.part.style)
-        return made
-
-    facing = find_slots(furniture, models).facings[0] if boxes else None
-    for box in sorted(boxes, key=lambda box: KINDS[box.kind].is_grip):
-        assert box.box and facing is not None
-        depths, is_grip = np.array(box.box) @ facing, KINDS[box.kind].is_grip
-        point = np.mean(box.box, axis=0) + facing * np.ptp(depths) / (-2 if is_grip else 2)
-        mark = Mark(tuple(point), tuple(facing))
-        made = attempt(replace(request, kind=box.kind, box=box.box, mark=mark))
-        under = (front.part.name for front in assembly.made if is_grip and _is_covered(mark, [front]))
-        assembly.add(made, next(under, None))
-    for _ in range(0 if boxes else ROUNDS):
-        before = len(assembly.made)
-        for slot in sorted(find_slots(assembly.whole(), models).slots, key=lambda slot: slot.kind == "door"):
-            if not _is_covered(slot.mark, assembly.made) and not (before and _is_over_floor(slot, furniture)):
-                with suppress(PartError):  # a niche with no room for its likely part is left as it is
-                    made = attempt(replace(request, kind=slot.kind, mark=slot.mark))
-                    for front in map(attempt, leaves) if (leaves := _leaves(made)) else [made]:
-                        assembly.add(front)
-        if len(assembly.made) == before:
-            break
+    if boxes:
+        _fill_boxes(assembly, request, boxes)
+    else:
+        _fill_slots(assembly, request)
     if not assembly.made:
         raise PartError("No empty slot was found. Mark one and ask for a drawer or door, or give `boxes`.")
     if request.grip != "none" and not any(KINDS[box.kind].is_grip for box in boxes):

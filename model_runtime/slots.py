@@ -25,9 +25,8 @@ SURE = 2.0  # log odds
 RECESS = 0.05
 
 
-def _lack(site: Site, models: Models) -> float:
+def _lack(view: Survey, models: Models) -> float:
     """The log odds that this side of the furniture lacks a front."""
-    view = survey(site.furniture, DOOR, marked=False)
     lacks = [read(view, kind, models).lacks[0] for kind in (DRAWER, DOOR)]
     return max(float(logits[1:].logsumexp(0) - logits[0]) for logits in lacks)
 
@@ -104,8 +103,7 @@ def _spots(view: Survey) -> list[Array]:
     return spots
 
 
-def _slots_on(site: Site, models: Models) -> list[Slot]:
-    view = survey(site.furniture, DOOR, marked=False)
+def _slots_on(site: Site, view: Survey, models: Models) -> list[Slot]:
     found: list[tuple[Kind, Array]] = []
     rim = np.array([0, 0, view.level - 0.004])
     spots = [(_framed_kind(site.furniture, spot * [1, 1, 0] + rim), spot) for spot in _spots(view)]
@@ -121,16 +119,22 @@ def _slots_on(site: Site, models: Models) -> list[Slot]:
     return [Slot(kind.name, site.mark_before(box), site.scene_box(box)) for kind, box in found]
 
 
+def sides(furniture: Furniture, models: Models) -> list[tuple[Array, Survey, float]]:
+    """Each side's facing, its survey and the log odds that it lacks a front, the likeliest first."""
+    facings, middle = furniture.facings + furniture.diagonals, furniture.bounds.mean(axis=0)
+    views = [survey(furniture.site(middle, facing).furniture, DOOR, marked=False) for facing in facings]
+    lacks = [_lack(view, models) for view in views]
+    return [(facings[side], views[side], lacks[side]) for side in np.argsort(lacks)[::-1]]
+
+
 def find_slots(furniture: Furniture, models: Models) -> Overview:
     """On the side that most lacks a front, and on any other that is nearly as sure to."""
-    facings, middle = np.array(furniture.facings + furniture.diagonals), furniture.bounds.mean(axis=0)
-    lacks = np.array([_lack(furniture.site(middle, facing), models) for facing in facings])
-    order = lacks.argsort()[::-1]
+    best, *others = sides(furniture, models)
     slots: list[Slot] = []
-    for side in [order[0], *(side for side in order[1:] if lacks[side] > max(SURE, lacks.max() - SURE))]:
-        found = _slots_on(furniture.site(middle, facings[side]), models)
+    for facing, view, _ in (best, *(side for side in others if side[2] > max(SURE, best[2] - SURE))):
+        found = _slots_on(furniture.site(furniture.bounds.mean(axis=0), facing), view, models)
         slots += [slot for slot in found if not any(_seen_askew(slot, other) for other in slots)]
-    return Overview(tuple(slots), facings[order])
+    return Overview(tuple(slots), np.array([facing for facing, _, _ in (best, *others)]))
 
 
 def _seen_askew(slot: Slot, other: Slot) -> bool:

@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.articulation import Array, Part, indexed, transform
 from . import cabinet as cabinets
 from . import rig
 from .parts import all_or_nothing, furniture_object
@@ -24,11 +24,11 @@ def gather(context: Context, owner: Object) -> tuple[Array, list[Part]]:
     parts = []
     for link in filter(None, links):
         triangles = unit * cabinet.triangles[np.isin(owners, links[link])]
-        corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+        corners, faces = indexed(triangles)
         above, joint = rig.carrier_of(link.parent.parent), rig.joint_of(link).moved(scaling(unit))
         parent = above.name if above and above in links else None
         names = {"parent": parent, "joint_name": link.parent.get(rig.JOINT_NAME)}
-        parts.append(Part(link.name, link.parent[rig.KIND], "", corners, faces.reshape(-1, 3), joint, **names))
+        parts.append(Part(link.name, link.parent[rig.KIND], "", corners, faces, joint, **names))
     # A duplicate inherits an imported joint's name, which only one of them can keep.
     joint_names = [part.joint_name for part in parts]
     parts = [

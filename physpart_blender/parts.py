@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Collection, Context, Object
 
 from ..model_runtime.answers import Completion
-from ..model_runtime.articulation import Array
+from ..model_runtime.articulation import Array, indexed
 from . import recipe
 from .cabinet import Cabinet, by_uid
 from .rig import closed_matrix, hang, joint_frame, rig
@@ -29,9 +29,9 @@ def all_or_nothing() -> Iterator[None]:
 
 
 def furniture_object(triangles: Array, name: str = "Furniture") -> Object:
-    corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    corners, faces = indexed(triangles)
     mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners.tolist(), [], faces.reshape(-1, 3).tolist())
+    mesh.from_pydata(corners.tolist(), [], faces.tolist())
     mesh.validate()
     obj = bpy.data.objects.new(name, mesh)
     bpy.context.scene.collection.objects.link(obj)

@@ -33,12 +33,12 @@ class Printed:
     report: dict[str, Any]
 
 
-def _cabinet(body: Array, parts: list[Part], settings: PrintSettings) -> Piece:
-    drawn = next((piece_of(part).frame[:3, 2] for part in parts if part.kind in ("drawer", "door")), None)
+def _cabinet(body: Array, pieces: list[Piece], settings: PrintSettings) -> Piece:
+    drawn = next((piece.frame[:3, 2] for piece in pieces if piece.part.kind in ("drawer", "door")), None)
     facing = Furniture(body).facings[0] if drawn is None or abs(drawn[2]) > 0.1 else drawn
     frame = frame_facing(facing, body.mean(axis=(0, 1)))
     to_own = np.linalg.inv(frame)
-    keep_out = points_within([transform(to_own, part.triangles) for part in parts])
+    keep_out = points_within([transform(to_own, piece.part.triangles) for piece in pieces])
     solids = solid_pieces(transform(to_own, body), keep_out, settings.wall)
     whole = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids], OpType.Add)
     main, *loose = sorted((one for one in whole.decompose() if one.volume() > 0), key=Manifold.volume, reverse=True)
@@ -96,7 +96,7 @@ def prepare(body: Array, parts: list[Part], settings: PrintSettings, only: Colle
     needs_cabinet = settings.prints_hardware and any(
         part.kind == "door" or part.parent not in pieces for part in wanted
     )
-    cabinet = _cabinet(body, wanted, settings) if settings.cabinet or needs_cabinet else None
+    cabinet = _cabinet(body, list(pieces.values()), settings) if settings.cabinet or needs_cabinet else None
 
     def surroundings(piece: Piece) -> Array:
         family = {piece.part.name, *(part.name for part in descendants(piece.part, parts))}

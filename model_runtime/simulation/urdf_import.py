@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 import numpy as np
 import trimesh
 
-from ..articulation import Array, Joint, Part, transform
+from ..articulation import Array, Joint, Part, indexed, transform
 from ..errors import PartError
 from ..limits import check_triangle_count
 from ..mesh_files import read_mesh, require_file
@@ -103,7 +103,7 @@ def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
                 name, body = child, triangles
                 reached.append((child, child_frame, None))
                 continue
-            corners, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+            corners, faces = indexed(triangles)
             kind = _kind(child, joint, semantics)
             parts.append(
                 Part(
@@ -111,7 +111,7 @@ def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
                     kind,
                     "",
                     corners,
-                    faces.reshape(-1, 3),
+                    faces,
                     joint,
                     carrier,
                     made="imported",
