@@ -2,7 +2,8 @@
 
 import bpy
 
-from .operators import cavity, change, complete, drag, export, files, mark, motion, playback
+from .operators import cavity, change, complete, describe, drag, export, files, mark, motion, playback
+from .panels import describe as describe_panels
 from .panels import output, sidebar
 from .physpart_blender import gizmos, overlay, preferences, properties, session
 
@@ -13,6 +14,7 @@ MODULES = (
     complete,
     change,
     cavity,
+    describe,
     drag,
     motion,
     playback,
@@ -20,6 +22,7 @@ MODULES = (
     files,
     gizmos,
     sidebar,
+    describe_panels,
     output,
 )
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory([c for m in MODULES for c in m.CLASSES])
@@ -34,6 +37,7 @@ def _forget_findings(*_: object) -> None:
 def register() -> None:
     _register_classes()
     bpy.types.Scene.physpart = bpy.props.PointerProperty(type=properties.Settings)
+    bpy.types.Object.physpart_keep = bpy.props.BoolProperty(description="Generate the Rest leaves it as it is")
     for handlers in STALE_AFTER:
         handlers.append(_forget_findings)
     overlay.start()
@@ -44,5 +48,5 @@ def unregister() -> None:
     session.current.worker.stop()
     for handlers in STALE_AFTER:
         handlers.remove(_forget_findings)
-    del bpy.types.Scene.physpart
+    del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep
     _unregister_classes()

@@ -1,12 +1,20 @@
 """What the runtime hands back to Blender. Everything is in the scene's frame."""
 
+from collections import Counter
 from dataclasses import dataclass
+from typing import Any
 
 from .articulation import Array, Part
 from .kinds import KindName
 from .request import Mark, Request
 
 GLASS = -1
+
+
+def counted(kinds: list[str]) -> str:
+    return (
+        ", ".join(f"{count} {kind}" + "s" * (count > 1) for kind, count in Counter(kinds).items()) or "no moving parts"
+    )
 
 
 @dataclass(frozen=True)
@@ -17,6 +25,19 @@ class Completion:
     hinge: str | None
     looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS
     host: int | None  # the furniture triangle that a grip stands on
+
+
+@dataclass(frozen=True)
+class Described:
+    parts: tuple[Part, ...]  # the body first, and parents before their children
+    finishes: dict[str, Array]  # of each part's faces
+    remakes: dict[str, Completion]  # for Complete Part to make a front or a grip again
+    recipe: dict[str, Any]  # its tree, for editing
+    attention: dict[str, list[tuple[str, float]]]  # each part's share for each word of the prompt
+
+    @property
+    def summary(self) -> str:
+        return f"{self.parts[0].style.capitalize()} with {counted([part.kind for part in self.parts[1:]])}."
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """An articulated object as a tree of meshes and joints: what the generator, the rig and the exporters share."""
 
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Any, Literal, Self
@@ -99,6 +99,11 @@ def fixed_joint() -> Joint:
 def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:
     parts = list(parts)
     return [one for child in parts if child.parent == part.name for one in (child, *descendants(child, parts))]
+
+
+def on_body(parts: Sequence[Part]) -> list[Part]:
+    """All but the first, which is their body, as parts of furniture: what hangs from it has no parent."""
+    return [replace(part, parent=None) if part.parent == parts[0].name else part for part in parts[1:]]
 
 
 def unique_name(name: str, taken: Container[str]) -> str:

@@ -8,6 +8,7 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import nullcontext, suppress
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,27 +17,26 @@ from tqdm import tqdm
 from .client import Worker
 from .errors import PartError, explain
 from .jobs import folder_name
-from .results import Result, failure, finished, input_path, publish, staging_for
+from .results import Result, failure, finished, input_path, publish, staging_for, stamps, weight_stamps
 from .summary import Summary
 
 Order = dict[str, Any]
 HAS_COMPANIONS = (".gltf", ".urdf")
+ON_A_GPU = 8  # jobs at once
 _local = threading.local()
 
 
-def _stamps(paths: Any) -> list[tuple[str, int, int]]:
-    return sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file())
-
-
 def _source_of(entry: Any, base: Path) -> Path | None:
-    with suppress(TypeError, KeyError, ValueError, OSError, RuntimeError):
-        return input_path(entry["input"], base).resolve()
+    with suppress(AttributeError, TypeError, KeyError, ValueError, OSError, RuntimeError):
+        return input_path(entry.get("input") or entry["image"], base).resolve()
     return None
 
 
-def _orders(entries: list[Any], base: Path, out: Path, pictured: bool, summary: Summary) -> Iterator[Order]:
+def _orders(entries: list[Any], base: Path, out: Path, options: dict[str, Any], summary: Summary) -> Iterator[Order]:
     """A job's fingerprint changes with its entry, its input files and the program."""
-    program = _stamps(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".safetensors"))
+    folders = {key: options[key] and str(Path(options[key]).expanduser().resolve()) for key in ("weights", "encoders")}
+    program = stamps(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".safetensors"))
+    program, pictured = program + weight_stamps(folders["weights"]), bool(options["sheet"])
     sources = [_source_of(entry, base) for entry in entries]
     in_results = [source for source in sources if source and source.is_relative_to(out)]
     taken: set[str] = set()
@@ -55,7 +55,7 @@ def _orders(entries: list[Any], base: Path, out: Path, pictured: bool, summary: 
                 if not p.is_relative_to(out) and p.suffix != ".json"
             ]
         fingerprint = hashlib.sha256(
-            json.dumps([entry, _stamps(read), program, pictured], sort_keys=True).encode()
+            json.dumps([entry, stamps(read), program, pictured], sort_keys=True).encode()
         ).hexdigest()
         inputs = [str(path) for path in in_results if path.is_relative_to(folder)]
         yield {
@@ -65,7 +65,8 @@ def _orders(entries: list[Any], base: Path, out: Path, pictured: bool, summary: 
             "inputs": inputs,
             "pictured": pictured,
             "fingerprint": fingerprint,
-        }
+            "allow_download": options["allow_download"],
+        } | folders
 
 
 def run_order(
@@ -77,7 +78,7 @@ def run_order(
         if workers is not None:
             workers.append(_local.worker)
     try:
-        return _local.worker.call("job", order, blender is not None, favours=blender)
+        return _local.worker.call("job", order, blender is not None, weights=order["weights"], favours=blender)
     except PartError as error:
         result = failure(str(error))
     with suppress(OSError), staging_for(Path(order["folder"])) as staging:
@@ -85,18 +86,37 @@ def run_order(
     return result
 
 
-def _here(orders: list[Order], count: int, blender: Any) -> Iterator[tuple[Order, Result]]:
+def _together(orders: list[Order]) -> list[Result] | None:
+    """Runs jobs side by side in this thread's worker, which batches their networks' work. None if it crashed."""
+    with suppress(PartError):
+        return _local.worker.call("jobs", orders, weights=orders[0]["weights"])
+    return None
+
+
+def _here(orders: list[Order], count: int, together: int | None, blender: Any) -> Iterator[tuple[Order, Result]]:
     threads = max(1, (os.cpu_count() or 1) // count) if count > 1 else None
     one_file_at_a_time = threading.Lock()
     workers: list[Worker] = []
+    waiting = iter(orders)
 
-    def run(order: Order) -> tuple[Order, Result]:
-        with one_file_at_a_time if blender and "blend" in json.dumps(order["entry"]).lower() else nullcontext():
-            return order, run_order(order, threads, blender, workers)
+    def needs_blender(order: Order) -> bool:
+        return bool(blender) and "blend" in json.dumps(order["entry"]).lower()
+
+    def alone(order: Order) -> Result:
+        with one_file_at_a_time if needs_blender(order) else nullcontext():
+            result = run_order(order, threads, blender, workers)
+        _local.at_once = together or (ON_A_GPU if result.get("device") == "cuda" else getattr(_local, "at_once", 1))
+        return result
+
+    def run_next() -> list[tuple[Order, Result]]:
+        """A worker's first job goes alone, and tells which device it has."""
+        group = list(islice(waiting, getattr(_local, "at_once", 1)))
+        results = _together(group) if len(group) > 1 and not any(map(needs_blender, group)) else None
+        return list(zip(group, results or map(alone, group), strict=True))
 
     pool = ThreadPoolExecutor(count)
     try:
-        yield from (job.result() for job in as_completed(pool.submit(run, order) for order in orders))
+        yield from (done for group in as_completed(pool.submit(run_next) for _ in orders) for done in group.result())
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
         for worker in workers:
@@ -121,7 +141,7 @@ def _on_cluster(orders: list[Order], address: str) -> Iterator[tuple[Order, Resu
 def run_batch(entries: list[Any], base: Path, options: dict[str, Any], blender: Any = None) -> int:
     """Runs a job file's entries, whose inputs are relative to `base`. Returns how many failed."""
     out, summary, waiting = Path(options["out"]).resolve(), Summary(), []
-    for order in _orders(entries, base.resolve(), out, bool(options["sheet"]), summary):
+    for order in _orders(entries, base.resolve(), out, options, summary):
         folder = Path(order["folder"])
         if not options["redo"] and (result := finished(folder, order["fingerprint"])):
             summary.add(folder.name, order["entry"], result, resumed=True)
@@ -130,7 +150,7 @@ def run_batch(entries: list[Any], base: Path, options: dict[str, Any], blender: 
     results = (
         _on_cluster(waiting, options["scheduler"])
         if options["scheduler"]
-        else _here(waiting, options["workers"], blender)
+        else _here(waiting, options["workers"], options["together"], blender)
     )
     for order, result in tqdm(results, total=len(entries), initial=len(entries) - len(waiting), unit="job"):
         summary.add(Path(order["folder"]).name, order["entry"], result)

@@ -61,7 +61,7 @@ def holds_things(drawer: Soup, room: Array) -> bool:
     return bool((met.reshape(len(spots), -1) == (around[:, 1] < 1)).all(axis=1).mean() > 0.6)
 
 
-def _is_one_solid(part: Part) -> bool:
+def is_one_solid(part: Part) -> bool:
     """As others will read it: in single precision, with coincident vertices merged."""
     mesh = Trimesh((part.vertices - part.vertices.mean(axis=0)).astype(np.float32), part.faces)
     return bool(mesh.is_volume and mesh.body_count == 1)
@@ -83,7 +83,8 @@ def limited(triangles: Array, joint: Joint, least: float, furniture: Soup) -> tu
 
 def least_motion(part: Part) -> float:
     """For a part in the slot's frame."""
-    return {"door": DOOR_LEAST, "drawer": DRAWER_LEAST * np.ptp(part.vertices[:, 2])}.get(part.kind, part.joint.limit)
+    least = {"door": DOOR_LEAST, "lid": DOOR_LEAST, "drawer": DRAWER_LEAST * np.ptp(part.vertices[:, 2])}
+    return least.get(part.kind, part.joint.limit)
 
 
 def finger_room(handle: Soup, surface: float) -> float:
@@ -139,7 +140,7 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     if (wall := thinnest_wall(surface.triangles)) < MIN_WALL:
         faults.append(f"has a wall only {wall * 1000:.1f} mm thick")
     part = replace(part, joint=joint).moved(site.to_scene)
-    if not _is_one_solid(part):
+    if not is_one_solid(part):
         faults.append("is not one solid")
     return replace(part, faults=tuple(faults))
 

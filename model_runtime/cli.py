@@ -2,15 +2,30 @@
 
 import argparse
 import sys
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
+from .articulation import file_stem
 from .errors import PartError
 from .kinds import KINDS, SIDES
 
-RUN_OPTIONS = ("command", "out", "workers", "scheduler", "sheet", "redo")
+RUN_OPTIONS = (
+    "command",
+    "out",
+    "workers",
+    "scheduler",
+    "sheet",
+    "redo",
+    "together",
+    "weights",
+    "encoders",
+    "allow_download",
+)
+OWN_PARSERS = {"train": "train or fine-tune the networks", "bench": "measure quality as the papers do"}
 GROUPS = {
     "mark": ("point", "normal"),
+    "size": ("width", "height", "depth"),
     "print": ("scale", "clearance_mm", "printer", "cabinet", "lay_flat", "test_piece"),
 }
 
@@ -31,11 +46,32 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--redo", action="store_true", default=False, help="run again even what is finished and unchanged"
     )
+    parser.add_argument("--together", type=_count, default=None, help="jobs at once in a worker; on a GPU, 8")
+    parser.add_argument("--weights", default="", metavar="FOLDER", help="that `physpart train` wrote")
+    add_encoder_arguments(parser)
+
+
+def add_encoder_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--encoders", default="", metavar="FOLDER", help="holds t5-small and dinov2-small")
+    parser.add_argument("--allow-download", action="store_true", default=False, help="of those, from huggingface.co")
 
 
 def add_batch_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("jobs", help="a job file")
     add_run_arguments(parser)
+
+
+def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--name", help="of the result's folder; by default, after what was asked")
+    parser.add_argument("--units", help="m, cm, mm, in or ft")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument("--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, urdf or mjcf")
+    parser.add_argument("--scale", type=float, help="of the print")
+    parser.add_argument("--clearance-mm", type=float, help="per side, on the print")
+    parser.add_argument("--printer", help="fdm or resin")
+    for option in ("lay-flat", "test-piece"):
+        parser.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -53,24 +89,26 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
     one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
     one.add_argument("--kind", required=True, choices=[*KINDS, "all"])
-    add_run_arguments(one)
-    one.add_argument("--name", help="by default the input's, with the kind")
     one.add_argument("--point", nargs=3, type=float, metavar=tuple("XYZ"), help="the mark, in metres with Z up")
     one.add_argument("--normal", nargs=3, type=float, metavar=tuple("XYZ"), help="out of the furniture at the mark")
-    one.add_argument("--units", help="m, cm, mm, in or ft")
     one.add_argument("--up", help="Y or Z")
-    one.add_argument("--seed", type=int)
     one.add_argument("--style")
     one.add_argument("--hinge", choices=SIDES)
     one.add_argument("--knob", choices=("pull", "dial"))
     one.add_argument("--mount", choices=("inset", "overlay"))
     one.add_argument("--grip", choices=("auto", "handle", "knob", "none"), help="for a drawer or door to bring")
-    one.add_argument("--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, urdf or mjcf")
-    one.add_argument("--scale", type=float, help="of the print")
-    one.add_argument("--clearance-mm", type=float, help="per side, on the print")
-    one.add_argument("--printer", help="fdm or resin")
-    for stage in ("guidance", "fit", "match-siblings", "cabinet", "lay-flat", "test-piece"):
+    for stage in ("guidance", "fit", "match-siblings", "cabinet"):
         one.add_argument(f"--{stage}", action=argparse.BooleanOptionalAction)
+    _add_job_arguments(one)
+    whole = commands.add_parser("describe", help="make a whole object", argument_default=argparse.SUPPRESS)
+    whole.add_argument("prompt", nargs="?", help='such as "a sideboard with two drawers over two doors"')
+    whole.add_argument("--image", help="a picture, in place of a prompt")
+    for side in GROUPS["size"]:
+        whole.add_argument(f"--{side}", type=float, help="overall, without grips")
+    whole.add_argument("--variety", type=float, help="from 0, always the likeliest, to 2")
+    _add_job_arguments(whole)
+    for name, purpose in OWN_PARSERS.items():
+        commands.add_parser(name, help=purpose)
     return parser
 
 
@@ -81,6 +119,9 @@ def _single_job(options: dict[str, Any]) -> dict[str, Any]:
             job[group] = given
     if "opening" in job:
         job["opening"] = dict(zip(("width", "height", "depth"), job["opening"], strict=True))
+    if options["command"] == "describe":
+        named = file_stem(Path(job["image"]).stem if "image" in job else job.setdefault("prompt", "") or "object")
+        return {"name": named} | job
     return {"name": f"{Path(job.get('input', 'opening')).stem}-{job['kind']}"} | job
 
 
@@ -89,22 +130,30 @@ def _grasp_jobs(entries: list[Any], clips: bool) -> list[Any]:
     return [{"grip": "auto"} | entry | {"gripper": "clip" if clips else True} for entry in fronts]
 
 
-def main(arguments: list[str] | None = None) -> int:
-    options = vars(_parser().parse_args(arguments))
+def _run_jobs(options: dict[str, Any]) -> int:
+    """Returns how many failed."""
     # Imported late, because Blender's Python reads this file and may lack what they need.
     from .batch import run_batch
     from .jobs import read_entries
 
-    try:
-        if options["command"] == "complete":
-            return int(run_batch([_single_job(options)], Path(), options) > 0)
-        if options["jobs"] is None:
-            from ..training.unseen import write_jobs
+    if options["command"] in ("complete", "describe"):
+        return run_batch([_single_job(options)], Path(), options)
+    if options["jobs"] is None:
+        from ..training.unseen import write_jobs
 
-            options["jobs"] = write_jobs(options["count"], Path(options["out"], "furniture"))
-        entries = read_entries(Path(options["jobs"]))
-        entries = _grasp_jobs(entries, options["clips"]) if options["command"] == "grasp" else entries
-        return int(run_batch(entries, Path(options["jobs"]).parent, options) > 0)
+        options["jobs"] = write_jobs(options["count"], Path(options["out"], "furniture"))
+    entries = read_entries(Path(options["jobs"]))
+    entries = _grasp_jobs(entries, options["clips"]) if options["command"] == "grasp" else entries
+    return run_batch(entries, Path(options["jobs"]).parent, options)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if arguments and arguments[0] in OWN_PARSERS:
+            import_module(f"..training.{arguments[0]}", __package__).main(arguments[1:])
+            return 0
+        return int(_run_jobs(vars(_parser().parse_args(arguments))) > 0)
     except PartError as error:
         print(error, file=sys.stderr)
         return 2

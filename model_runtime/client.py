@@ -74,15 +74,16 @@ class Worker:
             cause = f"exit code {process.wait()}{_last_line(log)}"
             raise PartError(f"PhysPart's worker stopped ({cause}). It restarts when you try again.") from error
 
-    def submit(self, task: str, *arguments: Any, python: str = "") -> Future[Any]:
+    def submit(self, task: str, *arguments: Any, python: str = "", weights: str = "") -> Future[Any]:
         """Queues a task for a thread that only talks to the worker, and touches nothing of Blender's."""
         self.stage = ""
-        message = {"task": task, "arguments": arguments}
+        message = {"task": task, "arguments": arguments, "weights": weights}
         return self._thread.submit(self._converse, self._running(python), self._log, message, None)
 
-    def call(self, task: str, *arguments: Any, python: str = "", favours: Any = None) -> Any:
+    def call(self, task: str, *arguments: Any, python: str = "", weights: str = "", favours: Any = None) -> Any:
         """Runs a task on this thread, so that the worker may ask `favours` for things only Blender can do."""
-        return self._converse(self._running(python), self._log, {"task": task, "arguments": arguments}, favours)
+        message = {"task": task, "arguments": arguments, "weights": weights}
+        return self._converse(self._running(python), self._log, message, favours)
 
     @property
     def pid(self) -> int | None:

@@ -1,7 +1,7 @@
 """Writes an object in the formats asked for. Both jobs and the sidebar export through `export`."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,7 +10,7 @@ from xml.etree.ElementTree import ElementTree, indent
 import numpy as np
 from trimesh import Trimesh
 
-from .articulation import Array, Part, file_stem, unique_name
+from .articulation import Array, Part, file_stem, on_body, unique_name
 from .errors import PartError
 from .mesh_files import TO_Z_UP
 from .printing.files import Mesh, write_3mf, write_stl, write_test_piece
@@ -73,16 +73,22 @@ def export(
     only: Collection[str] = (),
     stem: str = "object",
     body_name: str = "body",
+    own_body: Part | None = None,
 ) -> Exported:
     """PLY, OBJ and STL are a file for each part, or each named in `only`. The others hold the whole object."""
     only = [part.name for part in parts if len(part.faces) and (not only or part.name in only)]
-    done = Exported(parts, {part.name: {} for part in parts})
+    bodies = [own_body] if own_body else []
+    done = Exported(parts, {part.name: {} for part in (*bodies, *parts)})
     stems: dict[str | None, str] = {}
     for name in (*only, None):
-        stems[name] = unique_name(file_stem(name or "cabinet"), {*stems.values(), "test-piece"})
+        stems[name] = unique_name(
+            file_stem(name or (body_name if own_body else "cabinet")), {*stems.values(), "test-piece"}
+        )
     prints = _for_printing(body, done, settings, only) if {"stl", "3mf"} & set(formats) else {}
-    for part in (part for part in done.parts if part.name in only):
-        entry, own = done.entries[part.name], stems[part.name]
+    if own_body:
+        prints.setdefault(None, (1000 * own_body.vertices, own_body.faces))
+    for part in (*bodies, *(part for part in done.parts if part.name in only)):
+        entry, own = done.entries[part.name], stems.get(part.name, stems[None])
         if "ply" in formats:
             entry["mesh"] = f"{own}.ply"
             _write_ply(part, folder / entry["mesh"])
@@ -111,6 +117,19 @@ def export(
                 indent(tree)
                 tree.write(folder / done.files[key], "utf-8", xml_declaration=True)
     return done
+
+
+def export_whole(
+    parts: Sequence[Part], formats: Collection[str], folder: Path, settings: PrintSettings | None
+) -> Exported:
+    """An object whose first part is its body, which gets its own files as the others do."""
+    body, rest = parts[0], on_body(parts)
+    settings = settings and replace(settings, cabinet=True)
+    done = export(body.triangles, rest, formats, folder, settings, body_name=body.name, own_body=body)
+    done.entries[body.name] |= {"stl": done.files.pop("cabinet_stl")} if "cabinet_stl" in done.files else {}
+    done.entries[body.name] |= {"print": done.cabinet} if done.cabinet else {}
+    done.parts = [body, *(replace(part, parent=part.parent or body.name) for part in done.parts)]
+    return replace(done, cabinet=None)
 
 
 def export_to(

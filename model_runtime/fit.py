@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import JoinType, Manifold, OpType
 
 from .articulation import Array
 from .errors import PartError
@@ -114,6 +114,12 @@ def cutters(placement: Placement, furniture: Soup, clearance: float) -> list[Arr
         for x in placement.pocket[:, 0]:
             boxes.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
     return boxes
+
+
+def socket(covered: Array, clearance: float) -> Manifold:
+    """The hollow that lets a cap slide along -z over some points, from its mouth at z = 0."""
+    outline = Manifold.hull_points(covered).project().offset(clearance, JoinType.Miter)
+    return Manifold.extrude(outline, covered[:, 2].max() + 2 * clearance).translate((0, 0, -clearance))
 
 
 def cut(solid: Manifold, placement: Placement, furniture: Soup, clearance: float) -> Manifold:

@@ -97,10 +97,10 @@ class _Assembly:
                 site = self.fronts[part.name].task.site
                 around = transform(np.linalg.inv(site.to_scene), np.concatenate([self.body.triangles, *rest]))
                 parts[index] = carrying(part, family[1:], replace(site, furniture=Soup(around)))
-        return [replace(made, part=part) for made, part in zip(self.made, _apart_when_open(parts), strict=True)]
+        return [replace(made, part=part) for made, part in zip(self.made, apart_when_open(parts), strict=True)]
 
 
-def _apart_when_open(parts: list[Part]) -> list[Part]:
+def apart_when_open(parts: list[Part]) -> list[Part]:
     """Two doors that would meet past a right angle both stop at one."""
 
     def whole(door: Part) -> Array:

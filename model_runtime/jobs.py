@@ -8,14 +8,24 @@ from dataclasses import fields
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PositiveFloat, ValidationError, model_validator
+from pydantic import (
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    NonNegativeFloat,
+    PositiveFloat,
+    ValidationError,
+    model_validator,
+)
 from pydantic_core import PydanticCustomError
 
 from .errors import PartError
 from .kinds import KINDS, KindName, Side
 from .limits import METRES_PER_UNIT
 from .printing.settings import PrintSettings
-from .request import Mark, Request, Vector
+from .request import Mark, Request, Vector, Wish
+from .results import input_path
 
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
@@ -29,6 +39,7 @@ ONLY_FOR = {
     "grip": ["drawer", "door", "all"],
     "boxes": ["all"],
 }
+OF_FURNITURE = ("kind", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
 PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
 
 
@@ -66,6 +77,12 @@ class Opening(_Strict):
     depth: PositiveFloat
 
 
+class Size(_Strict):
+    width: NonNegativeFloat = 0
+    height: NonNegativeFloat = 0
+    depth: NonNegativeFloat = 0
+
+
 class Print(_Strict):
     scale: float = Field(default=1.0, ge=0.01, le=100)
     printer: Annotated[Literal["fdm", "resin"], Word] = "fdm"
@@ -86,6 +103,10 @@ class Job(_Strict):
     name: str
     input: str = ""
     opening: Opening | None = None
+    prompt: str | None = None
+    image: str | None = None
+    size: Size = Size()
+    variety: float = Field(default=1.0, ge=0, le=2)
     object: str | None = None
     units: Annotated[Literal["m", "cm", "mm", "in", "ft"] | None, BeforeValidator(_unit)] = None
     up: Annotated[Literal["y", "z"] | None, Word] = None
@@ -108,9 +129,13 @@ class Job(_Strict):
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         styles = (*KINDS[self.kind].styles, *KINDS[self.kind].faces) if self.kind in KINDS else ()
+        sources = bool(self.input), bool(self.opening), self.prompt is not None, bool(self.image)
+        others = OF_FURNITURE if self.is_whole else ("size", "variety")
+        misplaced = next((key for key in others if getattr(self, key) != Job.model_fields[key].default), None)
         faults = {
-            "A job needs `input` or `opening`, and not both": bool(self.input) == bool(self.opening),
-            "`kind` is missing": not self.kind and not self.input.lower().endswith(".urdf"),
+            "A job needs one of `input`, `opening`, `prompt` and `image`, and only one": sum(sources) != 1,
+            f"`{misplaced}` is {'not ' * self.is_whole}for a `prompt` or an `image`": misplaced,
+            "`kind` is missing": not (self.kind or self.is_whole or self.input.lower().endswith(".urdf")),
             "`object` names a cabinet inside a .blend file, but the input is not one": self.object
             and not self.reads_blend,
             "A .blend file or an `opening` is always Z up. Remove `up`": self.up == "y"
@@ -128,6 +153,15 @@ class Job(_Strict):
         if fault := next((fault for fault, found in faults.items() if found), None):
             raise PydanticCustomError("keys", "{fault}", {"fault": fault})
         return self
+
+    @property
+    def is_whole(self) -> bool:
+        return self.prompt is not None or bool(self.image)
+
+    def wish(self, base: Path) -> Wish:
+        unit, image = METRES_PER_UNIT[self.units or "m"], str(input_path(self.image, base)) if self.image else ""
+        size = self.size.width * unit, self.size.depth * unit, self.size.height * unit
+        return Wish(self.prompt or "", image, size, self.seed, self.variety)
 
     @property
     def reads_blend(self) -> bool:
@@ -154,7 +188,7 @@ class Job(_Strict):
 def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        known = [name for model in (Job, JobMark, JobBox, Opening, Print) for name in model.model_fields]
+        known = [name for model in (Job, JobMark, JobBox, Opening, Size, Print) for name in model.model_fields]
         guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
         return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)
     if problem["type"] == "missing":

@@ -1,7 +1,7 @@
 """What differs between a drawer, a door, a handle and a knob. Lengths are metres at full size."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, cast
 
 KindName = Literal["drawer", "door", "handle", "knob"]
 Side = Literal["left", "right", "bottom", "top"]
@@ -31,6 +31,20 @@ KNOB = Kind("knob", True, ("turned", "dial"), (0.7, 0.7), (0.016, 0.016, 0.01))
 
 KINDS: dict[str, Kind] = {kind.name: kind for kind in (DRAWER, DOOR, HANDLE, KNOB)}
 STYLES = tuple(style for kind in KINDS.values() for style in kind.styles)
+
+# The rest of a whole object: its body's pieces, lids and caps. No job can ask for one.
+PIECE = Kind(
+    cast(KindName, "piece"),
+    False,
+    (
+        *("block", "moulded top", "bracket base", "tapered leg", "turned leg", "burner", "keypad", "buttons"),
+        *("panel lid", "domed lid", "keyboard", "screen", "stick", "plug"),
+        *("bottle", "wine bottle", "flask", "jar", "screw cap", "spout cap"),
+    ),
+    (0.0, 0.0),
+    (0.0, 0.0, 0.0),
+)
+SHAPES = (*STYLES, *PIECE.styles)
 
 CLEARANCE = 0.0015
 MIN_WALL = 0.003

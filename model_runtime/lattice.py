@@ -86,11 +86,11 @@ def _handle(placement: Placement) -> Lattice:
     return _ruler((low, -LAST), (low + band, -13.5), (high - band, 13.5), (high, LAST)), _even(*y), _even(*z)
 
 
-def _knob(placement: Placement) -> Lattice:
+def _plain(placement: Placement) -> Lattice:
     x, y, z = placement.box.T
     return _even(*x), _even(*y), _even(*z)
 
 
 def lattice_for(placement: Placement) -> Lattice:
     """The three rulers of a part, in the frame that its shape is made in."""
-    return {"drawer": _drawer, "door": _door, "handle": _handle, "knob": _knob}[placement.kind.name](placement.lying)
+    return {"drawer": _drawer, "door": _door, "handle": _handle}.get(placement.kind.name, _plain)(placement.lying)

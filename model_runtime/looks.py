@@ -21,13 +21,17 @@ def commonest_face(placement: Placement, furniture: Soup) -> int:
     return int(np.bincount(hit[hit >= 0], 1 / (np.abs(distances[hit >= 0] - 0.02) + 0.003) ** 2).argmax())
 
 
+def panes(triangles: Array, box: Array, axis: int = 2) -> Array:
+    """The faces that look along an axis from within the box's thickness."""
+    normals, levels = normals_and_areas(triangles)[0], triangles[..., axis].mean(axis=1)
+    return (np.abs(normals[:, axis]) > 0.99) & (levels > box[0, axis] + 1e-4) & (levels < box[1, axis] - 1e-4)
+
+
 def looks(triangles: Array, placement: Placement, copies: list[Copy], plain: int) -> Array:
     """A copied face looks like its original, a pane like glass, and anything else like the triangle `plain`."""
-    normals, centres = normals_and_areas(triangles)[0], triangles.mean(axis=1)
     if not copies:
-        back, front = placement.box[:, 2]
-        is_pane = (np.abs(normals[:, 2]) > 0.99) & (centres[:, 2] > back + 1e-4) & (centres[:, 2] < front - 1e-4)
-        return np.where(is_pane & (placement.style == "glazed"), GLASS, plain)
+        return np.where(panes(triangles, placement.box) & (placement.style == "glazed"), GLASS, plain)
+    normals, centres = normals_and_areas(triangles)[0], triangles.mean(axis=1)
     original = Soup(np.concatenate([copy.triangles for copy in copies]))
     numbers = np.concatenate([copy.numbers for copy in copies])
     distances, hit = original.cast(centres + 0.0005 * normals, -normals)

@@ -6,14 +6,14 @@ from typing import IO, Any
 
 import numpy as np
 
-from .answers import Completion, Contact, Overview, Slot
+from .answers import Completion, Contact, Described, Overview, Slot
 from .articulation import Array, Joint, Part
 from .printing.settings import PrintSettings
-from .request import Mark, Request
+from .request import Mark, Request, Wish
 
 RECORDS: dict[str, Any] = {
     record.__name__: record
-    for record in (Completion, Contact, Overview, Slot, Joint, Part, Mark, Request, PrintSettings)
+    for record in (Completion, Contact, Described, Overview, Slot, Joint, Part, Mark, Request, Wish, PrintSettings)
 }
 
 

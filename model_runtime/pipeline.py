@@ -3,7 +3,8 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
+from itertools import chain, islice, repeat
 
 import numpy as np
 from manifold3d import Manifold
@@ -15,8 +16,8 @@ from .check import check
 from .drawers import with_front
 from .errors import PartError
 from .fit import cut, cutters, fit_box
-from .generate import Shape, generate
-from .guide import Guide
+from .generate import Order, Shape, generate, order_for
+from .guide import NEAR, SURFACE_POINTS, guide_arrays
 from .kinds import DOOR
 from .looks import commonest_face, looks
 from .meshing import mesh
@@ -26,12 +27,14 @@ from .propose import proposals, read
 from .seat import seat
 from .siblings.match import Match
 from .siblings.stretch import Copy
-from .soup import size
+from .soup import OUTWARD, scatter, size
 from .survey import point_cloud, survey
+from .sweep import swept_bounds
 from .task import Task
 
 LEAST_KEPT = 0.8  # of a front's area: if the fit takes more, the next candidate may cover the opening better
 Progress = Callable[[str], None]
+Candidate = tuple[Task, Placement, Match | None]
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class Attempt:
     copies: list[Copy]
 
 
-def _candidates(task: Task) -> Iterator[tuple[Task, Placement, Match | None]]:
+def _candidates(task: Task) -> Iterator[Candidate]:
     """The likeliest placement is tried as a sibling's copy before it is generated, and bowed before it is flat."""
     request = task.request
     view = survey(task.furniture, task.kind)
@@ -57,12 +60,35 @@ def _candidates(task: Task) -> Iterator[tuple[Task, Placement, Match | None]]:
         yield task, placement, None
 
 
-def _sample(task: Task, placement: Placement, guided: bool = False) -> Shape:
-    furniture, clearance, guide = task.furniture, task.clearance, None
+def _order(task: Task, placement: Placement, number: int, guided: bool = False) -> Order:
+    """Each candidate has its own random numbers, so that a batch makes what one at a time would."""
+    furniture, rng = task.furniture, np.random.default_rng([task.request.seed, number])
+    surface, notches = np.zeros((0, 3)), []
     if guided:
-        notches = cutters(placement, furniture, clearance) if task.request.fit and not task.kind.is_grip else []
-        guide = Guide(placement, furniture, clearance, task.models, task.rng, notches)
-    return generate(placement, point_cloud(furniture, placement, task.rng), guide, task.models, task.rng)
+        reach = swept_bounds(placement.envelope, placement.joint) + OUTWARD * NEAR
+        surface = scatter(furniture.inside(reach), SURFACE_POINTS, np.random.default_rng(number))
+        notches = cutters(placement, furniture, task.clearance) if task.request.fit and not task.kind.is_grip else []
+    guide = guide_arrays(placement, surface, task.clearance, np.random.default_rng(number), notches)
+    return order_for(placement, point_cloud(furniture, placement, rng), guide, rng)
+
+
+def _unguided(task: Task, placement: Placement) -> Manifold:
+    return mesh(generate([_order(task, placement, 0)], task.models)[0])
+
+
+def _sampled(first_task: Task) -> Iterator[tuple[Task, Placement, Match | Shape]]:
+    """The first candidate mostly passes, so it goes alone. The rest go through the networks in batches."""
+    candidates, guided = enumerate(_candidates(first_task)), first_task.request.guidance
+    for count in chain([1], repeat(first_task.models.at_once)):
+        group: list[tuple[int, Candidate]] = []
+        try:
+            group.extend(islice(candidates, count))
+        finally:  # a refusal comes after the candidates that came before it
+            orders = [_order(task, placement, n, guided) for n, (task, placement, match) in group if not match]
+            shapes = iter(generate(orders, first_task.models))
+            yield from ((task, placement, match or next(shapes)) for _, (task, placement, match) in group)
+        if not group:
+            return
 
 
 def _fitted(task: Task, placement: Placement) -> Placement:
@@ -70,40 +96,39 @@ def _fitted(task: Task, placement: Placement) -> Placement:
     return fit_box(placement, task.furniture, task.clearance) if resizes else placement
 
 
-def _generated(task: Task, placement: Placement) -> tuple[Manifold, Placement, list[Copy]]:
-    shape = _sample(task, placement, task.request.guidance)
+def _generated(task: Task, shape: Shape) -> tuple[Manifold, Placement, list[Copy]]:
     placement = _fitted(task, shape.placement)
     solid = mesh(replace(shape, placement=placement))
     if placement.face:
-        solid = with_front(solid, mesh(_sample(task, Placement(DOOR, placement.face, placement.box))), placement)
+        solid = with_front(solid, _unguided(task, Placement(DOOR, placement.face, placement.box)), placement)
     return solid, placement, []
 
 
 def _copied(task: Task, match: Match) -> tuple[Manifold, Placement, list[Copy]]:
     placement = _fitted(task, match.placement)
-    solid, copies = match.solid(placement, lambda drawer: mesh(_sample(task, drawer)))
+    solid, copies = match.solid(placement, partial(_unguided, task))
     return solid, placement, copies
 
 
-def _attempt(task: Task, placement: Placement, match: Match | None) -> Attempt:
-    solid, placement, copies = _copied(task, match) if match else _generated(task, placement)
+def _attempt(task: Task, source: Match | Shape) -> Attempt:
+    solid, placement, copies = _copied(task, source) if isinstance(source, Match) else _generated(task, source)
     if task.request.fit and task.kind.is_grip:
         solid, placement = seat(solid, placement, task.furniture)
     elif task.request.fit:
         solid = cut(solid, placement, task.furniture, task.clearance)
     solid, as_built = task.bow.bent(solid, placement) if task.bow else (solid, placement)
     part = check(solid, as_built, task.site, task.clearance)
-    return Attempt(task, replace(part, made="sibling", style="copy") if match else part, placement, copies)
+    return Attempt(task, replace(part, made="sibling", style="copy") if copies else part, placement, copies)
 
 
 def best_attempt(first_task: Task, progress: Progress) -> Attempt:
     """The first candidate that passes the check or, failing that, the one with the fewest faults."""
     failures, refusals = [], []
     progress("Finding the slot")
-    for task, placement, match in _candidates(first_task):
-        progress("Copying a sibling" if match else "Generating")
+    for task, placement, source in _sampled(first_task):
+        progress("Copying a sibling" if isinstance(source, Match) else "Generating")
         try:
-            attempt = _attempt(task, placement, match)
+            attempt = _attempt(task, source)
         except PartError as refusal:
             refusals.append(refusal)
             continue

@@ -52,19 +52,23 @@ def _style(proposal: Proposal, kind: Kind, request: Request) -> str:
     return offered[0] if offered[0] == "round" else offered[request.seed % len(offered)]
 
 
+def suited_size(grip: Placement, wanted: Array) -> Array:
+    """A length, width and projection brought within what suits the grip's style, as its box's sides."""
+    length, width, proud = np.clip(wanted, *GRIP_SIZES[grip.style])
+    if grip.kind is KNOB:
+        length = width = max(length, width)
+    elif grip.style in ("bar", "d", "bow"):
+        proud = max(proud, width + FINGER_ROOM + 0.002)
+    return np.array([width, length, proud] if grip.upright and grip.style != "cup" else [length, width, proud])
+
+
 def _grip_box(proposed: Placement, task: Task) -> Array:
     """As large as its neighbour, if it has one, and within what suits its style."""
-    style, neighbours = proposed.style, task.siblings.grip_size(proposed)
+    neighbours = task.siblings.grip_size(proposed)
     wanted = size(proposed.lying.box) if neighbours is None else neighbours
     if proposed.kind is KNOB and task.request.seed:  # a knob has one style, so variations differ in proportion too
         wanted = wanted * 1.3 ** np.cos(task.request.seed * np.array([2.4, 2.4, 1.1]))
-    length, width, proud = np.clip(wanted, *GRIP_SIZES[style])
-    if proposed.kind is KNOB:
-        length = width = max(length, width)
-    elif style in ("bar", "d", "bow"):
-        proud = max(proud, width + FINGER_ROOM + 0.002)
-    half = np.array([width, length, proud] if proposed.upright and style != "cup" else [length, width, proud]) / 2
-    box = snap_grip(proposed.box.mean(axis=0) + OUTWARD * half, task.furniture)
+    box = snap_grip(proposed.box.mean(axis=0) + OUTWARD * suited_size(proposed, wanted) / 2, task.furniture)
     return box if proposed.kind is KNOB else onto_panel(box, task.furniture)
 
 

@@ -6,10 +6,12 @@ from typing import Self
 import numpy as np
 
 from .articulation import Array, Joint
-from .kinds import DOOR, DRAWER, HANDLE, SIDES, Kind, Side
+from .kinds import DOOR, DRAWER, HANDLE, PIECE, SIDES, Kind, Side
 from .soup import bounds, size
 
 QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
+TO_SCENE = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # Z up, facing -Y
+STANDING = TO_SCENE.T  # a piece is made with z up
 DIAL_TURN = np.radians(270)
 DRAWER_TRAVEL = 0.9  # of the box's depth: the rest stays inside and carries the drawer
 
@@ -33,6 +35,7 @@ class Placement:
     hinge: Side = "left"
     face: str | None = None  # a door's style, for a drawer's front
     turns: bool = False  # a knob that is a dial
+    motion: Joint | None = None  # a lid's or a cap's, which its box does not imply
 
     @property
     def solids(self) -> list[Array]:
@@ -51,7 +54,7 @@ class Placement:
     @property
     def shape_frame(self) -> Array:
         """From the frame that shapes are made in to the slot's."""
-        return QUARTER_TURN if self.upright else np.eye(4)
+        return STANDING if self.kind is PIECE else QUARTER_TURN if self.upright else np.eye(4)
 
     @property
     def lying(self) -> Self:
@@ -61,6 +64,8 @@ class Placement:
     @property
     def joint(self) -> Joint:
         """The motion that the part must be able to make."""
+        if self.motion:
+            return self.motion
         origin, out = self.box.mean(axis=0), np.array([0.0, 0.0, 1.0])
         if self.kind.is_grip:
             origin[2] = self.box[0, 2]

@@ -45,7 +45,7 @@ def preview(body: Array, parts: list[Part], out: Array) -> Image.Image:
     closed = [body @ camera, *(part.triangles @ camera for part in parts)]
     opened = [closed[0], *(transform(_opened(part, parts), part.triangles) @ camera for part in parts)]
     frames = [bounds(np.concatenate(groups)) for groups in (closed, opened)]
-    if all(part.kind in ("handle", "knob") for part in parts):
+    if parts and all(part.kind in ("handle", "knob") for part in parts):
         frames[1] = bounds(np.concatenate(opened[1:])) + np.array([[-0.02], [0.02]])
     return Image.fromarray(
         np.hstack([_picture(closed, colours, frames[0]), _picture(opened, colours, frames[1])]).astype(np.uint8)

@@ -1,7 +1,6 @@
 """Propose: boxes drawn by score-based diffusion, ranked by energy and mean-pooled (paper, section 3)."""
 
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 import torch
@@ -10,13 +9,12 @@ from .articulation import Array
 from .coordinates import decode_box
 from .kinds import SIDES, STYLES, Kind, Side
 from .networks.models import Models
-from .networks.pose import NOISE_RANGE, Reading, marginals, survey_arrays
+from .networks.pose import Reading, survey_arrays
 from .soup import shared, size
 from .survey import CELLS, Survey
 
 CANDIDATES = 50
 KEPT = 30
-STEPS = 10
 LAPPED = 0.8
 SAME_BOX = np.array([3, 3, 3, 3, 5, 8]) * 2 / CELLS  # only candidates this close are averaged
 SAME_GRIP = np.array([12, 9, 12, 9, 8, 8]) * 2 / CELLS
@@ -30,19 +28,9 @@ class Proposal:
     styles: dict[str, float]  # probabilities
 
 
-@torch.no_grad()
 def read(survey: Survey, kind: Kind | None, models: Models) -> Reading:
-    return models.pose.read(**models.batch_of_one(survey_arrays(survey, kind)))
-
-
-def _draw(reading: Reading, models: Models, rng: np.random.Generator) -> torch.Tensor:
-    """Follows the probability-flow ODE from noise to boxes, (1, CANDIDATES, 6)."""
-    levels = np.geomspace(NOISE_RANGE[1], NOISE_RANGE[0], STEPS + 1).tolist()
-    boxes = models.tensor(levels[0] * rng.standard_normal((1, CANDIDATES, 6)))
-    for noise, less in pairwise(levels):
-        clean = models.pose.denoise(reading, boxes, boxes.new_full((1, CANDIDATES, 1), noise)).mean()
-        boxes = clean + (boxes - clean) * less / noise
-    return boxes
+    (reading,) = models.readings(survey_arrays(survey, kind))
+    return Reading(**{name: values[None] for name, values in reading.items()})
 
 
 def _pools(ranked: Array, same: Array) -> list[Array]:
@@ -71,12 +59,12 @@ def _support(proposal: Proposal, others: list[Proposal]) -> float:
 @torch.no_grad()
 def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng: np.random.Generator) -> list[Proposal]:
     """The different boxes that the part might fill, likeliest first."""
-    boxes = _draw(reading, models, rng)
-    energy = models.pose.assess(reading, boxes)[0] - marginals(reading).log_density(boxes).sum(dim=-1)
-    ranked = boxes[0, energy[0].argsort()].cpu().numpy()
+    noise = torch.as_tensor(rng.standard_normal((CANDIDATES, 6)), dtype=torch.float32)
+    (drawn,) = models.boxes({name: values[0] for name, values in reading._asdict().items()} | {"noise": noise})
+    ranked = drawn["boxes"].cpu().numpy()
     pools = _pools(ranked, SAME_GRIP if kind.is_grip else SAME_BOX)
     means = np.array([ranked[pool].mean(axis=0) for pool in pools])
-    _, hinges, styles = models.pose.assess(reading, models.tensor(means[None]))
+    _, hinges, styles = models.pose.assess(reading, torch.as_tensor(means[None], device=models.device))
     odds = styles[0][:, [STYLES.index(style) for style in kind.styles]].softmax(dim=-1).tolist()
     found = [
         Proposal(

@@ -29,3 +29,16 @@ class Request:
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True
+
+
+@dataclass(frozen=True)
+class Wish:
+    """A whole object, from a prompt or from the path of a picture."""
+
+    prompt: str = ""
+    image: str = ""
+    size: Vector = (0.0, 0.0, 0.0)  # width, depth and height, without grips; 0 leaves one open
+    seed: int = 0
+    variety: float = 1.0
+    encoders: str = ""  # a folder that holds them
+    allow_download: bool = False

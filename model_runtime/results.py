@@ -2,7 +2,7 @@
 
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path, PureWindowsPath
 from tempfile import TemporaryDirectory
@@ -23,6 +23,14 @@ def failure(message: str) -> Result:
 
 def input_path(name: str, base: Path) -> Path:
     return base / Path(PureWindowsPath(name).as_posix()).expanduser()
+
+
+def stamps(paths: Iterable[Path]) -> list[tuple[str, int, int]]:
+    return sorted((path.name, path.stat().st_size, path.stat().st_mtime_ns) for path in paths if path.is_file())
+
+
+def weight_stamps(folder: str) -> list[tuple[str, int, int]]:
+    return stamps(Path(folder).glob("*.safetensors")) if folder else []
 
 
 def files_of(result: Result) -> set[str]:

@@ -1,16 +1,19 @@
 """Runs one job, in the worker: reads the input, completes it and writes the results."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
 
-from .answers import Completion
-from .articulation import Array, Part, unique_name
+from .answers import Completion, Described
+from .articulation import Array, Part, on_body, unique_name
+from .describe.pipeline import describe, object_models
+from .describe.vocabulary import LABELS, NUMBERS
 from .errors import PartError, explain
-from .export import export
+from .export import Exported, export, export_whole
 from .furnish import complete, complete_all
 from .furniture import Furniture
 from .jobs import Job, parse_job
@@ -19,9 +22,14 @@ from .mesh_files import TO_Z_UP, read_mesh, require_file
 from .networks.models import Models
 from .opening import carcass_around, for_opening
 from .preview import preview
+from .printing.settings import PrintSettings
 from .results import FORMAT, Result, failure, input_path, publish, refuse_to_overwrite, staging_for
 from .simulation.gripper import try_opening
 from .simulation.urdf_import import read_urdf
+
+Order = dict[str, Any]
+SCENE = "scene.blend"
+FRONT = np.array([0.0, -1.0, 0.0])
 
 
 class BlendFiles(Protocol):
@@ -32,6 +40,9 @@ class BlendFiles(Protocol):
 
     def write(self, path: Path, completions: list[Completion], furniture: Array | None, unit: float) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
+
+    def write_object(self, path: Path, described: Described) -> None:
+        """Saves a whole object, rigged."""
 
 
 @dataclass(frozen=True)
@@ -92,56 +103,88 @@ def _among(found: Input, completions: list[Completion]) -> list[Part]:
     return parts
 
 
-def _run(job: Job, base: Path, staging: Path, models: Models, blender: BlendFiles | None, pictured: bool) -> Result:
+@dataclass(frozen=True)
+class Made:
+    found: Input
+    new: list[Part]  # before any print's fit
+    done: Exported
+    listed: list[Part]  # in the result
+    out: Array  # the side to picture it from
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
+    return job.print.settings if job.print and not any(part.faults for part in parts) else None
+
+
+def _complete(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    found = _read_input(job, Path(order["base"]), blender)
+    completions = _completions(job, found, models)
+    new = _among(found, completions)
+    formats, names = {"ply", *job.export}, [part.name for part in new]
+    done = export(
+        found.body, found.parts + new, formats, staging, _print_settings(job, new), names, body_name=found.name
+    )
+    if blender and "blend" in job.export:
+        blender.write(
+            staging / SCENE, completions, *((None, found.unit) if job.reads_blend else (found.triangles, 1.0))
+        )
+    out = completions[0].box[:3, 2] if completions else FRONT
+    return Made(found, new, done, done.parts[len(found.parts) :], out / np.linalg.norm(out))
+
+
+def _describe(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    wish = replace(job.wish(Path(order["base"])), encoders=order["encoders"], allow_download=order["allow_download"])
+    made = describe(wish, object_models(models.device))
+    done = export_whole(made.parts, {"ply", *job.export}, staging, _print_settings(job, made.parts))
+    for name, shares in made.attention.items():
+        done.entries[name]["attention"] = shares
+    if blender and "blend" in job.export:
+        blender.write_object(staging / SCENE, made)
+    found = Input(made.parts[0].triangles, METRES_PER_UNIT[job.units or "m"])
+    category = LABELS[NUMBERS[made.parts[0].style]].category
+    return Made(found, on_body(made.parts), done, done.parts, FRONT, {"category": category})
+
+
+def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
+    job = parse_job(order["entry"])
     if blender is None and (job.reads_blend or "blend" in job.export):
         raise PartError(
             "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
         )
-    found = _read_input(job, base, blender)
-    completions = _completions(job, found, models)
-    new = _among(found, completions)
-    sound = not any(part.faults for part in new)
-    formats, settings = {"ply", *job.export}, job.print.settings if job.print and sound else None
-    done = export(
-        found.body, found.parts + new, formats, staging, settings, [part.name for part in new], body_name=found.name
-    )
-    parts = done.parts[len(found.parts) :]
-    if blender and "blend" in job.export:
-        done.files["blend"] = "scene.blend"
-        blender.write(
-            staging / "scene.blend", completions, *((None, found.unit) if job.reads_blend else (found.triangles, 1.0))
-        )
-    if pictured:
+    made = (_describe if job.is_whole else _complete)(job, order, staging, models, blender)
+    found, done, faulty = made.found, made.done, [part for part in made.listed if part.faults]
+    done.files |= {"blend": SCENE} if "blend" in job.export else {}
+    if order["pictured"]:
         done.files["preview"] = "preview.png"
-        out = completions[0].box[:3, 2] if completions else np.array([0.0, -1.0, 0.0])
-        preview(found.body, done.parts, out / np.linalg.norm(out)).save(staging / "preview.png")
-    extras: dict[str, Any] = {"assets": done.assets, "cabinet_print": done.cabinet}
-    if job.gripper and sound:
+        preview(found.body, found.parts + made.new, made.out).save(staging / "preview.png")
+    extras = made.extras | {"assets": done.assets, "cabinet_print": done.cabinet}
+    if job.gripper and not any(part.faults for part in made.new):
         done.files |= {"clip": "gripper.gif"} if job.gripper == "clip" else {}
         extras["gripper"] = try_opening(
-            found.body, found.parts + new, staging / "gripper.gif" if job.gripper == "clip" else None
+            found.body, found.parts + made.new, staging / "gripper.gif" if job.gripper == "clip" else None
         )
     unit = next(
         (name for name, metres in METRES_PER_UNIT.items() if abs(metres / found.unit - 1) < 1e-6), f"{found.unit:g} m"
     )
     return {
         "format": FORMAT,
-        "status": "failed" if any(part.faults for part in parts) else "ok",
-        "message": " ".join(part.complaint for part in parts if part.faults),
+        "status": "failed" if faulty else "ok",
+        "message": " ".join(part.complaint for part in faulty),
         "units": unit,
         "up": found.up,
         "device": models.device.type,
-        "parts": [part.as_json() | done.entries[part.name] for part in parts],
+        "parts": [part.as_json() | done.entries[part.name] for part in made.listed],
         "files": done.files,
     } | {key: value for key, value in extras.items() if value}
 
 
-def run_job(order: dict[str, Any], models: Models, blender: BlendFiles | None) -> Result:
+def run_job(order: Order, models: Models, blender: BlendFiles | None) -> Result:
     """`order` is a job file's entry with where its input and results are, as the batch makes it."""
     folder, inputs, started = Path(order["folder"]), set(map(Path, order["inputs"])), time.perf_counter()
     with staging_for(folder) as staging:
         try:
-            result = _run(parse_job(order["entry"]), Path(order["base"]), staging, models, blender, order["pictured"])
+            result = _run(order, staging, models, blender)
             refuse_to_overwrite(result, folder, inputs)
             result["fingerprint"] = order["fingerprint"]
         except Exception as error:

@@ -1,12 +1,13 @@
-"""Triangle soups, (n, 3, 3), and axis-aligned boxes, (2, 3). Nothing here needs an inside or an outside."""
+"""Triangle soups, (n, 3, 3), and axis-aligned boxes, (2, 3). Nothing here needs an inside or an outside.
+
+Importing this needs only numpy, which is all that Blender's side and the networks can count on.
+"""
 
 from collections.abc import Callable
 from functools import cached_property, reduce
+from typing import Any
 
 import numpy as np
-from embreex.mesh_construction import TriangleMesh
-from embreex.rtcore_scene import EmbreeScene
-from trimesh.intersections import slice_faces_plane
 
 from .articulation import Array
 
@@ -53,6 +54,8 @@ def normals_and_areas(triangles: Array) -> tuple[Array, Array]:
 
 def clip(triangles: Array, box: Array) -> Array:
     """The pieces of the triangles that lie inside the box."""
+    from trimesh.intersections import slice_faces_plane
+
     triangles = triangles[overlapping(boxes_of(triangles), box)]
     for end, inward in enumerate((1, -1)):
         for axis in range(3):
@@ -105,7 +108,10 @@ class Soup:
         return normals_and_areas(self.triangles)[0]
 
     @cached_property
-    def _scene(self) -> EmbreeScene:
+    def _scene(self) -> Any:
+        from embreex.mesh_construction import TriangleMesh
+        from embreex.rtcore_scene import EmbreeScene
+
         scene = EmbreeScene()
         TriangleMesh(scene, self.triangles.astype(np.float32))
         return scene

@@ -29,9 +29,12 @@ class Summary:
     rows: list[Row] = field(default_factory=list)
 
     def add(self, name: str, entry: Any, result: Result, resumed: bool = False) -> None:
-        kind = str(entry.get("kind", "-")).strip().lower()[:12] if isinstance(entry, dict) else "-"
+        keys = entry if isinstance(entry, dict) else {}
+        kind = (
+            str(keys.get("kind") or next((key for key in ("prompt", "image") if key in keys), "-")).strip().lower()[:12]
+        )
         opened = [trial["opened"] for trial in result.get("gripper", [])]
-        if isinstance(entry, dict) and entry.get("gripper") and not opened:
+        if keys.get("gripper") and not opened:
             opened = [False]  # a part that was not made is one that was not opened
         self.rows.append(
             Row(

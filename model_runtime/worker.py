@@ -3,14 +3,16 @@
 import os
 import sys
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from functools import cache, partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
 from .articulation import Array
 from .errors import PartError, explain
 from .messages import receive, send
+from .results import weight_stamps
 
 
 class _Blender:
@@ -32,18 +34,22 @@ class _Blender:
     def write(self, path: Path, *contents: Any) -> None:
         self._ask("write", str(path), *contents)
 
+    def write_object(self, path: Path, *contents: Any) -> None:
+        self._ask("write_object", str(path), *contents)
+
     def progress(self, stage: str) -> None:
         send(self.outbox, {"progress": stage})
 
 
-@cache
-def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
-    """Loads the runtime. A failure is not cached, so the next request tries again."""
+@lru_cache(1)
+def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callable[..., Any]]:
+    """Loads the runtime, and again when the weights change. A failure is not cached: the next request tries again."""
     blender.progress("Starting")
     try:
         import torch
 
         from .cavity import cavity_for
+        from .describe.pipeline import describe, object_models
         from .existing import first_hit, joint_for
         from .export import export_to
         from .furnish import complete, complete_all
@@ -61,7 +67,12 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
             "Install the extension's zip for this system, or choose another Python in the preferences."
         ) from error
     torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
-    models = Models.load()
+    models = Models.load(Path(weights)) if weights else Models.load()
+
+    def together(orders: list[dict[str, Any]]) -> list[Any]:
+        with ThreadPoolExecutor(len(orders)) as pool:
+            return list(pool.map(lambda order: run_job(order, models, None), orders))
+
     return {
         "device": lambda: models.device_name,
         "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
@@ -75,6 +86,8 @@ def _tasks(blender: _Blender) -> dict[str, Callable[..., Any]]:
         "test piece": lambda target: write_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,
+        "describe": lambda wish, *kept: describe(wish, object_models(models.device), *kept, progress=blender.progress),
+        "jobs": together,
         "job": lambda order, has_blender: run_job(order, models, blender if has_blender else None),
     }
 
@@ -98,7 +111,10 @@ def main() -> None:
         except EOFError:
             return
         try:
-            task = partial(_batch, blender) if message["task"] == "batch" else _tasks(blender)[message["task"]]
+            name, weights = message["task"], message["weights"]
+            task = (
+                partial(_batch, blender) if name == "batch" else _tasks(blender, weights, *weight_stamps(weights))[name]
+            )
             reply = {"answer": task(*message["arguments"])}
         except Exception as error:
             reply = {"error": explain(error)}

@@ -1,13 +1,14 @@
 """The ways to make new parts, and the two operators that look after the worker."""
 
-from collections import Counter
+from collections.abc import Iterable
 from dataclasses import replace
 
 import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ..model_runtime.answers import Completion
+from ..model_runtime.answers import Completion, counted
+from ..model_runtime.articulation import Part
 from ..model_runtime.errors import PartError
 from ..model_runtime.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.request import Request
@@ -22,16 +23,16 @@ from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
 
 
-def _refuse_faults(completions: list[Completion]) -> None:
-    for completion in completions:
-        if completion.part.faults:
-            raise PartError(completion.part.complaint)
+def refuse_faults(parts: Iterable[Part]) -> None:
+    for part in parts:
+        if part.faults:
+            raise PartError(part.complaint)
 
 
 def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> Steps:
     """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
     completions: list[Completion] = yield task, snapshot.metres, request
-    _refuse_faults(completions)
+    refuse_faults(made.part for made in completions)
     checks = checks_for(snapshot.cabinet, completions, snapshot.unit)
     hindered = shares_left(checks, (yield "hits", list(checks.values()))) if checks else {}
     owner, replacing = snapshot.objects()
@@ -42,8 +43,7 @@ def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> 
         rig.set_limit(part, share * rig.limit_of(part))
     select_only(bpy.context, objects[0])
     if len(completions) > 3:
-        counts = Counter(completion.part.kind for completion in completions)
-        return f"Added {', '.join(f'{count} {kind}' + 's' * (count > 1) for kind, count in counts.items())}."
+        return f"Added {counted([completion.part.kind for completion in completions])}."
     return " ".join(completion.part.summary for completion in completions)
 
 
@@ -107,7 +107,7 @@ class FromMeasurements(JobOperator):
         settings, unit = bpy.context.scene.physpart, metres_per_unit(bpy.context.scene)
         carcass, request = yield "opening", _request(settings.kind.lower()), *settings.opening_metres
         completions = yield "complete", carcass, request
-        _refuse_faults(completions)
+        refuse_faults(made.part for made in completions)
         with all_or_nothing():
             owner = furniture_object(carcass / unit, "Opening")
             parts = add_parts(bpy.context, completions, owner, plain_cabinet(owner, carcass / unit), unit)

@@ -12,7 +12,7 @@ from ..model_runtime.errors import PartError
 from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import session
 from ..physpart_blender.overlay import redraw
-from ..physpart_blender.preferences import chosen_python, warm_up
+from ..physpart_blender.preferences import chosen_runtime, warm_up
 from ..physpart_blender.units import metres_per_unit
 
 Steps = Generator[tuple[Any, ...], Any, str]
@@ -59,6 +59,7 @@ class JobOperator(bpy.types.Operator):
     """`steps` yields tasks for the worker and receives the answers, then changes the scene and returns a report."""
 
     bl_options = {"UNDO"}
+    describes = False
     _asking = False
 
     def steps(self) -> Steps:
@@ -78,13 +79,13 @@ class JobOperator(bpy.types.Operator):
         state = session.current
         try:
             if first:
-                state.hit, state.cancelled = None, False
+                state.hit, state.cancelled, state.describing = None, False, self.describes
                 state.say("")
                 self._steps = self.steps()
             task = self._steps.send(None if first else self._answer.result())
             if state.device is None:
                 warm_up()
-            self._answer: Future[Any] = state.worker.submit(*task, python=chosen_python())
+            self._answer: Future[Any] = state.worker.submit(*task, **chosen_runtime())
         except PartError as error:
             return self._fail(error)
         except StopIteration as end:

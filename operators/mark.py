@@ -13,7 +13,7 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.kinds import KINDS
 from ..physpart_blender import pointing, session
 from ..physpart_blender.overlay import redraw
-from ..physpart_blender.preferences import chosen_python
+from ..physpart_blender.preferences import chosen_runtime
 from ..physpart_blender.rig import closed_matrix
 from ..physpart_blender.units import scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
@@ -52,7 +52,7 @@ class MarkSlot(bpy.types.Operator):
         try:
             self._snapshot = Snapshot(_adopt_cabinet(context))
             if not self._for_grip:
-                self._search = session.current.worker.submit("slots", self._snapshot.metres, python=chosen_python())
+                self._search = session.current.worker.submit("slots", self._snapshot.metres, **chosen_runtime())
         except PartError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}

@@ -21,7 +21,14 @@ class Panel(bpy.types.Panel):
     bl_category = "PhysPart"
 
 
-def _paragraph(layout: UILayout, context: Context, text: str, alert: bool) -> None:
+def draw_running(row: UILayout) -> None:
+    state = session.current
+    row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
+    row.operator("physpart.cancel", text="", icon="X")
+
+
+def draw_report(layout: UILayout, context: Context) -> None:
+    text, alert = session.current.message, session.current.failed
     column = layout.box().column(align=True)
     column.alert = alert
     for line in textwrap.wrap(
@@ -50,15 +57,14 @@ class CompletePanel(Panel):
         row = layout.row(align=True)
         row.scale_y = 1.6
         if state.job:
-            row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
-            row.operator("physpart.cancel", text="", icon="X")
+            draw_running(row)
         else:
             row.operator("physpart.complete_part", icon="MOD_BUILD")
             beside = row.row(align=True)
             beside.ui_units_x = 2
             beside.operator("physpart.complete_all", text="All")
-        if state.message:
-            _paragraph(layout, context, state.message, state.failed)
+        if state.message and not state.describing:
+            draw_report(layout, context)
         if state.message == NO_ROOM:
             layout.operator("physpart.cut_cavity", icon="MOD_BOOLEAN")
 

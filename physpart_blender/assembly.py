@@ -13,9 +13,10 @@ from .parts import all_or_nothing, furniture_object
 from .units import metres_per_unit, scaling
 
 
-def gather(context: Context, owner: Object) -> tuple[Array, list[Part]]:
+def gather(context: Context, owner: Object, alone: bool = False) -> tuple[Array, list[Part]]:
     """The cabinet as it is now, closed and in metres, with every part under its object's current name."""
-    members, unit = cabinets.members(context, owner), metres_per_unit(context.scene)
+    members = cabinets.family(owner) if alone else cabinets.members(context, owner)
+    unit = metres_per_unit(context.scene)
     cabinet = cabinets.read(context, members)
     links: dict[Object, list[int]] = {obj: [] for obj in owner.children_recursive if rig.is_part(obj)}
     for member in sorted(members, key=lambda obj: obj.name):

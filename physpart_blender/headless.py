@@ -7,14 +7,15 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..model_runtime.answers import Completion
+from ..model_runtime.answers import Completion, Described
 from ..model_runtime.articulation import Array
 from ..model_runtime.cli import add_batch_arguments
 from ..model_runtime.client import Worker
 from ..model_runtime.errors import PartError
 from . import cabinet as cabinets
+from .objects import add_object
 from .parts import add_parts, furniture_object
-from .preferences import chosen_python
+from .preferences import chosen_path
 from .units import metres_per_unit
 
 
@@ -62,13 +63,19 @@ class BlendFiles:
         add_parts(bpy.context, completions, self.owner, self.cabinet, unit)
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
 
+    def write_object(self, path: str, described: Described) -> None:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        add_object(bpy.context, described)
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True)
+
 
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="blender -b --python batch.py --")
     add_batch_arguments(parser)
+    parser.set_defaults(weights=chosen_path("weights"), encoders=chosen_path("encoders"))
     options, worker = parser.parse_args(arguments), Worker(quiet=False)
     try:
-        return int(worker.call("batch", vars(options), python=chosen_python(), favours=BlendFiles()) > 0)
+        return int(worker.call("batch", vars(options), python=chosen_path("python"), favours=BlendFiles()) > 0)
     except PartError as error:
         print(error, file=sys.stderr)
         return 2

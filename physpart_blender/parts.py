@@ -50,14 +50,14 @@ def brought_grips(part: Object) -> set[Object]:
     return {obj for grip in grips if recipe.load(grip, 1.0).brought for obj in (grip, grip.parent)}
 
 
-def _discard(objects: set[Object]) -> None:
+def discard(objects: set[Object]) -> None:
     meshes = {obj.data for obj in objects if obj.data and obj.data.users == 1}
     bpy.data.batch_remove(objects | meshes)
 
 
 def _refit(part: Object, mesh: bpy.types.Mesh, completion: Completion, unit: float) -> None:
     """Gives a part a new mesh and joint. What the artist hung on it stays where it was on its face."""
-    _discard(brought_grips(part))
+    discard(brought_grips(part))
     old_box, new_box = recipe.load(part, unit).box, scaling(1 / unit) @ completion.box
     out = new_box[:3, 2] / np.linalg.norm(new_box[:3, 2])
     shift = np.eye(4)
@@ -85,8 +85,10 @@ def add_parts(
     names = [f"{owner.name} {completion.part.kind.title()}" for completion in completions]
     with all_or_nothing():
         meshes = [
-            part_mesh(name, completion, np.linalg.inv(joint_frame(joint)) @ scaling(1 / unit), cabinet)
-            for name, completion, joint in zip(names, completions, joints, strict=True)
+            part_mesh(
+                name, one.part, one.looks_like, one.box, np.linalg.inv(joint_frame(joint)) @ scaling(1 / unit), cabinet
+            )
+            for name, one, joint in zip(names, completions, joints, strict=True)
         ]
         for completion, joint, name, mesh in zip(completions, joints, names, meshes, strict=True):
             if replacing and not made:
@@ -104,7 +106,7 @@ def add_parts(
                     joint,
                     completion.part.kind,
                 )
-            recipe.store(obj, completion, unit)
+            recipe.store(obj, completion, scaling(1 / unit), brought=completion.part.parent is not None)
             made[completion.part.name] = obj
     context.view_layer.update()
     return list(made.values())

@@ -1,4 +1,4 @@
-"""The add-on's preferences: which Python runs the networks, and on what."""
+"""The add-on's preferences: which Python runs the networks, with which weights, and on what."""
 
 import bpy
 
@@ -8,16 +8,20 @@ from . import session
 ADDON = __package__.rpartition(".")[0]
 
 
-def chosen_python() -> str:
+def chosen_path(name: str) -> str:
     addon = bpy.context.preferences.addons.get(ADDON)
-    return bpy.path.abspath(addon.preferences.python) if addon and addon.preferences else ""
+    return bpy.path.abspath(getattr(addon.preferences, name)) if addon and addon.preferences else ""
+
+
+def chosen_runtime() -> dict[str, str]:
+    return {name: chosen_path(name) for name in ("python", "weights")}
 
 
 def warm_up() -> None:
     """Starts the worker ahead of its first job, and learns its device."""
     state = session.current
     try:
-        state.device = state.worker.submit("device", python=chosen_python())
+        state.device = state.worker.submit("device", **chosen_runtime())
     except PartError as error:
         state.device = None
         state.say(str(error), failed=True)
@@ -41,8 +45,21 @@ class Preferences(bpy.types.AddonPreferences):
         update=lambda self, context: warm_up(),
     )
 
+    weights: bpy.props.StringProperty(
+        name="Weights",
+        subtype="DIR_PATH",
+        description="A folder that `physpart train` wrote, for Complete Part. Empty uses the add-on's own",
+        update=lambda self, context: warm_up(),
+    )
+    encoders: bpy.props.StringProperty(
+        name="Encoders",
+        subtype="DIR_PATH",
+        description="A folder that holds t5-small and dinov2-small. Empty downloads them once, if online access is on",
+    )
+
     def draw(self, context: bpy.types.Context) -> None:
-        self.layout.prop(self, "python")
+        for name in ("python", "weights", "encoders"):
+            self.layout.prop(self, name)
         row = self.layout.row()
         row.label(text=f"Device: {device_text()}")
         row.operator("physpart.restart_worker")

@@ -3,7 +3,15 @@
 from typing import Any
 
 import bpy
-from bpy.props import BoolProperty, EnumProperty, FloatProperty, FloatVectorProperty, IntProperty, PointerProperty
+from bpy.props import (
+    BoolProperty,
+    EnumProperty,
+    FloatProperty,
+    FloatVectorProperty,
+    IntProperty,
+    PointerProperty,
+    StringProperty,
+)
 
 from ..model_runtime.kinds import CLEARANCE, KINDS, SIDES
 from ..model_runtime.printing.settings import PRINTERS, PrintSettings
@@ -58,6 +66,21 @@ class Printing(bpy.types.PropertyGroup):
         return PrintSettings(1 / self.ratio, self.printer.lower(), *lengths, self.cabinet, lay_flat=self.lay_flat)
 
 
+class Describing(bpy.types.PropertyGroup):
+    source: EnumProperty(name="From", items=choices("words", "picture", automatic=False))
+    prompt: StringProperty(name="Prompt", description="Such as: a sideboard with two drawers over two doors")
+    image: StringProperty(name="Picture", subtype="FILE_PATH", description="Of one object, seen from in front")
+    size: FloatVectorProperty(
+        name="Size",
+        unit="LENGTH",
+        min=0,
+        description="Overall width, depth and height, without grips. 0 leaves one open",
+    )
+    variety: FloatProperty(name="Variety", default=1, min=0, max=2, description="0 always makes the likeliest object")
+    seed: IntProperty(name="Seed", min=0)
+    count: IntProperty(name="Variations", default=1, min=1, max=12, description="How many to make, side by side")
+
+
 class Settings(bpy.types.PropertyGroup):
     cabinet: PointerProperty(
         type=bpy.types.Object,
@@ -101,6 +124,7 @@ class Settings(bpy.types.PropertyGroup):
         ),
     )
     printing: PointerProperty(type=Printing)
+    describing: PointerProperty(type=Describing)
 
 
-CLASSES = (Printing, Settings)
+CLASSES = (Printing, Describing, Settings)

@@ -33,10 +33,9 @@ def has_recipe(obj: Object | None) -> bool:
     return obj is not None and is_part(obj) and KEY in obj and obj.parent.parent is not None
 
 
-def store(obj: Object, completion: Completion, unit: float) -> None:
+def store(obj: Object, completion: Completion, to_world: Array, brought: bool) -> None:
     """Places are kept in the joint's frame, so they follow the furniture."""
-    part, to_joint = completion.part, np.linalg.inv(closed_matrix(obj.parent)) @ scaling(1 / unit)
-    brought = part.parent is not None
+    part, to_joint = completion.part, np.linalg.inv(closed_matrix(obj.parent)) @ to_world
     report = {"style": part.style, "hinge": completion.hinge, "made": part.made, "faults": " and ".join(part.faults)}
     stored = {
         "format": FORMAT,

@@ -14,6 +14,7 @@ class Session:
     worker: Worker = field(default_factory=Worker)
     device: Future[str] | None = None
     job: str = ""  # the label of the running operator
+    describing: bool = False  # the last job was the Describe panel's, so its report is shown there
     cancelled: bool = False
     message: str = ""
     failed: bool = False

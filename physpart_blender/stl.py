@@ -5,13 +5,12 @@ from pathlib import Path
 import numpy as np
 
 from ..model_runtime.articulation import Array
+from ..model_runtime.soup import normals_and_areas
 
 
 def write_stl(triangles: Array, path: Path) -> None:
     records = np.zeros(len(triangles), [("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("spare", "<u2")])
-    normals = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    records["normal"] = normals / np.maximum(np.linalg.norm(normals, axis=1, keepdims=True), 1e-30)
-    records["corners"] = triangles
+    records["normal"], records["corners"] = normals_and_areas(triangles)[0], triangles
     unfinished = path.with_name(f".{path.name}.unfinished")
     try:
         unfinished.write_bytes(

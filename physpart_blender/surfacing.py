@@ -1,12 +1,15 @@
 """Makes a part's mesh look like its furniture: n-gons, smooth shading, materials, and UVs at the same density."""
 
+from typing import Any
+
 import bmesh
 import bpy
 import numpy as np
 from bpy.types import Material, Mesh
 
-from ..model_runtime.answers import GLASS, Completion
-from ..model_runtime.articulation import Array, transform
+from ..model_runtime.answers import GLASS
+from ..model_runtime.articulation import Array, Part, transform
+from ..model_runtime.soup import normals_and_areas
 from .cabinet import Cabinet, by_uid, values_of
 
 SHARP = np.radians(35)
@@ -14,16 +17,22 @@ COPLANAR = np.radians(0.04)
 GLASS_NAME = "PhysPart Glass"
 
 
-def _glass() -> Material:
-    material = bpy.data.materials.get(GLASS_NAME)
+def plain_material(name: str, colour: tuple[float, ...], inputs: dict[str, Any]) -> Material:
+    """The file's material of that name, or a new one with these inputs to its shader."""
+    material = bpy.data.materials.get(name)
     if material is None:
-        material = bpy.data.materials.new(GLASS_NAME)
+        material = bpy.data.materials.new(name)
         if material.node_tree is None:
             material.use_nodes = True
         shader = next(node for node in material.node_tree.nodes if node.type == "BSDF_PRINCIPLED")
-        shader.inputs["Transmission Weight"].default_value, shader.inputs["Roughness"].default_value = 1.0, 0.02
-        material.diffuse_color, material.use_raytrace_refraction = (0.75, 0.88, 0.92, 0.35), True
+        for socket, value in inputs.items():
+            shader.inputs[socket].default_value = value
+        material.diffuse_color, material.use_raytrace_refraction = colour, colour[3] < 1
     return material
+
+
+def _glass() -> Material:
+    return plain_material(GLASS_NAME, (0.75, 0.88, 0.92, 0.35), {"Transmission Weight": 1.0, "Roughness": 0.02})
 
 
 def _material_of(cabinet: Cabinet, triangle: int) -> Material | None:
@@ -38,9 +47,10 @@ def _texel_density(cabinet: Cabinet, triangle: int) -> float | None:
     """UV units per world unit, over the faces of that triangle's mesh that share its material."""
     batch, index = cabinet.locate(triangle)
     alike = np.flatnonzero(batch.slots == batch.slots[index])
-    a, b, c = cabinet.triangles[alike + triangle - index].transpose(1, 0, 2)
-    density = np.sqrt(batch.uv_areas[alike].sum() / (np.linalg.norm(np.cross(b - a, c - a), axis=1).sum() / 2))
-    return float(density) or None
+    mapped = batch.uv_areas[alike].sum()
+    if not mapped:
+        return None
+    return float(np.sqrt(mapped / normals_and_areas(cabinet.triangles[alike + triangle - index])[1].sum()))
 
 
 def _unwrap(mesh: Mesh, to_front: Array, density: float) -> None:
@@ -54,11 +64,11 @@ def _unwrap(mesh: Mesh, to_front: Array, density: float) -> None:
     mesh.uv_layers.new(name="UVMap").uv.foreach_set("vector", (density * uv).astype(np.float32).ravel())
 
 
-def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabinet) -> Mesh:
-    """`to_local` takes the completion's metres to the part's own frame, without shear."""
-    part, mesh = completion.part, bpy.data.meshes.new(name)
+def part_mesh(name: str, part: Part, looks_like: Array, front: Array, to_local: Array, cabinet: Cabinet) -> Mesh:
+    """`front` has the axes to project UVs along. `to_local` takes metres to the part's own frame, without shear."""
+    mesh = bpy.data.meshes.new(name)
     mesh.from_pydata(transform(to_local, part.vertices).tolist(), [], part.faces.tolist())
-    donors, donor_of_face = np.unique(completion.looks_like, return_inverse=True)
+    donors, donor_of_face = np.unique(looks_like, return_inverse=True)
     materials = [_material_of(cabinet, donor) for donor in donors.tolist()]
     slots = list(dict.fromkeys(materials))
     for material in slots if any(slots) else ():
@@ -70,7 +80,7 @@ def part_mesh(name: str, completion: Completion, to_local: Array, cabinet: Cabin
     bmesh.ops.dissolve_limit(shape, angle_limit=COPLANAR, edges=shape.edges[:], delimit={"MATERIAL"})
     shape.to_mesh(mesh)
     shape.free()
-    axes = to_local[:3, :3] @ completion.box[:3, :3]
+    axes = to_local[:3, :3] @ front[:3, :3]
     density = _texel_density(cabinet, donors.max()) or 1 / float(np.linalg.norm(to_local[:3, 0]))
     _unwrap(mesh, (axes / np.linalg.norm(axes, axis=0)).T, density)
     mesh.shade_smooth()

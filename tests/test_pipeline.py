@@ -8,14 +8,15 @@ from physpart.model_runtime.articulation import transform
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.furnish import complete
 from physpart.model_runtime.furniture import Furniture
-from physpart.model_runtime.guide import Guide
+from physpart.model_runtime.generate import generate, order_for
+from physpart.model_runtime.guide import guide_arrays
 from physpart.model_runtime.kinds import DOOR, KINDS, SIDES
-from physpart.model_runtime.networks.autoencoder import LATENT
 from physpart.model_runtime.networks.models import Models
 from physpart.model_runtime.placement import Placement
 from physpart.model_runtime.request import Mark, Request
 from physpart.model_runtime.slots import find_slots
-from physpart.model_runtime.soup import Soup, bisect
+from physpart.model_runtime.soup import Soup, bisect, scatter
+from physpart.model_runtime.survey import point_cloud
 from physpart.physpart_blender.units import moved_mark
 from physpart.tools.benchmark import penetration
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at
@@ -261,9 +262,10 @@ def test_guidance_at_least_halves_penetration(models, make, sideboard, kind):
 
 def test_the_contact_loss_draws_a_floating_door_in(models):
     furniture, rng = Soup(box_triangles(np.array(carcass(0.5, 0.6, 0.4)))), np.random.default_rng(0)
-    guide = Guide(Placement(DOOR, "slab", box(0, 0.5, 0, 0.6, 0.009, 0.027)), furniture, 0.001, models, rng)
-    placement = guide.polish(torch.zeros(1, LATENT, device=models.device), 12)[1]
-    assert 0.0008 < placement.box[0, 2] < 0.004
+    door = Placement(DOOR, "slab", box(0, 0.5, 0, 0.6, 0.009, 0.027))
+    guide = guide_arrays(door, scatter(furniture.inside(box(-1, 1, -1, 1, -0.012, 1)), 12_000, rng), 0.001, rng)
+    (shape,) = generate([order_for(door, point_cloud(furniture, door, rng), guide, rng)], models)
+    assert 0.0008 < shape.placement.box[0, 2] < 0.004
 
 
 @pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")

@@ -79,7 +79,8 @@ def _fetch_wheels(options: argparse.Namespace, folder: Path) -> None:
         f"--extra-index-url={url}" for url in options.index
     ]
 
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
+    project = project["dependencies"] + project["optional-dependencies"]["describe"]
     wanted, done = [Requirement(line) for line in (*project, _torch_requirement(options))], set()
     while wanted := [r for r in wanted if (canonicalize_name(r.name), *sorted(r.extras)) not in done]:
         for requirement in wanted:

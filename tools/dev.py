@@ -27,7 +27,17 @@ def environment() -> Path:
     wanted = hashlib.sha256(b"".join((ROOT / name).read_bytes() for name in ("pyproject.toml", "requirements-dev.txt")))
     if not stamp.exists() or stamp.read_text() != wanted.hexdigest():
         venv.create(folder, with_pip=True, symlinks=os.name != "nt")
-        run(python, "-m", "pip", "install", "--quiet", "-r", "requirements-dev.txt", "-e", ".[cluster,simulate]")
+        run(
+            python,
+            "-m",
+            "pip",
+            "install",
+            "--quiet",
+            "-r",
+            "requirements-dev.txt",
+            "-e",
+            ".[cluster,describe,simulate]",
+        )
         stamp.write_text(wanted.hexdigest())
     return python
 

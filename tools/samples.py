@@ -5,12 +5,11 @@ from manifold3d import Manifold, OpType
 
 from ..model_runtime.articulation import Array, transform
 from ..model_runtime.kinds import DOOR, DRAWER
-from ..model_runtime.placement import Placement
+from ..model_runtime.placement import TO_SCENE, Placement
 from ..model_runtime.request import Mark
 from ..model_runtime.solids import arrays_of, block, tidied
 from ..training.furniture.draft import box
 from ..training.furniture.families import shape_for
-from ..training.furniture.generator import TO_SCENE
 from ..training.furniture.primitives import Block, box_triangles
 
 FRONT = (0.0, -1.0, 0.0)

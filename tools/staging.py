@@ -8,17 +8,12 @@ from mathutils import Vector
 
 from ..physpart_blender.cabinet import extents
 from ..physpart_blender.parts import furniture_object
+from ..physpart_blender.surfacing import plain_material
 from .samples import sideboard
 
 
 def _material(name: str, colour: tuple[float, float, float], metallic: float = 0.0) -> bpy.types.Material:
-    material = bpy.data.materials.new(name)
-    if material.node_tree is None:
-        material.use_nodes = True
-    inputs = material.node_tree.nodes["Principled BSDF"].inputs
-    inputs["Base Color"].default_value = material.diffuse_color = (*colour, 1)
-    inputs["Metallic"].default_value = metallic
-    return material
+    return plain_material(name, (*colour, 1), {"Base Color": (*colour, 1), "Metallic": metallic})
 
 
 def add_sideboard() -> bpy.types.Object:

@@ -1,6 +1,7 @@
 """Examples on disk, in shards, so that making them can be stopped and resumed."""
 
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,33 +11,46 @@ from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
 from ..model_runtime.articulation import Array
+from ..model_runtime.networks.batching import Batch
 
-Batch = dict[str, torch.Tensor]
 SHARD = 500
 FIRST_SEED = 1_000_000  # smaller seeds are left to tests and benchmarks, which must not have been trained on
 
 
 def save_whole(tensors: Batch, path: Path) -> None:
-    partial = path.with_suffix(".partial")
-    save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, partial)
-    partial.replace(path)
+    unfinished = path.with_suffix(".partial")
+    save_file({name: tensor.cpu().contiguous() for name, tensor in tensors.items()}, unfinished)
+    unfinished.replace(path)
+
+
+def cached(path: Path, make: Callable[[], Batch]) -> Batch:
+    if not path.exists():
+        path.parent.mkdir(parents=True, exist_ok=True)
+        save_whole(make(), path)
+    return load_file(path)
+
+
+def stacked(make: Callable[[Generator], dict[str, Array]], seeds: range) -> Batch:
+    made = [make(np.random.default_rng(seed)) for seed in seeds]
+    return {name: torch.from_numpy(np.stack([one[name] for one in made])) for name in made[0]}
 
 
 def dataset(make: Callable[[Generator], dict[str, Array]], count: int, folder: Path) -> Batch:
     """`count` examples, read from the folder where they were made before."""
-    folder.mkdir(parents=True, exist_ok=True)
     data: Batch = {}
     for start in tqdm(range(0, count, SHARD), desc=folder.name, unit="shard"):
         seeds = range(FIRST_SEED + start, FIRST_SEED + min(start + SHARD, count))
         path = folder / f"{seeds.start}-{seeds.stop}.safetensors"
-        if not path.exists():
-            made = [make(np.random.default_rng(seed)) for seed in seeds]
-            save_whole({name: torch.from_numpy(np.stack([one[name] for one in made])) for name in made[0]}, path)
-        for name, values in load_file(path).items():
+        for name, values in cached(path, partial(stacked, make, seeds)).items():
             if name not in data:
                 data[name] = values.new_empty(count, *values.shape[1:])
             data[name][start : start + len(values)] = values
     return data
+
+
+def joined(*sets: Batch) -> Batch:
+    """All their examples, with the keys that they have in common."""
+    return {name: torch.cat([data[name] for data in sets]) for name in sets[0] if all(name in data for data in sets)}
 
 
 def draw(data: Batch, count: int, device: torch.device) -> Batch:

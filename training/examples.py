@@ -8,15 +8,16 @@ from scipy.spatial.transform import Rotation
 
 from ..model_runtime.articulation import Array
 from ..model_runtime.coordinates import encode_box
-from ..model_runtime.kinds import DOOR, DRAWER, KINDS, SIDES, STYLES, Kind
+from ..model_runtime.kinds import DOOR, DRAWER, KINDS, PIECE, SIDES, STYLES, Kind
 from ..model_runtime.lattice import TRUNCATION, lattice_for
-from ..model_runtime.networks.denoiser import condition_arrays
+from ..model_runtime.networks.denoiser import box_arrays, condition_arrays
 from ..model_runtime.networks.pose import survey_arrays
+from ..model_runtime.placement import Placement
 from ..model_runtime.soup import OUTWARD, Soup, bounds, size
 from ..model_runtime.survey import point_cloud, survey
 from .furniture.draft import pick
-from .furniture.families import shape_for
 from .furniture.generator import Furniture, Labelled, generate
+from .furniture.pieces import any_shape
 from .furniture.primitives import field_of
 
 FIELD_STEP = TRUNCATION / 127  # fields are stored as int8
@@ -82,6 +83,15 @@ def pose_example(rng: Generator) -> dict[str, Array]:
     }
 
 
+def stored_field(field: Array) -> dict[str, Array]:
+    return {"field": np.round(field / FIELD_STEP).astype(np.int8)}
+
+
+def piece_example(rng: Generator) -> dict[str, Array]:
+    placement = Placement(PIECE, pick(rng, PIECE.styles), OUTWARD * np.full(3, 0.1))
+    return box_arrays(placement) | stored_field(field_of(any_shape(placement, rng), lattice_for(placement)))
+
+
 def shape_example(rng: Generator) -> dict[str, Array]:
     style = pick(rng, STYLES, [STYLE_ODDS.get(style, 1) for style in STYLES])
     kind = next(kind for kind in KINDS.values() if style in kind.styles)
@@ -92,6 +102,6 @@ def shape_example(rng: Generator) -> dict[str, Array]:
     if kind.name == "handle":
         stretch = np.array([rng.uniform(0.9, 1.25), rng.uniform(0.9, 1.25), rng.uniform(1, 1.15)])
         placement = placement.stretched(placement.box + OUTWARD * size(placement.box) * (stretch - 1) / 2)
-    field = field_of(shape_for(placement, rng), lattice_for(placement))
+    field = field_of(any_shape(placement, rng), lattice_for(placement))
     cloud = point_cloud(Soup(furniture.without(part.part.name)), placement, rng)
-    return condition_arrays(placement, cloud) | {"field": np.round(field / FIELD_STEP).astype(np.int8)}
+    return condition_arrays(placement, cloud) | stored_field(field)

@@ -12,6 +12,10 @@ def has_bfloat16(device: torch.device) -> bool:
     return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
 
 
+def mixed_precision(device: torch.device) -> torch.autocast:
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))
+
+
 def _orthogonalised(matrix: Tensor) -> Tensor:
     """Newton-Schulz iteration, for a matrix no taller than it is wide."""
     matrix = (matrix / (matrix.norm() + 1e-12)).to(torch.bfloat16 if has_bfloat16(matrix.device) else torch.float32)
@@ -28,7 +32,7 @@ class Muon(torch.optim.Optimizer):
     @torch.no_grad()
     def step(self, closure: Any = None) -> Any:
         group = self.param_groups[0]
-        for weight in group["params"]:
+        for weight in (weight for weight in group["params"] if weight.grad is not None):
             state = self.state[weight]
             if not state:
                 state["momentum"] = torch.zeros_like(weight)

@@ -9,11 +9,12 @@ from torch.nn import functional as F
 from ..model_runtime.kinds import KINDS
 from ..model_runtime.lattice import TRUNCATION
 from ..model_runtime.networks.autoencoder import LEVELS, Autoencoder, field_on_grid
-from ..model_runtime.networks.denoiser import LATENT_SCALE, Denoiser, signal_share
+from ..model_runtime.networks.denoiser import LATENT_SCALE, Denoiser, LatentDiffusion, signal_share
 from ..model_runtime.networks.pose import NOISE_RANGE, PoseModel, Reading, marginals
+from ..model_runtime.networks.shape_prior import ShapePrior, gumbel_softmax
 from .dataset import Batch
 from .examples import FIELD_STEP
-from .muon import has_bfloat16
+from .muon import mixed_precision
 
 
 def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
@@ -21,6 +22,10 @@ def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
     latents = network.encode(fields)
     # A little noise makes the decoder forgive a denoiser that misses by a level.
     profiles = network.decode(latents + torch.randn_like(latents) * 0.2 / LEVELS)
+    return {"field": field_loss(profiles, fields), "latent": 0.01 * latents.pow(6).mean()}
+
+
+def field_loss(profiles: Tensor, fields: Tensor) -> Tensor:
     x, y, z = (slice(start, None, 2) for start in torch.randint(2, (3,)).tolist())
     truth = fields[:, x, y, z].contiguous()
     error = field_on_grid(profiles[:, 0, x], profiles[:, 1, y], profiles[:, 2, z]) - truth
@@ -29,13 +34,21 @@ def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
         # Beyond the truncation only the sign matters, and being farther still is no error.
         weight = torch.where(far, torch.where(error * truth > 0, 0.01, 0.15), 1.0 + 2.0 * (truth.abs() < 0.7))
     error = error.abs()
-    return {"field": (weight * error * (1 + 3 * error)).mean(), "latent": 0.01 * latents.pow(6).mean()}
+    return (weight * error * (1 + 3 * error)).mean()
 
 
 def denoiser_losses(network: Denoiser, batch: Batch) -> dict[str, Tensor]:
-    draws = 4  # of noise for each cloud, which is the costly part
+    return _diffusion_losses(network, batch, network.condition(batch["cloud"], batch["measures"], batch["style"]))
+
+
+def prior_losses(network: ShapePrior, batch: Batch) -> dict[str, Tensor]:
+    choices = gumbel_softmax(network.logits(batch["latent"], batch["measures"], batch["style"]))
+    return _diffusion_losses(network, batch, network.condition(choices, batch["measures"], batch["style"]))
+
+
+def _diffusion_losses(network: LatentDiffusion, batch: Batch, conditions: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
+    draws = 4  # of noise for each condition, which is the costly part
     clean = LATENT_SCALE * batch["latent"].repeat(draws, 1)
-    conditions = network.condition(batch["cloud"], batch["measures"], batch["style"])
     informed, free = (condition.repeat(draws, 1) for condition in conditions)
     time = torch.rand(len(clean), device=clean.device)
     signal = signal_share(time)[:, None]
@@ -65,7 +78,7 @@ def pose_losses(network: PoseModel, batch: Batch) -> dict[str, Tensor]:
     if torch.rand(()) < 0.5:
         batch = _mirrored(batch)
     truth, missing = batch["box"][:, None], batch["lacks"] > 0
-    with torch.autocast(truth.device.type, torch.bfloat16, enabled=has_bfloat16(truth.device)):
+    with mixed_precision(truth.device):
         reading = network.read(batch["depths"], batch["edges"], batch["height"], batch["task"])
 
     low, high = math.log(NOISE_RANGE[0] * 5), math.log(NOISE_RANGE[1])

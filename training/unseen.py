@@ -11,9 +11,9 @@ from trimesh.transformations import rotation_matrix
 
 from ..model_runtime.articulation import Array, Part, transform
 from ..model_runtime.kinds import DOOR, DRAWER, Kind
+from ..model_runtime.placement import TO_SCENE
 from ..model_runtime.request import Mark
 from .examples import click_on, part_of
-from .furniture.generator import TO_SCENE
 
 Case = tuple[Array, Mark, Part]
 

@@ -11,11 +11,13 @@ from .planar import planar_solid
 from .smooth import smooth_solid
 from .turned import turned_solid
 
+KEYED = ("keyboard", "keypad", "buttons")
+
 
 def mesh(shape: Shape) -> Manifold:
     """The part as one solid in the slot's frame."""
     field, placement = Field.of(shape), shape.placement
-    solid = planar_solid(field) or turned_solid(field) or smooth_solid(field)
+    solid = planar_solid(field, placement.style in KEYED) or turned_solid(field) or smooth_solid(field)
     solid = solid.trim_by_plane((0, 0, 1), placement.envelope[0, 2]) if placement.kind.is_grip else solid
     solid = max(solid.decompose(), key=Manifold.volume, default=solid)
     return tidied(thickened(solid).transform(np.array(placement.shape_frame[:3])))

@@ -8,18 +8,18 @@ from ..lattice import Ruler
 from ..solids import block
 from .field import Field
 
-MOST_PLANES = 10
+MOST_PLANES, MOST_KEYED_PLANES = 10, 28  # a keyboard has two for every key
 ON_PLANE = 0.3  # cells
 
 
-def _planes(values: Array, ruler: Ruler) -> tuple[Array, float]:
+def _planes(values: Array, ruler: Ruler, most: int) -> tuple[Array, float]:
     """The cells where the surface keeps crossing the first axis, and the share of crossings that they explain."""
     before, after = values[:-1], values[1:]
     crosses = (before < 0) != (after < 0)
     crossings = ruler.cells[0] + np.nonzero(crosses)[0] + before[crosses] / (before[crosses] - after[crosses])
     left = np.sort(crossings)
     planes: list[float] = []
-    while len(left) and len(planes) < MOST_PLANES:
+    while len(left) and len(planes) < most:
         ends = np.searchsorted(left, left + ON_PLANE)
         densest = (ends - np.arange(len(left))).argmax()
         if ends[densest] - densest < 20:
@@ -35,8 +35,9 @@ def _planes(values: Array, ruler: Ruler) -> tuple[Array, float]:
     return np.unique(planes), (np.abs(crossings[:, None] - planes).min(axis=1) < ON_PLANE).mean()
 
 
-def planar_solid(field: Field) -> Manifold | None:
-    found = [_planes(np.moveaxis(field.values, axis, 0), ruler) for axis, ruler in enumerate(field.lattice)]
+def planar_solid(field: Field, keyed: bool = False) -> Manifold | None:
+    most = MOST_KEYED_PLANES if keyed else MOST_PLANES
+    found = [_planes(np.moveaxis(field.values, axis, 0), ruler, most) for axis, ruler in enumerate(field.lattice)]
     if any(len(planes) < 2 or explained < 0.85 for planes, explained in found):
         return None
     planes = [planes for planes, _ in found]

@@ -70,13 +70,15 @@ def field_on_grid(x: Tensor, y: Tensor, z: Tensor) -> Tensor:
 
 
 def profiles_at(profiles: Tensor, cells: Tensor) -> Tensor:
-    """One axis's profiles, (NODES, RANK), read between their nodes."""
+    """Profiles, (batch, 3, NODES, RANK), read between their nodes at (batch, 3, n) cells."""
     cells = cells.abs().clamp(max=NODES - 1.001)
-    below = cells.long()
-    return torch.lerp(profiles[below], profiles[below + 1], (cells - below)[:, None])
+    below, table = cells.long(), profiles.reshape(-1, RANK)
+    rows = (below + NODES * torch.arange(3 * len(cells), device=cells.device).view(-1, 3, 1)).flatten()
+    read = torch.lerp(table.index_select(0, rows), table.index_select(0, rows + 1), (cells - below).reshape(-1, 1))
+    return read.unflatten(0, cells.shape)
 
 
 def field_at(profiles: Tensor, cells: Tensor) -> Tensor:
-    """Signed distances at single points, (n, 3) in cells, without decoding a grid."""
-    x, y, z = (profiles_at(profiles[axis], cells[:, axis]) for axis in range(3))
-    return TRUNCATION + (x * y * z).sum(dim=1)
+    """Signed distances at single points, (batch, 3, n) in cells, without decoding a grid."""
+    x, y, z = profiles_at(profiles, cells).unbind(dim=1)
+    return TRUNCATION + (x * y * z).sum(dim=-1)

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 
 from ..articulation import Array
-from ..kinds import STYLES
+from ..kinds import PIECE, SHAPES, STYLES
 from ..placement import Placement
 from ..soup import size
 from .autoencoder import LATENT, mlp
@@ -15,17 +15,21 @@ MEASURES = 6
 LATENT_SCALE = 3.0  # brings latents to about unit variance
 
 
-def condition_arrays(placement: Placement, cloud: Array) -> dict[str, Array]:
-    """One part's conditions as the arguments of Denoiser.condition, less their batch axis."""
+def box_arrays(placement: Placement) -> dict[str, Array]:
+    """What every shape model is told of a placement, less the batch axis."""
     # Absolute sizes, not the paper's ratios: a wall is as thick in a small drawer as in a large one.
     sizes = size(placement.lying.box if placement.pocket is None else placement.pocket)
     reach = placement.runner.reach if placement.runner else 0.0
     measures = [*np.log(sizes / 0.1), np.log(sizes[0] / sizes[2]), np.log(sizes[1] / sizes[2]), reach / 0.01]
     return {
-        "cloud": cloud.astype(np.float32),
-        "measures": np.array(measures, np.float32),
-        "style": np.array(STYLES.index(placement.style)),
+        "measures": np.array(measures, np.float32) * (placement.kind is not PIECE),  # a piece only stretches
+        "style": np.array(SHAPES.index(placement.style)),
     }
+
+
+def condition_arrays(placement: Placement, cloud: Array) -> dict[str, Array]:
+    """One part's conditions as the arguments of Denoiser.condition, less their batch axis."""
+    return {"cloud": cloud.astype(np.float32)} | box_arrays(placement)
 
 
 def signal_share(time: Tensor) -> Tensor:
@@ -54,27 +58,20 @@ class _SetAbstraction(nn.Module):
         return centres, self.net(groups).amax(dim=2)
 
 
-class Denoiser(nn.Module):
-    """Predicts the clean latent."""
+class LatentDiffusion(nn.Module):
+    """Predicts the clean latent, given a box, a style and whatever a subclass adds to them."""
 
-    def __init__(self) -> None:
+    def __init__(self, styles: int) -> None:
         super().__init__()
-        self.levels = nn.ModuleList([_SetAbstraction(24, 12, 3, 24), _SetAbstraction(6, 8, 24, 48)])
-        self.cloud = nn.Linear(48, WIDTH)
         self.box = mlp(9 * MEASURES, WIDTH, WIDTH)
-        self.style = nn.Embedding(len(STYLES), WIDTH)
+        self.style = nn.Embedding(styles, WIDTH)
         self.time = mlp(9, WIDTH, WIDTH)
         self.enter = nn.Linear(LATENT, WIDTH)
         self.blocks = nn.ModuleList(nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, WIDTH, WIDTH)) for _ in range(4))
         self.leave = nn.Linear(WIDTH, LATENT)
 
-    def condition(self, cloud: Tensor, measures: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
-        """The condition with and without the furniture's cloud, for classifier-free guidance."""
-        features = cloud
-        for level in self.levels:
-            cloud, features = level(cloud, features)
-        free = self.box(_sinusoids(measures)) + self.style(style)
-        return free + self.cloud(features.amax(dim=1)), free
+    def free_condition(self, measures: Tensor, style: Tensor) -> Tensor:
+        return self.box(_sinusoids(measures)) + self.style(style)
 
     def forward(self, noisy: Tensor, time: Tensor, condition: Tensor) -> Tensor:
         condition = condition + self.time(_sinusoids(4 * time[:, None]))
@@ -82,3 +79,18 @@ class Denoiser(nn.Module):
         for block in self.blocks:
             hidden = hidden + block(hidden + condition)
         return self.leave(hidden)
+
+
+class Denoiser(LatentDiffusion):
+    def __init__(self) -> None:
+        super().__init__(len(STYLES))
+        self.levels = nn.ModuleList([_SetAbstraction(24, 12, 3, 24), _SetAbstraction(6, 8, 24, 48)])
+        self.cloud = nn.Linear(48, WIDTH)
+
+    def condition(self, cloud: Tensor, measures: Tensor, style: Tensor) -> tuple[Tensor, Tensor]:
+        """The condition with and without the furniture's cloud, for classifier-free guidance."""
+        features = cloud
+        for level in self.levels:
+            cloud, features = level(cloud, features)
+        free = self.free_condition(measures, style)
+        return free + self.cloud(features.amax(dim=1)), free

@@ -36,7 +36,7 @@ def hinge(door: Piece, cabinet: Piece, others: list[Piece], settings: PrintSetti
     for sign in (-1, 1):
         outer, seam, inner = sign * (0.45 * length - step * np.arange(3))
         lug_span, notch_span = np.sort([outer, seam + sign * gap]), np.sort([outer + sign * gap, seam])
-        back = thickness + 2 * gap + 2 * barrel
+        back = joint.origin[2] - door.placement.box[0, 2] + 2 * gap + 2 * barrel
         lug = _rod(barrel, lug_span[0], lug_span[1]) + block(np.column_stack([[-barrel, barrel], [-back, 0], lug_span]))
         reach = barrel + gap
         notch = block(np.column_stack([[-reach, reach], [-back - gap, reach], notch_span]))

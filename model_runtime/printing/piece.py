@@ -7,12 +7,14 @@ from manifold3d import Manifold
 
 from ..articulation import Array, Part, transform
 from ..errors import PartError
-from ..kinds import KINDS, SIDES
+from ..kinds import KINDS, PIECE, SIDES
 from ..placement import Placement
 from ..siblings.pieces import Pieces
 from ..siblings.solidify import solidify
 from ..solids import arrays_of, box_of
 from ..soup import Soup, normals_and_areas
+
+HINGED = ("door", "lid")
 
 
 @dataclass
@@ -20,7 +22,7 @@ class Piece:
     part: Part
     frame: Array  # to the scene
     solid: Manifold
-    placement: Placement | None  # None for anything but a drawer, door, handle or knob
+    placement: Placement | None  # None for anything but a drawer, door, lid, cap, handle or knob
 
     @property
     def in_scene(self) -> Manifold:
@@ -53,7 +55,7 @@ def frame_facing(out: Array, origin: Array, across: Array | None = None) -> Arra
 
 
 def _outward(part: Part) -> Array:
-    if part.kind != "door":
+    if part.kind not in HINGED:
         return part.joint.axis
     normals, areas = normals_and_areas(part.triangles)
     broad = normals[areas.argmax()]
@@ -74,4 +76,6 @@ def piece_of(part: Part) -> Piece:
     hinge = SIDES[2 * across + int(box[:, across].mean() < 0)]
     turns = part.kind == "knob" and part.joint.type == "hinge"
     placement = Placement(KINDS[part.kind], "plain", box, hinge=hinge, turns=turns) if part.kind in KINDS else None
+    if part.kind in ("lid", "cap"):
+        placement = Placement(PIECE, "block", box, hinge=hinge, motion=part.joint.moved(np.linalg.inv(frame)))
     return Piece(part, frame, solid, placement)

@@ -16,7 +16,7 @@ from ..solids import arrays_of, box_of, grown, tidied
 from ..soup import Soup, normals_and_areas, size
 from ..walls import thinnest_wall
 from . import hardware
-from .piece import Piece, frame_facing, piece_of
+from .piece import HINGED, Piece, frame_facing, piece_of
 from .refit import refit
 from .settings import PrintSettings
 
@@ -94,7 +94,7 @@ def prepare(body: Array, parts: list[Part], settings: PrintSettings, only: Colle
         [body, *(part.triangles for part in parts if part.name not in pieces and part.parent not in pieces)]
     )
     needs_cabinet = settings.prints_hardware and any(
-        part.kind == "door" or part.parent not in pieces for part in wanted
+        part.kind in HINGED or part.parent not in pieces for part in wanted
     )
     cabinet = _cabinet(body, list(pieces.values()), settings) if settings.cabinet or needs_cabinet else None
 
@@ -110,7 +110,7 @@ def prepare(body: Array, parts: list[Part], settings: PrintSettings, only: Colle
     shown = settings.cabinet
     hardware_on = cabinet if settings.prints_hardware else None
     for piece in pieces.values():
-        if piece.part.kind == "door" and hardware_on:
+        if piece.part.kind in HINGED and hardware_on:
             hardware.hinge(piece, hardware_on, [other for other in pieces.values() if other is not piece], settings)
             shown = True
         elif piece.part.kind == "drawer" and hardware_on:

@@ -6,7 +6,7 @@ import numpy as np
 
 from ..articulation import Array
 from ..drawers import plate_back, with_front
-from ..fit import cut, fit_box, reaching
+from ..fit import cut, fit_box, reaching, socket
 from ..kinds import DRAWER
 from ..pocket import with_pocket
 from ..seat import seat
@@ -60,6 +60,13 @@ def _door(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
     piece.solid = cut(solid, piece.placement, furniture, settings.clearance)
 
 
+def _cap(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+    box = box_of(piece.solid)
+    mouth, covered = np.array([0, 0, box[0, 2]]), furniture.inside(box).reshape(-1, 3)
+    if len(covered):
+        piece.solid -= socket(covered - mouth, settings.clearance).translate(tuple(mouth))
+
+
 def fixing_points(piece: Piece) -> Array:
     """The x and y of a grip's screws or pegs: a knob's axis, or the middle of a handle's two outer feet."""
     assert piece.placement
@@ -100,9 +107,11 @@ def _spread(vertices: Array, along: int, feet: Array, centres: float) -> Array:
 
 def refit(piece: Piece, furniture: Array, fixed: Array, settings: PrintSettings) -> None:
     """`furniture` is all that the part must clear, and `fixed` the share of that which never moves."""
-    if piece.placement is None:
+    if piece.placement is None or piece.part.kind == "lid":
         return
-    if piece.placement.kind.is_grip:
+    if piece.part.kind == "cap":
+        _cap(piece, piece.sees(furniture), settings)
+    elif piece.placement.kind.is_grip:
         _grip(piece, piece.sees(furniture), settings)
     elif piece.placement.kind is DRAWER:
         if size(piece.placement.box)[2] > 0.05:

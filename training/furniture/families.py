@@ -88,10 +88,10 @@ def _round(placement: Placement, rng: Generator) -> list[Primitive]:
     """A porthole: a disc that steps or swells towards its middle."""
     shoulder, boss = rng.uniform(0.55, 0.8), rng.uniform(0.55, 0.75)
     outline = [(0, 0), (1, 0), (1, shoulder - 0.2), (0.94, shoulder), (boss, shoulder), (boss - 0.12, 1), (0, 1)]
-    return [_turned(placement.box, np.array(outline))]
+    return [turned(placement.box, np.array(outline))]
 
 
-def _turned(box: Array, outline: Array) -> Turned:
+def turned(box: Array, outline: Array) -> Turned:
     """An outline whose radius and height each run to 1, fitted to a box."""
     return Turned(box.mean(axis=0), outline * [size(box)[0] / 2, size(box)[2]] + [0, box[0, 2]])
 
@@ -153,7 +153,7 @@ def _cup(placement: Placement, rng: Generator) -> list[Primitive]:
     return [Hood(placement.box, rng.uniform(0.0048, 0.006))]
 
 
-def _ogee(start: tuple[float, float], end: tuple[float, float], skew: float) -> Array:
+def ogee(start: tuple[float, float], end: tuple[float, float], skew: float) -> Array:
     """An S-curve between two points of an outline, upright at both."""
     share = np.linspace(0, 1, 13)[1:]
     swell = (1 - np.cos(np.pi * share**skew)) / 2
@@ -169,8 +169,8 @@ def _pull(placement: Placement, rng: Generator) -> list[Primitive]:
     dome = np.column_stack(
         [np.cos(angle).round(9) ** rng.uniform(0.75, 1.2), widest[1] + (1 - widest[1]) * np.sin(angle)]
     )
-    flanks = _ogee(foot, neck, rng.uniform(0.75, 1.0)), _ogee(neck, widest, rng.uniform(0.9, 1.35))
-    return [_turned(placement.box, np.vstack([[0, -0.3], [foot[0], -0.3], foot, *flanks, dome]))]
+    flanks = ogee(foot, neck, rng.uniform(0.75, 1.0)), ogee(neck, widest, rng.uniform(0.9, 1.35))
+    return [turned(placement.box, np.vstack([[0, -0.3], [foot[0], -0.3], foot, *flanks, dome]))]
 
 
 def _dial(placement: Placement, rng: Generator) -> list[Primitive]:
@@ -180,7 +180,7 @@ def _dial(placement: Placement, rng: Generator) -> list[Primitive]:
     top, taper, edge = rng.uniform(0.4, 0.6) if ribbed else 1.0, 1 - 0.16 * rng.random() ** 2, rng.uniform(0.04, 0.1)
     angle = np.linspace(0, np.pi / 2, 5)
     rim = np.column_stack([taper - edge * (1 - np.cos(angle)), top - edge * (1 - np.sin(angle))])
-    drum = _turned(box, np.vstack([[0, -0.3], [1, -0.3], [1, 0], rim, [0, top]]))
+    drum = turned(box, np.vstack([[0, -0.3], [1, -0.3], [1, 0], rim, [0, top]]))
     if not ribbed:
         return [drum]
     half = np.array([max(0.0022, width * rng.uniform(0.08, 0.12)), width / 2 * (taper - edge) * 0.9, proud / 2])

@@ -26,7 +26,6 @@ CATEGORIES: dict[str, tuple[Callable[[Draft], None], float, bool]] = {
     "washer": (appliances.washer, 3, True),
     "safe": (appliances.safe, 2, True),
 }
-TO_SCENE = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # Z up, facing -Y
 
 
 @dataclass(frozen=True)

@@ -108,6 +108,40 @@ class Turned:
 
 
 @dataclass(frozen=True)
+class Bored:
+    """One solid less another. Its mesh shows only the outside."""
+
+    outer: Primitive
+    bore: Primitive
+
+    def triangles(self) -> Array:
+        return self.outer.triangles()
+
+    def distance(self, lattice: Lattice) -> Array:
+        return np.maximum(self.outer.distance(lattice), -self.bore.distance(lattice))
+
+
+@dataclass(frozen=True)
+class Vault:
+    """Half an elliptic cylinder along x, on upright sides that are `shoulder` of the box's height."""
+
+    box: Array
+    shoulder: float
+
+    def triangles(self) -> Array:
+        angle = np.linspace(0, np.pi, 11)
+        y, z = (1 + np.cos(angle)) / 2, self.shoulder + (1 - self.shoulder) * np.sin(angle)
+        arch, hub = np.array([np.r_[1, y, 0], np.r_[0, z, 0]]), np.tile([[0.5], [0]], 13)
+        rings = [np.vstack([np.full(13, x), ring]).T for x, ring in ((0, hub), (0, arch), (1, arch), (1, hub))]
+        return _skin(self.box[0] + np.array(rings) * (self.box[1] - self.box[0]))
+
+    def distance(self, lattice: Lattice) -> Array:
+        _, y, z = ((nodes - low) / (high - low) for nodes, (low, high) in zip(_nodes(lattice), self.box.T, strict=True))
+        arch = np.hypot(2 * y - 1, np.maximum(z - self.shoulder, 0) / (1 - self.shoulder)) - 1
+        return np.maximum(Block(self.box).distance(lattice), (arch * NODES / 2).astype(np.float32))
+
+
+@dataclass(frozen=True)
 class Tube:
     """A rounded rectangle swept along a path in the xz plane at height y, cut off at x = `ends`."""
 

@@ -1,0 +1,1 @@
+"""Describe Object: a whole articulated object from words or a picture (ArtFormer)."""

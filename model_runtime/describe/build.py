@@ -1,0 +1,183 @@
+"""From a tree to an object: a hollowed body, and parts that Complete Part's fit and check have passed."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+from manifold3d import Manifold, OpType
+
+from ..articulation import Array, Part, descendants, fixed_joint, transform, unique_name
+from ..check import carrying, check, crossing, is_one_solid
+from ..errors import PartError
+from ..fit import cut, fit_box, socket
+from ..furnish import apart_when_open
+from ..furniture import Site
+from ..kinds import MIN_WALL
+from ..place import suited_size
+from ..placement import Placement
+from ..printing.piece import frame_facing
+from ..seat import seat
+from ..solids import arrays_of, block, box_of, grown, tidied
+from ..soup import BOX_CORNERS, BOX_FACES, OUTWARD, Soup, bounds, overlapping, size
+from .layout import Layout
+from .shapes import Shaper
+from .vocabulary import FIXED, GRIPS
+
+KNIT = 1e-6  # pieces are grown by this, so that they unite
+CAP_WALL = 3 * MIN_WALL
+ROOT = 0
+
+
+def _shifted(offset: Array) -> Array:
+    matrix = np.eye(4)
+    matrix[:3, 3] = offset
+    return matrix
+
+
+def _united(layout: Layout, shaper: Shaper, hollow: bool) -> Manifold:
+    solids = []
+    for number in layout.having(*FIXED):
+        node = layout.tree[number]
+        solid = grown(shaper.solid(layout.placement(number), node), KNIT)
+        if hollow and node.label.role == "carcass":
+            solid = Manifold.batch_boolean([solid, *map(block, layout.cavities(number))], OpType.Subtract)
+        solids += [solid.translate(tuple(offset)) for offset in layout.offsets(number)]
+    return tidied(Manifold.batch_boolean(solids, OpType.Add))
+
+
+def unfitted(layout: Layout, shaper: Shaper) -> list[Part]:
+    """The networks' own object: every shape in its node's box, with nothing cut, moved or checked."""
+    parts = [Part("0", "body", "", *arrays_of(_united(layout, shaper, hollow=False)), fixed_joint())]
+    for number in layout.having("drawer", "door", "lid", "cap", *GRIPS):
+        node, placement = layout.tree[number], replace(layout.placement(number), box=layout.boxes[number])
+        parent = node.parent if layout.tree[node.parent].label.role in ("drawer", "door") else ROOT
+        arrays = arrays_of(shaper.solid(placement, node))
+        parts.append(Part(str(number), node.label.role, node.label.style, *arrays, placement.joint, str(parent)))
+    return parts
+
+
+@dataclass
+class Builder:
+    """`parts` holds what is made so far by its node, and begins with the kept ones. All is in the object's frame."""
+
+    layout: Layout
+    shaper: Shaper
+    parts: dict[int, Part]
+    placements: dict[int, Placement] = field(default_factory=dict)
+
+    def _around(self, *leaving_out: int) -> Soup:
+        """The parts made so far, and the boxes of the fronts still to come."""
+        coming = [n for n in self.layout.having("drawer", "door") if n not in self.parts and n not in leaving_out]
+        boxes = (self.layout.front(n)[BOX_CORNERS, np.arange(3)][BOX_FACES] for n in coming)
+        return Soup(np.concatenate([*(p.triangles for n, p in self.parts.items() if n not in leaving_out), *boxes]))
+
+    def _add(self, number: int, part: Part, placement: Placement) -> None:
+        node = self.layout.tree[number]
+        name = unique_name(node.label.role, {other.name for other in self.parts.values()})
+        parent = self.parts.get(node.parent, self.parts[ROOT]).name
+        self.parts[number], self.placements[number] = (
+            replace(part, name=name, kind=node.label.role, parent=parent),
+            placement,
+        )
+
+    def _body(self) -> None:
+        name = self.layout.tree[ROOT].label.name
+        body = Part("body", "body", name, *arrays_of(_united(self.layout, self.shaper, hollow=True)), fixed_joint())
+        self.parts[ROOT] = (
+            body if len(body.faces) and is_one_solid(body) else replace(body, faults=("is not one solid",))
+        )
+
+    def _front(self, number: int) -> None:
+        around, clearance, node = self._around(number), self.layout.clearance, self.layout.tree[number]
+        placement = fit_box(self.layout.placement(number), around, clearance)
+        solid = cut(self.shaper.solid(placement, node), placement, around, clearance)
+        part = check(solid, placement, Site(around, np.eye(4)), clearance)
+        if node.label.role == "door":
+            wanted = max(node.joint_in(placement.box).limit, np.pi / 2)
+            part = replace(part, joint=replace(part.joint, limit=min(part.joint.limit, wanted)))
+        self._add(number, part, placement)
+
+    def _lid(self, number: int) -> None:
+        around, node, box = self._around(number), self.layout.tree[number], self.layout.boxes[number].copy()
+        box[0, 1] = around.bounds[1, 1] + self.layout.clearance
+        if size(box)[1] < 2 * MIN_WALL:
+            raise PartError("The lid has no room on its body.")
+        placement = replace(self.layout.placement(number), box=box, motion=node.joint_in(box))
+        solid = self.shaper.solid(placement, node)
+        self._add(number, check(solid, placement, Site(around, np.eye(4)), self.layout.clearance), placement)
+
+    def _cap(self, number: int) -> None:
+        """Hollowed to slide over what it covers, and made larger if that would leave it no wall."""
+        placement, clearance, body = self.layout.placement(number), self.layout.clearance, self.parts[ROOT]
+        axis, node, box = placement.joint.axis, self.layout.tree[number], placement.box.copy()
+        along = int(axis.argmax())
+        box[0, along] += clearance
+        frame = frame_facing(axis, axis * box[0, along])
+        covered = transform(
+            np.linalg.inv(frame), Soup(body.triangles).inside(box + OUTWARD * (1 - axis)).reshape(-1, 3)
+        )
+        if not len(covered) or axis.min() < 0:
+            raise PartError("The cap covers nothing.")
+        hollow = socket(covered, clearance).transform(np.array(frame[:3]))
+        least = box_of(hollow) + OUTWARD * CAP_WALL
+        least[0, along] = box[0, along]
+        box = np.array([np.minimum(box[0], least[0]), np.maximum(box[1], least[1])])
+        placement = replace(placement, box=box, motion=node.joint_in(box))
+        solid = tidied(self.shaper.solid(placement, node) - hollow)
+        self._add(number, check(solid, placement, Site(self._around(number), np.eye(4)), clearance), placement)
+
+    def _grip(self, number: int) -> None:
+        """Made in a frame that stands on the surface under it, as a marked one is."""
+        node, placement = self.layout.tree[number], self.layout.placement(number)
+        sides = size(placement.box)  # a safe's dial is larger than any on furniture
+        sides = sides[[0, 0, 2]] if placement.turns else suited_size(placement, size(placement.lying.box))
+        centre = placement.box.mean(axis=0)
+        host = self.parts[node.parent if node.parent in self.parts else ROOT]
+        face = Soup(host.triangles).near(np.column_stack([placement.box[:, :2], [-np.inf, np.inf]]))
+        if not len(face):
+            raise PartError(f"The {node.label.role} stands on nothing.")
+        to_object = _shifted(np.array([*centre[:2], face[..., 2].max()]))
+        placement = replace(placement, box=np.column_stack([OUTWARD * sides[:2] / 2, [0, sides[2]]]))
+        near = self._around(number).near(transform(to_object, placement.box) + OUTWARD * 0.06)
+        site = Site(Soup(near - to_object[:3, 3]), to_object)
+        solid, placement = seat(self.shaper.solid(placement, node), placement, site.furniture)
+        self._add(
+            number,
+            check(solid, placement, site, self.layout.clearance),
+            replace(placement, box=transform(to_object, placement.box)),
+        )
+
+    def _require_in_place(self, number: int) -> None:
+        """A kept part may have been edited or moved since it was checked."""
+        part, cell = self.parts[number], self.layout.boxes[number]
+        if part.kind not in GRIPS and not overlapping(bounds(part.vertices), cell):
+            raise PartError(f"The kept {part.kind} has been moved out of its place on the body.")
+        if crossing(part.triangles, self._around(number)) is not None:
+            self.parts[number] = replace(part, faults=("collides with the new parts",))
+
+    def _in_motion(self, number: int, kept: bool) -> Part:
+        """Checked again, with what it carries, against all the rest. A kept part must keep all of its motion."""
+        part, carried = self.parts[number], descendants(self.parts[number], self.parts.values())
+        family = [n for n, other in self.parts.items() if any(other is one for one in (part, *carried))]
+        free = carrying(part, carried, Site(self._around(*family), np.eye(4)))
+        if kept and free.joint.limit < part.joint.limit - 1e-4:
+            return replace(part, faults=("would lose some of its motion",))
+        return replace(part, faults=free.faults) if kept else free
+
+    def build(self) -> None:
+        """Stops at the first part that has a fault."""
+        kept, makers = set(self.parts), {"lid": self._lid, "cap": self._cap, "drawer": self._front, "door": self._front}
+        if ROOT not in kept:
+            self._body()
+        for role, make in (makers | dict.fromkeys(GRIPS, self._grip)).items():
+            for number in self.layout.having(role):
+                if any(part.faults for part in self.parts.values()):
+                    return
+                if number not in kept:
+                    make(number)
+        for number in kept - {ROOT}:
+            self._require_in_place(number)
+        for number in self.layout.having(*makers):
+            if not self.parts[number].faults:
+                self.parts[number] = self._in_motion(number, number in kept)
+        apart = zip(self.parts, apart_when_open(list(self.parts.values())), strict=True)
+        self.parts |= {number: part for number, part in apart if number not in kept}

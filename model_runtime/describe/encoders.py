@@ -1,0 +1,102 @@
+"""The frozen, pretrained encoders of words and of pictures. Nothing is fetched without consent."""
+
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from ..articulation import Array
+from ..errors import PartError
+
+WORDS, PICTURES = "google-t5/t5-small", "facebook/dinov2-small"
+PATCH_LAYER = 6
+MEAN, SPREAD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
+
+
+@dataclass(frozen=True)
+class Source:
+    folder: str = ""  # holds each encoder in a folder of its name; by default, Hugging Face's cache does
+    allow_download: bool = False
+
+    def find(self, name: str) -> Path:
+        from huggingface_hub import snapshot_download
+
+        if self.folder:
+            place = Path(self.folder).expanduser() / Path(name).name
+            if not (place / "model.safetensors").is_file():
+                raise PartError(f"{place} does not hold the encoder {name}: its model.safetensors and JSON files.")
+            return place
+        for offline in (True, False)[: 1 + self.allow_download]:
+            try:
+                wanted = ["model.safetensors", "config.json", "tokenizer*.json"]
+                place = Path(snapshot_download(name, allow_patterns=wanted, local_files_only=offline))
+            except Exception as error:  # the hub and its HTTP client each fail in their own ways
+                if not offline:
+                    raise PartError(f"The encoder {name} cannot be downloaded from huggingface.co: {error}") from error
+                continue
+            if (place / "model.safetensors").is_file():
+                return place
+        raise PartError(
+            f"The encoder {name} must be downloaded once from huggingface.co. Consent with --allow-download or, in "
+            "Blender, with Preferences > System > Allow Online Access; or name a folder that holds it."
+        )
+
+
+def _transformers() -> Any:
+    try:
+        import transformers
+    except ImportError as error:
+        raise PartError("Describe Object needs the encoders' library: pip install '.[describe]'.") from error
+    transformers.logging.set_verbosity_error()
+    transformers.logging.disable_progress_bar()
+    return transformers
+
+
+def _frozen(loader: Any, place: Path, device: torch.device) -> Any:
+    model = loader.from_pretrained(place, use_safetensors=True, local_files_only=True)
+    return model.to(device).eval().requires_grad_(False)
+
+
+class WordEncoder:
+    def __init__(self, source: Source, device: torch.device, name: str = WORDS) -> None:
+        library = _transformers()
+        place = source.find(name)
+        self.tokenizer = library.AutoTokenizer.from_pretrained(place, local_files_only=True, trust_remote_code=False)
+        self.model = _frozen(library.T5EncoderModel if "t5" in name else library.BertModel, place, device)
+
+    def tokens(self, prompts: list[str]) -> Any:
+        return self.tokenizer([prompt.lower() for prompt in prompts], padding=True, return_tensors="pt")
+
+    def __call__(self, tokens: Any) -> tuple[Tensor, Tensor]:
+        """Features, (prompts, tokens, width), and which of the tokens are no padding."""
+        ids, present = (tokens[key].to(self.model.device) for key in ("input_ids", "attention_mask"))
+        return self.model(input_ids=ids, attention_mask=present).last_hidden_state, present.bool()
+
+
+class PictureEncoder:
+    def __init__(self, source: Source, device: torch.device) -> None:
+        self.model = _frozen(_transformers().Dinov2Model, source.find(PICTURES), device)
+
+    def _run(self, pixels: Array, layers: int) -> tuple[Tensor, Tensor]:
+        scaled = torch.as_tensor((pixels / np.float32(255) - MEAN) / SPREAD).permute(0, 3, 1, 2)
+        tokens = self.model.embeddings(scaled.to(self.model.device, self.model.dtype))
+        for number, layer in enumerate(self.model.encoder.layer[:layers], 1):
+            tokens = layer(tokens)
+            if number == PATCH_LAYER:
+                patches = tokens[:, 1:].unflatten(1, (pixels.shape[1] // 14, -1))
+        return patches, torch.nn.functional.normalize(self.model.layernorm(tokens[:, 0]), dim=1)
+
+    def patches(self, pixels: Array) -> Tensor:
+        """From (pictures, rows, columns, RGB). A middle layer still knows edges, which counting needs."""
+        return self._run(pixels, PATCH_LAYER)[0]
+
+    def __call__(self, pixels: Array) -> tuple[Tensor, Tensor]:
+        """The patches, and a unit vector for what each picture is of."""
+        return self._run(pixels, len(self.model.encoder.layer))
+
+
+word_encoder, picture_encoder = cache(WordEncoder), cache(PictureEncoder)

@@ -1,0 +1,48 @@
+"""Plain colours for a whole object, which has no furniture to take its materials from."""
+
+import numpy as np
+
+from ..answers import GLASS
+from ..articulation import Array, Part
+from ..looks import panes
+from ..soup import OUTWARD, bounds
+from .layout import Layout
+
+# Red, green, blue and how metallic.
+FINISHES = {
+    "Wood": (0.5, 0.3, 0.14, 0.0),
+    "Enamel": (0.8, 0.8, 0.78, 0.0),
+    "Metal": (0.6, 0.6, 0.62, 1.0),
+    "Slate": (0.13, 0.15, 0.17, 0.0),
+    "Plastic": (0.1, 0.3, 0.6, 0.0),
+    "Black": (0.015, 0.015, 0.02, 0.0),
+}
+WOOD, ENAMEL, METAL, SLATE, PLASTIC, BLACK = range(len(FINISHES))
+OF_CATEGORY = {
+    "storage": WOOD,
+    "table": WOOD,
+    "box": WOOD,
+    "safe": SLATE,
+    "laptop": METAL,
+    "bottle": PLASTIC,
+    "usb": PLASTIC,
+}
+OF_KIND = {"handle": METAL, "knob": METAL, "cap": ENAMEL}
+OF_PIECE = {"burner": BLACK, "keypad": SLATE, "buttons": SLATE, "plug": METAL}
+PANES = {"glazed": (2, GLASS), "appliance": (2, BLACK), "screen": (1, BLACK)}  # the axis that each looks along
+
+
+def finishes(part: Part, layout: Layout) -> Array:
+    """For each face of a part in the object's frame, its place in FINISHES, or GLASS."""
+    usual = OF_CATEGORY.get(layout.tree[0].label.category, ENAMEL)
+    faces = np.full(len(part.faces), OF_KIND.get(part.kind, usual))
+    if part.style in PANES and len(faces):
+        axis, finish = PANES[part.style]
+        faces[panes(part.triangles, bounds(part.vertices), axis)] = finish
+    for piece in layout.having("piece") if part.kind == "body" else ():
+        placement = layout.placement(piece)
+        for offset in layout.offsets(piece) if placement.style in OF_PIECE else ():
+            low, high = placement.box + offset + OUTWARD * 1e-5
+            apart = np.abs(part.triangles - np.clip(part.triangles, low, high)).max(axis=(1, 2)) > 0
+            faces[~apart] = OF_PIECE[placement.style]
+    return faces

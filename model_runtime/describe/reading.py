@@ -1,0 +1,66 @@
+"""What the transformer attends to: a prompt or a picture, once it is known to be of something that can be made."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from ..articulation import Array
+from ..errors import PartError
+from ..networks.articulation import ArticulationTransformer
+from ..request import Wish
+from .encoders import Source, picture_encoder, word_encoder
+from .grow import root_odds
+from .picture import framed, read_picture
+from .vocabulary import CAN_MAKE, MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
+
+LONGEST_PROMPT = 2000
+LEAST_LIKENESS = 0.3
+
+
+@dataclass(frozen=True)
+class Reading:
+    memory: torch.Tensor
+    words: list[str]
+    word_of: Array  # for each token of the memory, the word that it is in; -1 for none
+
+    def shares(self, attention: tuple[float, ...]) -> list[tuple[str, float]]:
+        totals = np.bincount(self.word_of + 1, attention, len(self.words) + 1)[1:]
+        return list(zip(self.words, (totals / max(totals.sum(), 1e-9)).round(3).tolist(), strict=True))
+
+
+def _of_prompt(prompt: str, network: ArticulationTransformer, source: Source) -> Reading:
+    if len(prompt) > LONGEST_PROMPT:
+        raise PartError(f"The prompt has {len(prompt):,} characters, and the limit is {LONGEST_PROMPT:,}.")
+    words = prompt.split()
+    if not re.search(r"\w", prompt):
+        raise PartError(f"The prompt is empty. {CAN_MAKE}")
+    encoder = word_encoder(source, network.slots.device)
+    tokens = encoder.tokens([" ".join(words)])
+    memory = network.words(*encoder(tokens))
+    odds = root_odds(network, memory)
+    if odds[TOO_MANY] > 0.5:
+        raise PartError(
+            f"That is too many: an object can have {MOST_FRONTS} drawers and doors, {MOST_DOORS} of them doors."
+        )
+    if odds[UNKNOWN] > 0.5:
+        raise PartError(f"The prompt does not name anything that PhysPart knows. {CAN_MAKE}")
+    word_of = [-1 if word is None else min(word, len(words) - 1) for word in tokens.word_ids()]
+    return Reading(memory, words, np.array(word_of))
+
+
+def _of_picture(path: Path, network: ArticulationTransformer, source: Source) -> Reading:
+    pixels = framed(read_picture(path))
+    patches, subject = picture_encoder(source, network.slots.device)(pixels[None])
+    if (network.likenesses @ subject[0]).max() < LEAST_LIKENESS or np.ptp(pixels, axis=(0, 1)).max() < 8:
+        raise PartError(f"The picture {path.name} does not show anything that PhysPart knows. {CAN_MAKE}")
+    memory = network.picture(patches)[0]
+    return Reading(memory, [], np.full(memory.shape[1], -1))
+
+
+@torch.no_grad()
+def read(wish: Wish, network: ArticulationTransformer) -> Reading:
+    source = Source(wish.encoders, wish.allow_download)
+    return _of_picture(Path(wish.image), network, source) if wish.image else _of_prompt(wish.prompt, network, source)

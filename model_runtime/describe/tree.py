@@ -1,0 +1,102 @@
+"""The articulation tree. A node is a row of small whole numbers, which stand for its box, joint and geometry code.
+
+An object's frame has x across, y up and z out of its front, in metres at the size that it is made at.
+"""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from ..articulation import Array, Joint
+from ..soup import OUTWARD, size
+from .vocabulary import CELLS, GRIPS, LABELS, Label
+
+# A node's slots. DRAWERS and DOORS are its plan: how many it is going to carry.
+LABEL, DRAWERS, DOORS = range(3)
+PLAN, BOX, CODE = slice(1, 3), slice(3, 9), slice(12, 16)
+AXIS, PIVOT, LIMIT = 9, 10, 11
+SLOTS = 16
+GRID = 120  # divides by 2 to 6, so equal fronts share a face exactly
+DEPTH = 4  # body, carcass, front, grip
+LENGTHS = np.geomspace(0.005, 3.2, GRID + 1)
+DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
+
+
+def length_step(metres: float) -> int:
+    return int(np.abs(np.log(LENGTHS / metres)).argmin())
+
+
+def _used(label: Label) -> list[bool]:
+    numbers = {"body": 3, "niche": 4, "none": 0}.get(label.role, 5 if label.role in (*CELLS, *GRIPS) else 6)
+    moves = label.role in ("drawer", "door", "lid", "cap") or label.name == "dial"
+    plans = label.role in ("body", "carcass")
+    return [True, *2 * [plans], *(n < numbers for n in range(6)), *3 * [moves], *4 * [bool(label.style)]]
+
+
+USED = np.array([_used(label) for label in LABELS])  # the slots that each label has; the others are 0
+
+
+@dataclass(frozen=True)
+class Node:
+    """BOX holds, for a body: width, height and depth, as steps of LENGTHS. For a grip: its centre's x and y as
+    GRIDths of its parent, then its three sizes. Else: left, top, right and bottom as GRIDths of its parent, then a
+    front's thickness, or a piece's back and front.
+    """
+
+    values: tuple[int, ...]
+    parent: int  # -1 for the root
+    kept: bool = False  # given, where the others are generated
+    attention: tuple[float, ...] = field(default=(), compare=False)  # to each token of the prompt
+
+    @property
+    def label(self) -> Label:
+        return LABELS[self.values[LABEL]]
+
+    @property
+    def count(self) -> Array:
+        """The drawers and doors that it is, or plans to carry."""
+        return np.add(self.values[PLAN], [self.label.role == "drawer", self.label.role == "door"])
+
+    def box_in(self, parent: Array) -> Array:
+        numbers, role = np.array(self.values[BOX]), self.label.role
+        if role in GRIPS:
+            centre, (*face, proud) = parent[0, :2] + size(parent)[:2] * numbers[:2] / GRID, LENGTHS[numbers[2:5]]
+            return np.column_stack([centre + OUTWARD * face / 2, parent[1, 2] + np.array([0, proud])])
+        box = parent[0] + size(parent) * numbers[np.array([[0, 3, 4], [2, 1, 5]])] / GRID
+        if role in CELLS:
+            box[:, 2] = parent[1, 2] - LENGTHS[numbers[4]], parent[1, 2]
+        return box
+
+    def joint_in(self, box: Array) -> Joint:
+        """A slide's limit counts the box's length along it in 30ths, and a hinge's is in steps of three degrees."""
+        turns, direction = divmod(self.values[AXIS], len(DIRECTIONS))
+        origin = box[0] + size(box) * np.array(np.unravel_index(self.values[PIVOT], (3, 3, 3))) / 2
+        if not USED[self.values[LABEL], AXIS]:
+            return Joint("fixed", box.mean(axis=0), DIRECTIONS[2])
+        if turns:
+            return Joint("hinge", origin, DIRECTIONS[direction], float(np.radians(3 * self.values[LIMIT])))
+        return Joint("slide", origin, DIRECTIONS[direction], size(box)[direction % 3] * self.values[LIMIT] / 30)
+
+
+Tree = list[Node]  # parents come before their children, and siblings in order
+
+
+def overall_size(tree: Tree) -> Array:
+    return LENGTHS[list(tree[0].values[BOX][:3])]
+
+
+def boxes_of_tree(tree: Tree, overall: Array) -> list[Array]:
+    """The object stands on y = 0, centred in x and z."""
+    boxes = [np.array([[-0.5, 0, -0.5], [0.5, 1, 0.5]]) * overall]
+    for node in tree[1:]:
+        boxes.append(node.box_in(boxes[node.parent]))
+    return boxes
+
+
+def rearranged(tree: Tree, order: list[int]) -> Tree:
+    """Those nodes, in that order."""
+    return [replace(tree[old], parent=order.index(tree[old].parent) if old else -1) for old in order]
+
+
+def children(tree: Tree, parent: int) -> list[int]:
+    return [number for number, node in enumerate(tree) if node.parent == parent]

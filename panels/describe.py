@@ -1,0 +1,63 @@
+"""The sidebar's panels for Describe Object."""
+
+from bpy.types import Context
+
+from ..physpart_blender import objects, rig, session
+from .sidebar import Panel, draw_report, draw_running
+
+MOST_WORDS = 12
+
+
+class DescribePanel(Panel):
+    bl_idname = "PHYSPART_PT_describe"
+    bl_label = "Describe"
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        layout, asked, state = self.layout, context.scene.physpart.describing, session.current
+        layout.row().prop(asked, "source", expand=True)
+        layout.prop(asked, "prompt" if asked.source == "WORDS" else "image", text="")
+        column = layout.column(align=True)
+        for index, side in enumerate(("Width", "Depth", "Height")):
+            column.prop(asked, "size", index=index, text=side if asked.size[index] else f"Any {side}")
+        column = layout.column(align=True)
+        for name in ("variety", "seed", "count"):
+            column.prop(asked, name)
+        row = layout.row(align=True)
+        row.scale_y = 1.6
+        if state.job:
+            draw_running(row)
+        else:
+            row.operator("physpart.describe", icon="MOD_BUILD")
+        if state.message and state.describing:
+            draw_report(layout, context)
+
+
+class EditPanel(Panel):
+    bl_idname = "PHYSPART_PT_edit"
+    bl_parent_id = DescribePanel.bl_idname
+    bl_label = "Edit"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return objects.body_of(context.object) is not None
+
+    def draw(self, context: Context) -> None:
+        body, part = objects.body_of(context.object), rig.active_part(context)
+        column = self.layout.column(align=True)
+        column.prop(body, "physpart_keep", text="Keep the Body")
+        if part:
+            column.prop(rig.carrier_of(part.parent.parent) or part, "physpart_keep", text="Keep This Part")
+        column = self.layout.column(align=True)
+        column.operator("physpart.regenerate")
+        column.operator("physpart.regenerate", text="Next Variation", icon="FILE_REFRESH").vary = True
+        shares = objects.stored(body)["attention"].get((part or body).get(objects.NODE), [])
+        strongest = sorted(sorted(range(len(shares)), key=lambda word: -shares[word][1])[:MOST_WORDS])
+        column = self.layout.column(align=True)
+        if shares:
+            column.label(text="It attended to:")
+        for word, share in (shares[number] for number in strongest):
+            column.progress(factor=share, text=f"{word}  {share:.0%}")
+
+
+CLASSES = (DescribePanel, EditPanel)

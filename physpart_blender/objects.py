@@ -1,0 +1,144 @@
+"""Whole objects in the scene: adding one, reading what is kept of it, and putting new parts in place of the rest."""
+
+import json
+from dataclasses import replace
+from typing import Any
+
+import bpy
+import numpy as np
+from bpy.types import Context, Mesh, Object
+
+from ..model_runtime.answers import Described
+from ..model_runtime.articulation import Array, Part, fixed_joint, indexed
+from ..model_runtime.describe.finishes import FINISHES
+from ..model_runtime.errors import PartError
+from ..model_runtime.placement import TO_SCENE
+from . import recipe, rig
+from .assembly import gather
+from .cabinet import Batch, Cabinet
+from .parts import all_or_nothing, collection_for, discard
+from .surfacing import part_mesh, plain_material
+from .units import metres_per_unit, scaling
+
+TREE, NODE = "physpart_object", "physpart_node"
+
+
+def body_of(obj: Object | None) -> Object:
+    """The described object that this is a part of; None if there is none."""
+    while obj and TREE not in obj:
+        obj = obj.parent
+    return obj
+
+
+def stored(body: Object) -> dict[str, Any]:
+    return json.loads(body[TREE])
+
+
+def _parts_on(body: Object) -> list[Object]:
+    return [obj for obj in body.children_recursive if rig.is_part(obj)]
+
+
+def is_kept(obj: Object) -> bool:
+    """A front and its grips are kept together."""
+    front = rig.carrier_of(obj.parent.parent) or obj if rig.is_part(obj) else None
+    return any(one.physpart_keep for one in ((front, *_parts_on(front)) if front else (obj,)))
+
+
+def _nodes(body: Object) -> dict[str, Object]:
+    """Its parts by the names in its tree. A duplicate inherits a name, which the original keeps."""
+    named = sorted((obj for obj in _parts_on(body) if NODE in obj), key=lambda obj: obj.name, reverse=True)
+    return {obj[NODE]: obj for obj in (*named, body)}
+
+
+def _to_world(body: Object) -> Array:
+    """From the metres that the object was made in."""
+    matrix = rig.closed_matrix(body)
+    squares = matrix[:3, :3].T @ matrix[:3, :3]
+    if np.linalg.det(matrix) <= 0 or not np.allclose(squares / squares[0, 0], np.eye(3), atol=1e-4):
+        raise PartError(f"{body.name} is mirrored or unevenly scaled. Clear its scale, and give it a Size instead.")
+    return matrix @ scaling(1 / stored(body)["unit"])
+
+
+def kept_parts(context: Context, body: Object) -> list[Part]:
+    """As they are now, in the object's own frame and under the names in its tree."""
+    nodes, to_own = _nodes(body), np.linalg.inv(scaling(metres_per_unit(context.scene)) @ _to_world(body))
+    for obj in _parts_on(body):
+        carrier = rig.carrier_of(obj.parent.parent)
+        if obj not in nodes.values() and not (carrier and (is_kept(obj) or recipe.has_recipe(obj))):
+            raise PartError(f"{obj.name} was added to {body.name} later. Delete it or clear its joint's parent first.")
+    triangles, parts = gather(context, body, alone=True)
+    names = {obj.name: name for name, obj in nodes.items()}
+    kept = [part for part in parts if is_kept(bpy.data.objects[part.name])]
+    kept += [Part(body.name, "body", "", *indexed(triangles), fixed_joint())] * body.physpart_keep
+    if hidden := [part.name for part in kept if not len(part.faces)]:
+        raise PartError(f"{hidden[0]} is kept but has no visible faces. Show it, or stop keeping it.")
+    return [
+        replace(part, name=names.get(part.name, f"later {part.name}"), parent=names.get(part.parent)).moved(to_own)
+        for part in kept
+    ]
+
+
+def _palette() -> Cabinet:
+    """Stands in for furniture to take materials from: its nth triangle has the nth finish."""
+    materials = [
+        plain_material(f"PhysPart {name}", (*colour, 1), {"Base Color": (*colour, 1), "Metallic": metallic})
+        for name, (*colour, metallic) in FINISHES.items()
+    ]
+    count = len(materials)
+    return Cabinet(
+        np.zeros((count, 3, 3)), [Batch(0, [m.session_uid for m in materials], np.arange(count), np.zeros(count))]
+    )
+
+
+def _mesh(name: str, part: Part, described: Described, to_local: Array) -> Mesh:
+    return part_mesh(name, part, described.finishes[part.name], TO_SCENE, to_local, _palette())
+
+
+def _add_parts(context: Context, described: Described, nodes: dict[str, Object], to_world: Array) -> None:
+    """Those that are not among the `nodes` yet."""
+    body = nodes[described.parts[0].name]
+    for part in (part for part in described.parts if part.name not in nodes):
+        joint, name = part.joint.moved(to_world), f"{body.name} {part.kind.title()}"
+        mesh = _mesh(name, part, described, np.linalg.inv(rig.joint_frame(joint)) @ to_world)
+        nodes[part.name] = obj = bpy.data.objects.new(name, mesh)
+        collection_for(context, body).objects.link(obj)
+        rig.rig(obj, nodes[part.parent or ""], joint, part.kind)
+        obj[NODE] = part.name
+        if part.name in described.remakes:
+            recipe.store(obj, described.remakes[part.name], to_world, brought=False)
+
+
+def _remember(body: Object, described: Described, unit: float) -> None:
+    body[TREE] = json.dumps({"recipe": described.recipe, "attention": described.attention, "unit": unit})
+    body[NODE] = described.parts[0].name
+
+
+def add_object(context: Context, described: Described) -> Object:
+    """At the world's origin."""
+    unit, root = metres_per_unit(context.scene), described.parts[0]
+    with all_or_nothing():
+        name = root.style.title()
+        body = bpy.data.objects.new(name, _mesh(name, root, described, scaling(1 / unit)))
+        context.scene.collection.objects.link(body)
+        _remember(body, described, unit)
+        _add_parts(context, described, {root.name: body}, scaling(1 / unit))
+    return body
+
+
+def replace_unkept(context: Context, body: Object, described: Described) -> None:
+    """The kept parts' objects are not touched. Anything else that hung on an old part stays, on the body."""
+    unit, root = stored(body)["unit"], described.parts[0]
+    old = {obj for part in _parts_on(body) if not is_kept(part) for obj in (part, part.parent)}
+    old |= {obj for obj in body.children_recursive if rig.JOINT in obj and not obj.children}  # of deleted parts
+    nodes = {name: obj for name, obj in _nodes(body).items() if obj not in old}
+    with all_or_nothing():
+        mesh = body.data if body.physpart_keep else _mesh(body.name, root, described, scaling(1 / unit))
+        _add_parts(context, described, nodes, _to_world(body))
+    for child, world in {c: rig.closed_matrix(c) for obj in old for c in obj.children if c not in old}.items():
+        rig.hang(child, body, world)
+    discard(old)
+    before, body.data = body.data, mesh
+    if not before.users:
+        bpy.data.meshes.remove(before)
+    _remember(body, described, unit)
+    context.view_layer.update()

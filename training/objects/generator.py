@@ -1,0 +1,82 @@
+"""Draws a whole object: what it is, how many drawers and doors it has, and then its tree."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from itertools import count
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS
+from ..furniture.draft import pick, random_look
+from . import casework, things
+from .sketch import Sketch
+
+Counts = list[tuple[int, int]]
+
+
+class Design(NamedTuple):
+    build: Callable[[Sketch, str, float], bool]
+    odds: float
+    usual: Counts  # of drawers and doors, where nobody says
+    possible: Counts
+
+
+def _up_to(drawers: int, doors: int, least_doors: int = 0) -> Counts:
+    """Any counts, the small ones more often."""
+    return [
+        (a, b)
+        for a in range(drawers + 1)
+        for b in range(least_doors, doors + 1)
+        for _ in range((1 + (a < 5) + (a < 4)) * (1 + (b < 5) + (b < 3)) * (1 + 2 * (b == 0) + (a == 0)))
+        if a + b <= MOST_FRONTS and not (b and a > 9)
+    ]
+
+
+ANY, NONE = _up_to(MOST_FRONTS, MOST_DOORS), [(0, 0)]
+DESIGNS = {
+    "dresser": Design(casework.storage, 10, [(3, 0), (4, 0), (5, 0), (6, 0)], ANY + 3 * _up_to(10, 0)),
+    "sideboard": Design(casework.storage, 9, [(2, 2), (3, 3), (3, 2), (0, 3), (0, 4)], ANY),
+    "wardrobe": Design(
+        casework.storage, 7, [(0, 2), (0, 2), (2, 2), (0, 3), (1, 2)], _up_to(6, 6, 1) + _up_to(6, 0)[::3]
+    ),
+    "nightstand": Design(casework.storage, 6, [(1, 0), (2, 0), (3, 0), (1, 1)], _up_to(4, 2)),
+    "cabinet": Design(casework.storage, 15, [(0, 1), (0, 2), (1, 2), (2, 2), (1, 1)], ANY),
+    "tv stand": Design(casework.storage, 5, [(2, 0), (0, 2), (1, 2), (2, 2)], _up_to(6, 4)),
+    "file": Design(casework.storage, 3, [(2, 0), (3, 0), (4, 0)], 8 * _up_to(8, 0) + _up_to(4, 2)),
+    "bookcase": Design(casework.storage, 3, NONE, _up_to(4, 4)),
+    "table": Design(casework.table, 5, NONE, _up_to(4, 0) + [(5, 0), (6, 0)] * 3),
+    "coffee table": Design(casework.table, 2, NONE, _up_to(4, 0)),
+    "desk": Design(casework.desk, 11, [(0, 0), (1, 0), (2, 0), (3, 0), (4, 0)], _up_to(9, 2) + _up_to(4, 4)[::8]),
+    "microwave": Design(things.microwave, 2.5, [(0, 1)], [(0, 1)]),
+    "oven": Design(things.oven, 3.5, [(0, 1)], [(0, 1), (0, 1), (1, 1), (1, 1), (0, 2), (1, 2), (2, 1)]),
+    "dishwasher": Design(things.dishwasher, 2.2, [(0, 1)], [(0, 1)] * 7 + [(2, 0)]),
+    "fridge": Design(
+        things.fridge, 2, [(0, 1), (0, 2)], [(0, 1), (0, 2), (0, 2), (1, 2), (1, 1), (2, 2), (0, 3), (0, 4)]
+    ),
+    "safe": Design(things.safe, 2.5, [(0, 1)], [(0, 1)] * 4 + [(0, 2), (1, 1)]),
+    "box": Design(things.box, 2.2, NONE, [(0, 0), (0, 0), (1, 0), (2, 0), (3, 0)]),
+    "chest": Design(things.box, 1.5, NONE, [(0, 0), (0, 0), (0, 0), (1, 0), (2, 0)]),
+    "laptop": Design(things.laptop, 2, NONE, NONE),
+    "bottle": Design(things.bottle, 2.8, NONE, NONE),
+    "usb stick": Design(things.usb_stick, 2, NONE, NONE),
+}
+APPLIANCES = ("microwave", "oven", "dishwasher", "fridge", "safe")
+
+
+def sketch_of(rng: Generator, usual: bool = False, name: str | None = None) -> Sketch:
+    """With `usual`, its counts are those that people expect when they name no number."""
+    name = name or pick(rng, list(DESIGNS), [design.odds for design in DESIGNS.values()])
+    design, look = DESIGNS[name], random_look(rng, name in APPLIANCES)
+    if name in APPLIANCES:
+        look = replace(look, thickness=0.03, grip=look.grip or "bar", grip_size=np.array([0.3, 0.018, 0.045]))
+    else:
+        look = replace(look, thickness=0.019, door=pick(rng, ["slab", "shaker", "raised", "glazed"], [5, 2, 1, 1]))
+    for tries in count():
+        if tries % 40 == 0:
+            counts = pick(rng, design.usual if usual else design.possible)
+        sketch = Sketch(rng, look, *counts)
+        if design.build(sketch, name, 1 + 0.03 * max(tries % 40 - 4, 0)):
+            break
+    return sketch

@@ -1,0 +1,47 @@
+"""What the articulation transformer is trained to minimise."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from ...model_runtime.describe.questions import ANSWER, FORM, ROUND, START
+from ...model_runtime.describe.tree import CODE, LABEL, SLOTS, USED
+from ...model_runtime.describe.vocabulary import LABELS
+from ...model_runtime.networks.articulation import ArticulationTransformer
+from ..dataset import Batch
+from .examples import NO_ROUND
+
+PLAN_WEIGHT = 4.0  # of the root's label and counts: all else follows from them
+SLOTS_PER_OBJECT = 100
+
+
+def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, present: Tensor, codes: Tensor) -> Tensor:
+    """`codes` holds the geometry codes of real shapes for each label, (labels, shapes, books)."""
+    rows, asked = int(batch["paths"].max()) + 1, int((batch["questions"][..., ROUND] != NO_ROUND).sum(dim=1).max())
+    values, paths, questions = (
+        batch[name][:, :n].long() for name, n in (("values", rows), ("paths", rows), ("questions", asked))
+    )
+    objects = torch.arange(len(values), device=values.device)[:, None]
+    shapes = torch.randint(codes.shape[1], (len(values), len(LABELS)), device=values.device)  # siblings are alike
+    values[..., CODE.start : CODE.start + codes.shape[2]] = codes[
+        values[..., LABEL], shapes[objects, values[..., LABEL]]
+    ]
+    states = network(values, paths, questions, memory, present)[0]
+    real = (questions[..., ROUND] != NO_ROUND) & ~batch["kept"][objects, questions[..., ANSWER]]
+    answers = values[objects, questions[..., ANSWER]][real]
+    used = torch.as_tensor(USED, device=values.device)[answers[:, LABEL]]
+    logits = network.head(network.slot_states(states[real], answers)[used])
+    is_plan = (questions[..., FORM][real] == START)[:, None] & (torch.arange(SLOTS, device=values.device) < 3)
+    losses = F.cross_entropy(logits.float(), answers[used], reduction="none") * torch.where(
+        is_plan[used], PLAN_WEIGHT, 1
+    )
+    return losses.sum() / (len(values) * SLOTS_PER_OBJECT)
+
+
+def map_losses(maps: Tensor, truth: Tensor) -> dict[str, Tensor]:
+    errors = (maps - truth)[:, :2]
+    return {
+        "density": 0.3 * errors.abs().sum(dim=(1, 2, 3)).mean(),
+        "count": 0.3 * errors.sum(dim=(2, 3)).abs().mean(),
+        "cover": 3 * F.binary_cross_entropy(maps[:, 2:], truth[:, 2:].float().clamp(max=1)),
+    }

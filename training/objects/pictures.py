@@ -1,0 +1,174 @@
+"""Pictures of sketched objects by ray casting, with varied views, materials, light and backgrounds."""
+
+import colorsys
+
+import numpy as np
+from numpy.random import Generator
+from PIL import Image, ImageFilter
+
+from ...model_runtime.articulation import Array
+from ...model_runtime.describe.layout import Layout
+from ...model_runtime.describe.picture import SIDE, cut_out, framed, square_around
+from ...model_runtime.describe.tree import overall_size
+from ...model_runtime.describe.vocabulary import CELLS, GRIPS
+from ...model_runtime.networks.articulation import PATCHES
+from ...model_runtime.soup import Soup
+from ..furniture.draft import pick
+from .model import meshes_of, opened
+from .sketch import Sketch
+
+
+def _colour(rng: Generator, odds: list[float]) -> Array:
+    """Wood, white, grey, black or paint."""
+    hue, saturation, value = rng.uniform(
+        *pick(
+            rng,
+            [
+                ((0.04, 0.25, 0.25), (0.11, 0.75, 0.9)),
+                ((0, 0, 0.82), (1, 0.08, 1)),
+                ((0, 0, 0.35), (1, 0.1, 0.8)),
+                ((0, 0, 0.08), (1, 0.2, 0.3)),
+                ((0, 0.15, 0.3), (1, 0.8, 0.95)),
+            ],
+            odds,
+        )
+    )
+    return np.array(colorsys.hsv_to_rgb(hue, saturation, value), np.float32)
+
+
+def _colours(layout: Layout, rng: Generator) -> Array:
+    wooden = layout.tree[0].label.category in ("storage", "table", "box")
+    odds = [5, 2.5, 2, 0.7, 1.5] if wooden else [0.2, 3, 3, 1.5, 1.5]
+    body = _colour(rng, odds)
+    front, trim = (_colour(rng, odds) if rng.random() < share else body for share in (0.35, 0.3))
+    grip = front if rng.random() < 0.25 else _colour(rng, [1.5, 1, 3, 3, 0.3])
+    by_role = {"carcass": body, "piece": trim, "cap": _colour(rng, odds), "handle": grip, "knob": grip}
+    shades = rng.normal(1, pick(rng, [0, 0.04]), (len(layout.tree), 1))
+    return (np.array([by_role.get(node.label.role, front) for node in layout.tree]) * shades).astype(np.float32)
+
+
+def _blotches(rng: Generator, rows: int, columns: int, side: int = SIDE) -> Array:
+    noise = Image.fromarray(rng.standard_normal((rows, columns), np.float32))
+    return np.asarray(noise.resize((side, side), Image.Resampling.BICUBIC))
+
+
+def _background(rng: Generator) -> Array:
+    """Plain, graded, or a wall and a floor with other things before them."""
+    kind, pixels = pick(rng, ["plain", "graded", "room"], [5, 1.5, 3.5]), np.empty((SIDE, SIDE, 3), np.float32)
+    pixels[:] = 1 if rng.random() < 0.25 else _colour(rng, [0.5, 3, 3, 1, 2])
+    if kind == "room":
+        rows, columns = np.ogrid[:SIDE, :SIDE]
+        pixels[rows > SIDE * rng.uniform(0.3, 0.85) + rng.normal(0, 0.15) * (columns - SIDE / 2)] = _colour(
+            rng, [4, 1, 2, 1, 1]
+        )
+        for top, left, height, width in rng.integers(0, (SIDE, SIDE, 90, 60), (rng.integers(6), 4)):
+            pixels[top : top + height, left : left + width] = _colour(rng, [1, 1, 1, 1, 2])
+        pixels *= 1 + rng.uniform(0, 0.08) * _blotches(rng, *rng.integers(4, 70, 2))[..., None]
+    return pixels if kind == "plain" else pixels * (1 + 0.08 * _blotches(rng, 3, 3)[..., None])
+
+
+def _rays(points: Array, rng: Generator, from_above: bool) -> tuple[Array, Array]:
+    """A camera in front of the points that takes them all in: its place, and a direction for each pixel."""
+    turn = np.radians(pick(rng, [rng.uniform(-48, 48), rng.normal(0, 4)], [6, 1]))
+    tilt = np.radians(rng.uniform(12, 50) if from_above else rng.uniform(-2, 32))
+    back = np.array([np.sin(turn) * np.cos(tilt), np.sin(tilt), np.cos(turn) * np.cos(tilt)])
+    right = np.cross([rng.normal(0, 0.012), 1, 0], back)
+    axes = np.array([right, np.cross(back, right), back * np.linalg.norm(right)]) / np.linalg.norm(right)
+    eye = (points.min(axis=0) + points.max(axis=0)) / 2 + back * np.linalg.norm(np.ptp(points, axis=0)) * pick(
+        rng, [1.2, 1.7, 2.5, 9]
+    )
+    seen = (points - eye) @ axes.T
+    seen = seen[:, :2] / -seen[:, 2:]
+    half = np.ptp(seen, axis=0).max() / 2 * pick(rng, [rng.uniform(1.03, 1.25), rng.uniform(1.25, 1.7)], [3, 1])
+    centre = (seen.min(axis=0) + seen.max(axis=0)) / 2 + (half - np.ptp(seen, axis=0) / 2) * rng.uniform(-0.4, 0.4, 2)
+    steps = np.linspace(-half, half, SIDE)
+    rays = (centre[0] + steps)[None, :, None] * axes[0] + (centre[1] - steps)[:, None, None] * axes[1] - axes[2]
+    rays = rays.reshape(-1, 3).astype(np.float32)
+    return eye.astype(np.float32), rays / np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
+
+
+def _grain(points: Array, owners: Array, rng: Generator) -> Array:
+    """Streaks, which start afresh on each part."""
+    texture = _blotches(rng, rng.integers(4, 24), 100, 128)
+    u, v = (points[:, 0] + points[:, 2], points[:, 1] + points[:, 2])[:: pick(rng, [1, -1])]
+    pitch, shift = rng.uniform(60, 220), owners * pick(rng, [0, 37])
+    return (
+        1
+        + pick(rng, [0, rng.uniform(0.02, 0.14)])
+        * texture[(u * pitch).astype(int) % 128, (v * pitch + shift).astype(int) % 128]
+    )
+
+
+def _light(soup: Soup, points: Array, normals: Array, rays: Array, rng: Generator) -> Array:
+    lamp = np.array([rng.uniform(-1, 1), rng.uniform(0.1, 1.2), rng.uniform(0.15, 1.2)], np.float32)
+    lamp /= np.linalg.norm(lamp)
+    direct, ambient = (normals @ lamp).clip(0), rng.uniform(0.25, 0.75)
+    if rng.random() < 0.5:
+        direct *= 1 - rng.uniform(0.4, 1) * np.isfinite(soup.cast(points + 1e-3 * normals, lamp)[0])
+    halfway = lamp - rays
+    gloss = (np.einsum("ij,ij->i", normals, halfway) / np.linalg.norm(halfway, axis=1)).clip(0) ** 24
+    sky = ambient * (1 + normals @ rng.uniform(-0.2, 0.25, 3).astype(np.float32))
+    return (sky + (1.05 - ambient) * direct + rng.uniform(0, 0.4) * gloss) * rng.uniform(0.85, 1.15)
+
+
+def _panes(layout: Layout, owners: Array, points: Array, normals: Array) -> Array:
+    """The pixels that show a window or a screen."""
+    panes = np.zeros(len(owners), bool)
+    for number, node in enumerate(layout.tree):
+        if node.label.style in ("glazed", "appliance"):
+            panes |= (owners == number) & (normals[:, 2] > 0.99) & (points[:, 2] < layout.boxes[number][1, 2] - 0.002)
+        elif node.label.style == "screen":
+            panes |= (owners == number) & (normals[:, 2] > 0.5) & (np.abs(points[:, 0]) < 0.45 * layout.overall[0])
+    return panes
+
+
+def _maps(layout: Layout, nodes: Array) -> Array:
+    """Each patch's share of a drawer and of a door, and how much of it each kind covers, (4, PATCHES, PATCHES)."""
+    fronts = [node.parent if node.label.role in GRIPS else number for number, node in enumerate(layout.tree)]
+    patch = np.arange(len(nodes)) * PATCHES // len(nodes)
+    places = np.array([*fronts, 0])[nodes] * PATCHES**2 + patch[:, None] * PATCHES + patch
+    areas = np.bincount(places.ravel(), minlength=len(fronts) * PATCHES**2).reshape(-1, PATCHES, PATCHES)
+    kinds = [areas[layout.having(role)] for role in ("drawer", "door")]
+    density = [(kind / np.maximum(kind.sum(axis=(1, 2), keepdims=True), 1)).sum(axis=0) for kind in kinds]
+    return np.array([*density, *(kind.sum(axis=0) * (PATCHES / len(nodes)) ** 2 for kind in kinds)], np.float16)
+
+
+def picture_of(sketch: Sketch) -> tuple[Array, Array]:
+    """Its framed pixels, and their maps."""
+    rng, layout = sketch.rng, Layout(sketch.tree, overall_size(sketch.tree), 0.0002)
+    meshes = opened(layout, meshes_of(layout, sketch.look.seed), rng)
+    soup = Soup(np.concatenate(list(meshes.values())))
+    eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, layout.tree[0].label.category in ("laptop", "usb", "box"))
+    distances, hit = soup.cast(eye, rays)
+    seen = np.flatnonzero(hit >= 0)
+    owners = np.repeat(list(meshes), list(map(len, meshes.values())))[hit[seen]]
+    rays, normals = rays[seen], soup.normals.astype(np.float32)[hit[seen]]
+    points = eye + distances[seen, None].astype(np.float32) * rays
+    normals *= -np.sign(np.einsum("ij,ij->i", normals, rays))[:, None]
+
+    colours = _colours(layout, rng)[owners] * _grain(points, owners, rng)[:, None]
+    if rng.random() < 0.75:
+        colours[_panes(layout, owners, points, normals)] = _colour(rng, [0, 0.5, 1.5, 3, 0.5])
+    within = [layout.boxes[carcass] for carcass in layout.having("carcass")]
+    depth = sum(((points > box[0] + 0.005) & (points < box[1] - [0.005, 0.005, 0.04])).all(axis=1) for box in within)
+    light = _light(soup, points, normals, rays, rng) * (1 - rng.uniform(0, 0.6) * np.minimum(depth, 1))
+    pixels, nodes = _background(rng), np.full((SIDE, SIDE), -1)
+    pixels.reshape(-1, 3)[seen], nodes.ravel()[seen] = colours * light[:, None], owners
+    if rng.random() < 0.3:  # a shadow on the floor
+        shadow = Image.fromarray((255 * np.roll(nodes >= 0, rng.integers((2, -14), (9, 15)), (0, 1))).astype(np.uint8))
+        pixels *= 1 - (nodes < 0)[..., None] * np.asarray(shadow.filter(ImageFilter.BoxBlur(5)))[..., None] / 700
+
+    # A gap is narrower than a pixel, so it is drawn as a line of some darkness.
+    fronts = np.array([node.parent if node.label.role in GRIPS else n for n, node in enumerate(layout.tree)] + [-1])[
+        nodes
+    ]
+    fronts = np.where(np.isin(fronts, layout.having(*CELLS, "lid", "cap")), fronts, -1)
+    gaps = (fronts != np.roll(fronts, 1, 0)) | (fronts != np.roll(fronts, 1, 1))
+    pixels[gaps & (nodes >= 0)] *= rng.uniform(0.15, 0.92 if sketch.look.grip else 0.7)
+    picture = Image.fromarray((255 * pixels.clip(0, 1)).astype(np.uint8)).filter(
+        ImageFilter.GaussianBlur(rng.uniform(0.3, 0.7))
+    )
+    noise = pick(rng, [0, 2]) * rng.standard_normal((SIDE, SIDE, 1), np.float32)
+    pixels = (np.asarray(picture) + noise).clip(0, 255).astype(np.uint8)
+    square = square_around(pixels)
+    return framed(pixels, square), _maps(layout, cut_out(nodes, square))
