@@ -101,6 +101,12 @@ def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:
     return [one for child in parts if child.parent == part.name for one in (child, *descendants(child, parts))]
 
 
+def posed(part: Part, parts: Sequence[Part], share: float) -> Array:
+    """The matrix that moves a part when it, and all that carries it, is open by that share."""
+    parent = next((other for other in parts if other.name == part.parent), None)
+    return (posed(parent, parts, share) if parent else np.eye(4)) @ part.joint.pose(share * part.joint.limit)
+
+
 def on_body(parts: Sequence[Part]) -> list[Part]:
     """All but the first, which is their body, as parts of furniture: what hangs from it has no parent."""
     return [replace(part, parent=None) if part.parent == parts[0].name else part for part in parts[1:]]

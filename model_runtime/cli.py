@@ -1,6 +1,7 @@
 """The `physpart` command."""
 
 import argparse
+import math
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -22,7 +23,10 @@ RUN_OPTIONS = (
     "encoders",
     "allow_download",
 )
-OWN_PARSERS = {"train": "train or fine-tune the networks", "bench": "measure quality as the papers do"}
+OWN_PARSERS = {
+    "train": ("..training.train", "train or fine-tune the networks"),
+    "bench": ("..training.bench.command", "measure quality as the papers do"),
+}
 GROUPS = {
     "mark": ("point", "normal"),
     "size": ("width", "height", "depth"),
@@ -30,7 +34,13 @@ GROUPS = {
 }
 
 
-def _count(text: str) -> int:
+def positive(text: str) -> float:
+    if not 0 < float(text) < math.inf:
+        raise argparse.ArgumentTypeError("must be more than 0")
+    return float(text)
+
+
+def count(text: str) -> int:
     if not text.isdecimal() or not 1 <= int(text) <= 256:
         raise argparse.ArgumentTypeError("must be from 1 to 256")
     return int(text)
@@ -38,7 +48,7 @@ def _count(text: str) -> int:
 
 def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--out", default="results", help="gets a folder for each job")
-    parser.add_argument("--workers", type=_count, default=1, help="processes on this machine")
+    parser.add_argument("--workers", type=count, default=1, help="processes on this machine")
     parser.add_argument(
         "--scheduler", default=None, metavar="ADDRESS", help="run on a Dask cluster that sees the same files"
     )
@@ -46,7 +56,7 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--redo", action="store_true", default=False, help="run again even what is finished and unchanged"
     )
-    parser.add_argument("--together", type=_count, default=None, help="jobs at once in a worker; on a GPU, 8")
+    parser.add_argument("--together", type=count, default=None, help="jobs at once in a worker; on a GPU, 8")
     parser.add_argument("--weights", default="", metavar="FOLDER", help="that `physpart train` wrote")
     add_encoder_arguments(parser)
 
@@ -66,7 +76,9 @@ def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--name", help="of the result's folder; by default, after what was asked")
     parser.add_argument("--units", help="m, cm, mm, in or ft")
     parser.add_argument("--seed", type=int)
-    parser.add_argument("--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, urdf or mjcf")
+    parser.add_argument(
+        "--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, urdf, mjcf or gapartnet"
+    )
     parser.add_argument("--scale", type=float, help="of the print")
     parser.add_argument("--clearance-mm", type=float, help="per side, on the print")
     parser.add_argument("--printer", help="fdm or resin")
@@ -82,7 +94,7 @@ def _parser() -> argparse.ArgumentParser:
     grasp.add_argument(
         "jobs", nargs="?", help="a job file, whose drawers and doors get grips; by default, new furniture"
     )
-    grasp.add_argument("--count", type=_count, default=50, help="of procedural objects, none of them trained on")
+    grasp.add_argument("--count", type=count, default=50, help="of procedural objects, none of them trained on")
     grasp.add_argument("--clips", action="store_true", help="film each trial")
     add_run_arguments(grasp)
     one = commands.add_parser("complete", help="make one part", argument_default=argparse.SUPPRESS)
@@ -107,7 +119,7 @@ def _parser() -> argparse.ArgumentParser:
         whole.add_argument(f"--{side}", type=float, help="overall, without grips")
     whole.add_argument("--variety", type=float, help="from 0, always the likeliest, to 2")
     _add_job_arguments(whole)
-    for name, purpose in OWN_PARSERS.items():
+    for name, (_, purpose) in OWN_PARSERS.items():
         commands.add_parser(name, help=purpose)
     return parser
 
@@ -151,7 +163,7 @@ def main(arguments: list[str] | None = None) -> int:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         if arguments and arguments[0] in OWN_PARSERS:
-            import_module(f"..training.{arguments[0]}", __package__).main(arguments[1:])
+            import_module(OWN_PARSERS[arguments[0]][0], __package__).main(arguments[1:])
             return 0
         return int(_run_jobs(vars(_parser().parse_args(arguments))) > 0)
     except PartError as error:

@@ -17,6 +17,7 @@ from .printing.files import Mesh, write_3mf, write_stl, write_test_piece
 from .printing.prepare import prepare
 from .printing.settings import PrintSettings
 from .results import UNFINISHED
+from .simulation import gapartnet
 from .simulation.gltf import write_glb
 from .simulation.links import links_of, write_meshes
 from .simulation.mjcf import mjcf
@@ -108,12 +109,14 @@ def export(
     if "glb" in formats:
         done.files["glb"] = f"{stem}.glb"
         write_glb(body, parts, folder / done.files["glb"], body_name)
-    if {"urdf", "mjcf"} & set(formats):
+    if {"urdf", "mjcf", "gapartnet"} & set(formats):
         links = links_of(body, parts, body_name, f"{stem}-meshes")
         done.assets = write_meshes(links, folder)
-        for key, describe, suffix in (("urdf", urdf, "urdf"), ("mjcf", mjcf, "xml")):
+        done.assets += gapartnet.write_annotations(body, parts, folder) if "gapartnet" in formats else []
+        writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
+        for key, describe, file in writers:
             if key in formats:
-                done.files[key], tree = f"{stem}.{suffix}", ElementTree(describe(links))
+                done.files[key], tree = file, ElementTree(describe(links))
                 indent(tree)
                 tree.write(folder / done.files[key], "utf-8", xml_declaration=True)
     return done

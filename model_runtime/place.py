@@ -64,6 +64,9 @@ def suited_size(grip: Placement, wanted: Array) -> Array:
 
 def _grip_box(proposed: Placement, task: Task) -> Array:
     """As large as its neighbour, if it has one, and within what suits its style."""
+    if not task.snaps:
+        half = suited_size(proposed, size(proposed.lying.box)) / 2
+        return np.array([0, 0, proposed.box[0, 2] + half[2]]) + OUTWARD * half
     neighbours = task.siblings.grip_size(proposed)
     wanted = size(proposed.lying.box) if neighbours is None else neighbours
     if proposed.kind is KNOB and task.request.seed:  # a knob has one style, so variations differ in proportion too
@@ -73,7 +76,9 @@ def _grip_box(proposed: Placement, task: Task) -> Array:
 
 
 def _front_box(proposed: Placement, survey: Survey, task: Task) -> Array:
-    box = snap_front(proposed.box, task.kind, proposed.style, task.furniture, survey, task.clearance)
+    box = proposed.box.copy()
+    if task.snaps:
+        box = snap_front(box, task.kind, proposed.style, task.furniture, survey, task.clearance)
     if (box[:, :2] * OUTWARD < -OFF_MARK).any():
         raise PartError(f"No place for a {task.kind.name} was found at the mark. Mark the middle of the opening.")
     return remounted(box, task.request.mount, task.furniture, task.clearance) if task.request.mount else box

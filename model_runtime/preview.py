@@ -3,17 +3,12 @@
 import numpy as np
 from PIL import Image
 
-from .articulation import Array, Part, transform
+from .articulation import Array, Part, posed, transform
 from .soup import Soup, bounds, size
 
 SIDE = 200
 BODY, MADE, FAILED = (205, 205, 205), (245, 150, 70), (235, 50, 50)
 LIGHT = np.array([-0.3, 0.6, 0.74])
-
-
-def _opened(part: Part, parts: list[Part]) -> Array:
-    parent = next((other for other in parts if other.name == part.parent), None)
-    return (_opened(parent, parts) if parent else np.eye(4)) @ part.joint.pose(0.7 * part.joint.limit)
 
 
 def _picture(groups: list[Array], colours: Array, frame: Array) -> Array:
@@ -43,7 +38,7 @@ def preview(body: Array, parts: list[Part], out: Array) -> Image.Image:
         [BODY, *(FAILED if part.faults else BODY if part.made == "imported" else MADE for part in parts)]
     )
     closed = [body @ camera, *(part.triangles @ camera for part in parts)]
-    opened = [closed[0], *(transform(_opened(part, parts), part.triangles) @ camera for part in parts)]
+    opened = [closed[0], *(transform(posed(part, parts, 0.7), part.triangles) @ camera for part in parts)]
     frames = [bounds(np.concatenate(groups)) for groups in (closed, opened)]
     if parts and all(part.kind in ("handle", "knob") for part in parts):
         frames[1] = bounds(np.concatenate(opened[1:])) + np.array([[-0.02], [0.02]])

@@ -23,6 +23,7 @@ class Task:
     models: Models
     rng: np.random.Generator
     bow: Bow | None = None
+    snaps: bool = True  # off, the box stays as the network proposed it: for the paper's tables
 
     @property
     def kind(self) -> Kind:

@@ -27,6 +27,7 @@ CONTENTS = (
     "panels",
     "physpart_blender",
 )
+ONLY_FOR_TRAINING = ("libigl",)
 PYTORCH_INDEX = "https://download.pytorch.org/whl/"
 
 # Blender's name for each platform: the wheel tags that run there, and how requirements' markers see it.
@@ -81,6 +82,7 @@ def _fetch_wheels(options: argparse.Namespace, folder: Path) -> None:
 
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     project = project["dependencies"] + project["optional-dependencies"]["describe"]
+    project = [line for line in project if Requirement(line).name not in ONLY_FOR_TRAINING]
     wanted, done = [Requirement(line) for line in (*project, _torch_requirement(options))], set()
     while wanted := [r for r in wanted if (canonicalize_name(r.name), *sorted(r.extras)) not in done]:
         for requirement in wanted:

@@ -30,9 +30,12 @@ def cached(path: Path, make: Callable[[], Batch]) -> Batch:
     return load_file(path)
 
 
+def collected(made: list[dict[str, Array]]) -> Batch:
+    return {name: torch.from_numpy(np.stack([one[name] for one in made])) for first in made[:1] for name in first}
+
+
 def stacked(make: Callable[[Generator], dict[str, Array]], seeds: range) -> Batch:
-    made = [make(np.random.default_rng(seed)) for seed in seeds]
-    return {name: torch.from_numpy(np.stack([one[name] for one in made])) for name in made[0]}
+    return collected([make(np.random.default_rng(seed)) for seed in seeds])
 
 
 def dataset(make: Callable[[Generator], dict[str, Array]], count: int, folder: Path) -> Batch:

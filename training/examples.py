@@ -21,6 +21,7 @@ from .furniture.pieces import any_shape
 from .furniture.primitives import field_of
 
 FIELD_STEP = TRUNCATION / 127  # fields are stored as int8
+TASK_ODDS = {"marked": 68, "unmarked": 15, "any front": 17}
 KIND_ODDS = (3.2, 4.6, 1.5, 0.8)
 STYLE_ODDS = {"bar": 2, "d": 2.5, "bow": 2, "turned": 1.5, "dial": 1.5, "slab": 0.3, "round": 0.5}
 
@@ -54,9 +55,13 @@ def _idle_spot(furniture: Furniture, triangles: Array, gone: list[str], rng: Gen
 
 
 def pose_example(rng: Generator) -> dict[str, Array]:
-    task = pick(rng, ["marked", "unmarked", "any front"], [68, 15, 17])
+    task = pick(rng, list(TASK_ODDS), list(TASK_ODDS.values()))
     kind = pick(rng, [DRAWER, DOOR]) if task == "any front" else pick(rng, list(KINDS.values()), KIND_ODDS)
-    furniture, part = part_of(kind, rng)
+    return survey_example(task, *part_of(kind, rng), rng)
+
+
+def survey_example(task: str, furniture: Furniture, part: Labelled, rng: Generator) -> dict[str, Array]:
+    kind = part.placement.kind
     share_gone = pick(rng, [0, 0.5, 1], [5, 2, 3] if task == "any front" else [90, 5, 5])
     gone = [part.part.name, *(other.part.name for other in furniture.parts if rng.random() < share_gone)]
     triangles = furniture.without(*(name for name in gone if name != part.part.parent))

@@ -74,7 +74,8 @@ def _rivals(reading: Reading, count: int) -> Tensor:
     return (centres + spreads * torch.randn_like(centres)).transpose(1, 2).detach()
 
 
-def pose_losses(network: PoseModel, batch: Batch) -> dict[str, Tensor]:
+def pose_losses(network: PoseModel, batch: Batch, regress: bool = False) -> dict[str, Tensor]:
+    """With `regress`, it learns to name the one box outright: the paper's ablation."""
     if torch.rand(()) < 0.5:
         batch = _mirrored(batch)
     truth, missing = batch["box"][:, None], batch["lacks"] > 0
@@ -89,11 +90,15 @@ def pose_losses(network: PoseModel, batch: Batch) -> dict[str, Tensor]:
     def where_missing(losses: Tensor) -> Tensor:
         return (losses.reshape(len(truth), -1).mean(dim=1) * missing).mean()
 
-    return {
+    of_box = {
         "marginal": where_missing(-marginals(reading).log_density(truth)),
         "score": where_missing(-denoised.log_density(truth)),
         "energy": 0.2 * where_missing(-(-energy).log_softmax(dim=1)[:, 0]),
+    }
+    if regress:
+        of_box = {"box": 30 * where_missing((marginals(reading).mean() - truth).abs())}
+    return of_box | {
         "hinge": 0.3 * where_missing(F.cross_entropy(hinge[:, 0], batch["hinge"], ignore_index=-1, reduction="none")),
-        "style": 0.2 * where_missing(F.cross_entropy(style[:, 0], batch["style"], reduction="none")),
+        "style": 0.2 * where_missing(F.cross_entropy(style[:, 0], batch["style"], ignore_index=-1, reduction="none")),
         "lacks": F.cross_entropy(reading.lacks, batch["lacks"]),
     }

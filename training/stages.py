@@ -12,15 +12,16 @@ from torch import Tensor, nn
 from ..model_runtime.articulation import Array
 from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
+from ..model_runtime.networks.models import WEIGHTS
 from ..model_runtime.networks.pose import PoseModel
-from ..model_runtime.networks.weights import save_weights
+from ..model_runtime.networks.weights import load_weights, save_weights
 from .dataset import Batch, dataset, draw, joined
 from .examples import FIELD_STEP, piece_example, pose_example, shape_example
 from .loop import optimise
 from .objectives import autoencoder_losses, denoiser_losses, pose_losses
 
 SHAPES, PIECES, POSES = 20_000, 7_000, 90_000
-AUTOENCODER_STEPS, WIDENING_STEPS, DENOISER_STEPS, POSE_STEPS = 22_000, 16_000, 6_000, 18_000
+AUTOENCODER_STEPS, WIDENING_STEPS, DENOISER_STEPS, POSE_STEPS = 22_000, 11_000, 6_000, 18_000
 Network = TypeVar("Network", bound=nn.Module)
 
 
@@ -39,6 +40,11 @@ class Run:
     def new(self, network: Callable[..., Network], *arguments: Any) -> Network:
         torch.manual_seed(0)
         return network(*arguments).to(self.device)
+
+    def trained(self, name: str, network: Callable[[], Network]) -> Network:
+        """As this folder has it or, failing that, as PhysPart ships it."""
+        own = self.folder / f"{name}.safetensors"
+        return load_weights(network(), own if own.exists() else WEIGHTS / own.name).to(self.device)
 
     def train(
         self, name: str, network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float
@@ -76,7 +82,7 @@ def train_shapes(run: Run) -> None:
     run.save("autoencoder", network)
     latents, denoiser = encoded(parts, network), run.new(Denoiser)
     run.train(
-        "denoiser", denoiser, lambda: denoiser_losses(denoiser, draw(latents, 64, run.device)), DENOISER_STEPS, 1e-3
+        "denoising", denoiser, lambda: denoiser_losses(denoiser, draw(latents, 64, run.device)), DENOISER_STEPS, 1e-3
     )
     run.save("denoiser", denoiser)
 

@@ -23,7 +23,7 @@ def unseen_cases(kind: Kind, count: int, first_seed: int = 0) -> Iterator[Case]:
     for seed in range(first_seed, first_seed + count):
         rng = np.random.default_rng(seed)
         furniture, missing = part_of(kind, rng)
-        while kind is DRAWER and missing.fitting.bare:  # its carcass may be a solid block
+        while kind is DRAWER and missing.bare:  # its carcass may be a solid block
             furniture, missing = part_of(kind, rng)
         to_scene = rotation_matrix(rng.uniform(0, 2 * np.pi), [0, 0, 1]) @ TO_SCENE
         mark = Mark(tuple(transform(to_scene, click_on(missing, rng))), tuple(to_scene[:3, 2]))

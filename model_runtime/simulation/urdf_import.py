@@ -1,5 +1,6 @@
 """Reads URDF, PartNet-Mobility's layout included, as a body and closed parts."""
 
+from collections.abc import Callable
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from xml.etree import ElementTree
@@ -124,10 +125,10 @@ def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
     return name, body, parts
 
 
-def read_urdf(path: Path) -> tuple[str, Array, list[Part]]:
+def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> tuple[str, Array, list[Part]]:
     """The body's name and triangles, and the other links, parents first."""
     require_file(path)
     try:
-        return _read(ElementTree.fromstring(path.read_bytes()), path.parent)
+        return _read(revise(ElementTree.fromstring(path.read_bytes())), path.parent)
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise PartError(f"The input {path.name} is cut short, or is not valid URDF: {error!r}") from error

@@ -1,1 +1,1 @@
-"""The paper's tables, measured on this project."""
+"""The papers' tables, measured on this project."""

@@ -32,7 +32,7 @@ CATEGORIES: dict[str, tuple[Callable[[Draft], None], float, bool]] = {
 class Labelled:
     part: Part
     placement: Placement
-    fitting: Fitting  # as drafted, before any wear
+    bare: bool = False  # a drawer that is only a front
 
 
 @dataclass(frozen=True)
@@ -120,5 +120,5 @@ def generate(rng: Generator, category: str | None = None, tidy: bool = False) ->
         parent = None if fitting.parent is None else names[fitting.parent]
         faces = np.arange(len(corners)).reshape(-1, 3)
         part = Part(name, placement.kind.name, placement.style, corners, faces, placement.joint, parent)
-        parts.append(Labelled(part, placement, fitting))
+        parts.append(Labelled(part, placement, fitting.bare))
     return Furniture(category, worn(body), parts, draft.niches)

@@ -11,7 +11,7 @@ from ...model_runtime.describe.encoders import PictureEncoder, WordEncoder
 from ...model_runtime.describe.questions import AFTER, ROUND, node_arrays, questions
 from ...model_runtime.describe.tree import Tree, rearranged
 from ...model_runtime.describe.vocabulary import CELLS
-from ..dataset import Batch
+from ..dataset import Batch, collected
 from .captions import captioned, stray_words
 from .generator import sketch_of
 from .pictures import picture_of
@@ -54,7 +54,7 @@ def caption_examples(encoder: WordEncoder, seeds: range) -> Batch:
         features, present = encoder(encoder.tokens([caption for caption, _ in made[start : start + 32]]))
         words.append(features[present].half().cpu())
         lengths.append(present.sum(dim=1).cpu())
-    trees = {name: torch.from_numpy(np.stack([arrays[name] for _, arrays in made])) for name in made[0][1]}
+    trees = collected([arrays for _, arrays in made])
     return trees | {"words": torch.cat(words), "length": torch.cat(lengths)}
 
 

@@ -13,7 +13,6 @@ from ...model_runtime.kinds import SHAPES as SHAPE_STYLES
 from ...model_runtime.networks.articulation import LIKENESSES, ArticulationTransformer, PictureAdapter
 from ...model_runtime.networks.autoencoder import Autoencoder
 from ...model_runtime.networks.shape_prior import BOOKS, ShapePrior, gumbel_softmax
-from ...model_runtime.networks.weights import load_weights
 from ..dataset import FIRST_SEED, Batch, cached, draw, joined
 from ..examples import piece_example, shape_example
 from ..muon import has_bfloat16, mixed_precision
@@ -24,8 +23,8 @@ from .generator import DESIGNS, sketch_of
 from .objectives import map_losses, tree_loss
 from .pictures import picture_of
 
-CAPTIONS, CAPTION_SHARD, PICTURES = 200_000, 10_000, 36_000
-PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 8_000, 14_000, 9_000, 5_000, 3_000
+CAPTIONS, CAPTION_SHARD, PICTURES = 120_000, 10_000, 30_000
+PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 9_000, 7_000, 3_500, 1_500
 SHAPES_PER_LABEL = 256
 ABLATIONS = {"short": (BOOKS, True), "no_tree_positions": (BOOKS, False), "one_codebook": (1, True)}
 
@@ -131,7 +130,7 @@ def _likenesses(source: Source, device: torch.device) -> Tensor:
 
 def train_objects(run: Run, source: Source) -> None:
     """Words and the counting of fronts in pictures are learnt apart, and then together."""
-    codes = train_prior(run, load_weights(Autoencoder(), run.folder / "autoencoder.safetensors").to(run.device))
+    codes = train_prior(run, run.trained("autoencoder", Autoencoder))
     captions, pictures = Captions(run, source), picture_data(run, source)
     network = train_words(run, captions, codes, "words", WORD_STEPS)
     network.picture = train_counting(run, pictures)
@@ -151,10 +150,7 @@ def train_objects(run: Run, source: Source) -> None:
 
 def train_ablations(run: Run, source: Source) -> None:
     """Three short runs on words alone, alike but for what they leave out."""
-    autoencoder, captions = (
-        load_weights(Autoencoder(), run.folder / "autoencoder.safetensors").to(run.device),
-        Captions(run, source),
-    )
+    autoencoder, captions = run.trained("autoencoder", Autoencoder), Captions(run, source)
     for name, (books, tree_positions) in ABLATIONS.items():
         codes = train_prior(run, autoencoder, books)
         run.save(name, train_words(run, captions, codes, name, ABLATION_STEPS, tree_positions))

@@ -1,0 +1,69 @@
+"""Measures Complete Part as the PhysPart paper does or, with --objects, Describe Object as ArtFormer does."""
+
+import argparse
+import json
+import sys
+from collections.abc import Callable, Iterator
+from concurrent.futures import ProcessPoolExecutor
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+
+import torch
+from tqdm import tqdm
+
+from ...model_runtime.cli import add_encoder_arguments, count
+from ...model_runtime.describe.encoders import Source
+from ...model_runtime.errors import PartError
+from ...model_runtime.networks.models import WEIGHTS
+from . import objects, parts
+from .cases import Loader, loaders
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="physpart bench", description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, help="of cases, or of GAPartNet or PartNet-Mobility objects")
+    parser.add_argument("--count", type=count, help="procedural objects of each kind (20), or the most from a folder")
+    parser.add_argument("--weights", type=Path, default=WEIGHTS, metavar="FOLDER", help="that `physpart train` wrote")
+    parser.add_argument("--baselines", type=Path, metavar="FOLDER", help="from `train --only baselines` or `ablations`")
+    parser.add_argument("--workers", type=count, default=1, help="processes")
+    parser.add_argument("--json", type=Path, metavar="FILE", help="also write every trial's scores")
+    parser.add_argument("--objects", nargs="*", choices=objects.MEASURES, help="measure these, or all of them")
+    parser.add_argument("--asked", type=Path, metavar="FILE.json", help="your own prompts or pictures, with counts")
+    add_encoder_arguments(parser)
+    return parser
+
+
+def _in_processes(
+    score: Callable[[Loader], list[parts.Score]], cases: list[Loader], workers: int
+) -> Iterator[list[parts.Score]]:
+    if workers == 1:
+        yield from map(score, cases)
+        return
+    with ProcessPoolExecutor(workers, get_context("spawn"), torch.set_num_threads, (1,)) as pool:
+        yield from pool.map(score, cases)
+
+
+def _measure_parts(options: argparse.Namespace) -> list[parts.Score]:
+    cases = loaders(options.folder, options.count)
+    score = partial(parts.score_cases, weights=options.weights, others=options.baselines)
+    scores = [one for found in tqdm(_in_processes(score, cases, options.workers), total=len(cases)) for one in found]
+    if not scores:
+        raise PartError(f"Nothing in {options.folder} has a labelled drawer, door, handle or knob.")
+    print(parts.tables(scores))
+    if not options.baselines:
+        print("\nFor the other rows: physpart train --only baselines, then --baselines out/training", file=sys.stderr)
+    return scores
+
+
+def main(arguments: list[str] | None = None) -> None:
+    options = _parser().parse_args(arguments)
+    torch.set_num_threads(1)
+    if options.objects is None and not options.asked:
+        scores = _measure_parts(options)
+    else:
+        bench = objects.Bench(Source(options.encoders, options.allow_download), options.weights, options.count)
+        scores = bench.measure(options.objects, options.asked, options.baselines)
+    if options.json:
+        options.json.parent.mkdir(parents=True, exist_ok=True)
+        options.json.write_text(json.dumps(scores, indent=1), encoding="utf-8")

@@ -1,0 +1,195 @@
+"""Describe Object's measures: counts from prompts and from pictures, and ArtFormer's table with its ablations."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from PIL import Image
+from pydantic import BaseModel, ConfigDict
+from tqdm import tqdm
+
+from ...model_runtime.articulation import Array, Part, fixed_joint, indexed
+from ...model_runtime.describe.build import unfitted
+from ...model_runtime.describe.encoders import Source
+from ...model_runtime.describe.grow import Given, grow
+from ...model_runtime.describe.layout import Layout
+from ...model_runtime.describe.pipeline import ObjectModels, describe, object_models
+from ...model_runtime.describe.ranking import BROKEN, flaws
+from ...model_runtime.describe.reading import read
+from ...model_runtime.describe.shapes import Shaper
+from ...model_runtime.describe.tree import Tree, overall_size
+from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
+from ...model_runtime.errors import PartError
+from ...model_runtime.kinds import CLEARANCE
+from ...model_runtime.networks.articulation import ArticulationTransformer
+from ...model_runtime.networks.models import best_device
+from ...model_runtime.networks.shape_prior import ShapePrior
+from ...model_runtime.networks.weights import load_weights
+from ...model_runtime.placement import TO_SCENE
+from ...model_runtime.request import Wish
+from ..objects.captions import captioned
+from ..objects.generator import sketch_of
+from ..objects.model import meshes_of
+from ..objects.pictures import picture_of
+from ..objects.stages import ABLATIONS, prior_name
+from .overlap import clouds, overlap_ratio, set_measures
+
+MEASURES = ("prompts", "pictures", "sets")
+PROMPTS = Path(__file__).with_name("prompts.json")
+JOINTS = {"drawer": ("slide",), "door": ("hinge",), "lid": ("hinge",), "cap": ("slide", "hinge")}
+Score = dict[str, Any]
+
+
+class Asked(BaseModel):
+    """A count that is left out may be anything."""
+
+    model_config = ConfigDict(extra="forbid")
+    prompt: str = ""
+    image: str = ""
+    category: str | None = None
+    drawers: int | None = None
+    doors: int | None = None
+    lids: int | None = None
+    caps: int | None = None
+
+
+class _AskedFile(BaseModel):
+    prompts: list[Asked] = []
+    pictures: list[Asked] = []
+    unknown: list[str] = []
+
+
+def _layout(tree: Tree) -> Layout:
+    return Layout(tree, overall_size(tree), CLEARANCE)
+
+
+def _true_parts(layout: Layout) -> list[Part]:
+    """A procedural object, from the generator's own meshes."""
+    return [
+        Part(
+            str(number),
+            layout.tree[number].label.role,
+            "",
+            *indexed(triangles),
+            fixed_joint() if layout.tree[number].label.role in FIXED else layout.placement(number).joint,
+            str(layout.tree[number].parent),
+        )
+        for number, triangles in meshes_of(layout, 0).items()
+    ]
+
+
+def _share(scores: list[Score], key: str) -> str:
+    right = sum(score[key] for score in scores)
+    return f"{right} of {len(scores)} ({right / len(scores):.1%})"
+
+
+@dataclass(frozen=True)
+class Bench:
+    source: Source
+    weights: Path
+    count: int | None
+
+    @property
+    def models(self) -> ObjectModels:
+        return object_models(best_device(), self.weights)
+
+    def _wish(self, prompt: str = "", image: str = "") -> Wish:
+        return Wish(prompt, image, encoders=self.source.folder, allow_download=self.source.allow_download)
+
+    def _trial(self, asked: Asked, base: Path = Path()) -> Score:
+        """Right, if the finished object passes its check, and has the counts and the joints that were asked for."""
+        try:
+            parts = describe(self._wish(asked.prompt, asked.image and str(base / asked.image)), self.models).parts
+        except PartError as error:
+            return asked.model_dump() | {"right": False, "category_right": False, "refusal": str(error)}
+        made = Counter(part.kind for part in parts)
+        right = all(getattr(asked, f"{kind}s") in (None, made[kind]) for kind in JOINTS)
+        right &= all(part.joint.type in JOINTS[part.kind] for part in parts if part.kind in JOINTS)
+        faults, category = [part.complaint for part in parts if part.faults], LABELS[NUMBERS[parts[0].style]].category
+        outcome = {"right": right and not faults, "category_right": asked.category in (None, category)}
+        return asked.model_dump() | outcome | {"made": made, "made_category": category, "faults": faults}
+
+    def _counts(self, title: str, asked: list[Asked], base: Path = Path()) -> list[Score]:
+        scores = [self._trial(one, base) for one in tqdm(asked, title)]
+        print(f"{title}: exact counts {_share(scores, 'right')}; category {_share(scores, 'category_right')}")
+        return scores
+
+    def _listed(self, path: Path) -> Iterator[Score]:
+        try:
+            listed = _AskedFile.model_validate_json(path.read_bytes().decode("utf-8-sig"))
+        except (OSError, ValueError) as error:
+            raise PartError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
+        for title, asked in (("Prompts", listed.prompts), ("Pictures", listed.pictures)):
+            yield from self._counts(title, asked[: self.count], path.parent) if asked else ()
+        trials = (self._trial(Asked(prompt=prompt)) for prompt in listed.unknown[: self.count])
+        if unknown := [trial | {"right": "refusal" in trial} for trial in trials]:
+            print(f"Unknown things refused: {_share(unknown, 'right')}")
+        yield from unknown
+
+    def _pictures(self) -> list[Score]:
+        with TemporaryDirectory() as folder:
+            asked = []
+            for seed in range(self.count or 200):
+                rng = np.random.default_rng(seed)
+                sketch = sketch_of(rng, usual=rng.random() < 0.15)
+                Image.fromarray(picture_of(sketch)[0]).save(Path(folder, f"{seed}.png"))
+                (drawers, doors), category = sketch.tree[0].count.tolist(), sketch.tree[0].label.category
+                asked.append(Asked(image=f"{seed}.png", category=category, drawers=drawers, doors=doors))
+            return self._counts("Procedural pictures", asked, Path(folder))
+
+    def _raw(self, prompt: str, models: ObjectModels) -> tuple[list[Part], bool]:
+        """The networks' first draw, with no ranking, fit or check; and whether its tree could be built."""
+        rng, memory = np.random.default_rng(0), read(self._wish(prompt), models.transformer).memory
+        for growth in grow(models.transformer, memory, Given(), 1, 1.0, rng):
+            if np.isfinite(flaw := flaws(layout := _layout(growth.tree))) and layout.having(*FIXED):
+                return unfitted(layout, Shaper(models.prior, models.autoencoder, rng)), flaw < BROKEN
+        raise PartError("The tree has no body.")
+
+    def _set(self, title: str, pairs: list[tuple[str, Array]], models: ObjectModels, fitted: bool) -> Score:
+        overlaps, made, sound = [], [], 0
+        for prompt, _ in tqdm(pairs, title):
+            try:
+                if fitted:
+                    parts = [p.moved(TO_SCENE.T) for p in describe(self._wish(prompt), models).parts]
+                    is_sound = not any(part.faults for part in parts)
+                else:
+                    parts, is_sound = self._raw(prompt, models)
+            except PartError:
+                continue
+            parts, sound = [part for part in parts if len(part.faces)], sound + is_sound
+            overlaps.append(overlap_ratio(parts))
+            made.append(clouds(parts))
+        score = {"POR": float(np.mean(overlaps))} | set_measures(made, [real for _, real in pairs])
+        score["sound"] = sound / len(pairs)
+        print(f"| {title} | {score['POR']:.5f} |", *(f"{score[key]:.3f} |" for key in list(score)[1:]), flush=True)
+        return {"row": title} | score
+
+    def _sets(self, ablations: Path | None) -> Iterator[Score]:
+        drawn = (captioned(np.random.default_rng(seed), ["thing"]) for seed in range(10_000))
+        known = ((caption, tree) for caption, tree in drawn if tree[0].label.role == "body")
+        chosen = [next(known) for _ in range(self.count or 100)]
+        pairs = [(caption, clouds(_true_parts(_layout(tree)))) for caption, tree in chosen]
+        print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
+        yield self._set("After the fit", pairs, self.models, True)
+        yield self._set("Before the fit", pairs, self.models, False)
+        for name, (books, positions) in ABLATIONS.items() if ablations else ():
+            assert ablations
+            transformer = load_weights(ArticulationTransformer(positions), ablations / f"{name}.safetensors")
+            prior = load_weights(ShapePrior(books), ablations / f"{prior_name(books)}.safetensors")
+            models = replace(self.models, transformer=transformer.to(best_device()), prior=prior.to(best_device()))
+            yield self._set(name.replace("_", " ").capitalize(), pairs, models, False)
+
+    def measure(self, measures: list[str] | None, asked: Path | None, ablations: Path | None) -> list[Score]:
+        read(self._wish("a cabinet"), self.models.transformer)  # a missing encoder is no wrong answer
+        if asked:
+            return list(self._listed(asked))
+        ways = {
+            "prompts": lambda: self._listed(PROMPTS),
+            "pictures": self._pictures,
+            "sets": lambda: self._sets(ablations),
+        }
+        return [score for name in measures or MEASURES for score in ways[name]()]

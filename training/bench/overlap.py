@@ -1,0 +1,54 @@
+"""ArtFormer's measures of whole objects: the part overlap ratio, and how well one set of objects stands for another."""
+
+from itertools import combinations
+
+import numpy as np
+import torch
+
+from ...model_runtime.articulation import Array, Part, posed, transform
+from ...model_runtime.solids import box_of, solid_from
+from ...model_runtime.soup import bounds, overlapping, scatter, size
+
+STATES = 10
+COMPARED_STATES, POINTS = (0, 0.5, 1), 384
+
+
+def overlap_ratio(parts: list[Part]) -> float:
+    """POR: the mean, over ten states of opening all parts at once, of the mean volume IoU of the pairs of parts."""
+    solids, ratios = [solid_from(part.vertices, part.faces) for part in parts], []
+    for share in np.linspace(0, 1, STATES):
+        moved = [solid.transform(posed(part, parts, share)[:3]) for solid, part in zip(solids, parts, strict=True)]
+        for a, b in combinations(moved, 2):
+            common = (a ^ b).volume() if overlapping(box_of(a), box_of(b)) else 0.0
+            ratios.append(common / max(a.volume() + b.volume() - common, 1e-18))
+    return float(np.mean(ratios)) if ratios else 0.0
+
+
+def clouds(parts: list[Part]) -> Array:
+    """Points on the object in each of some states, (states, points, 3). Closed, it fills the cube from -1 to 1."""
+    box = bounds(np.concatenate([part.vertices for part in parts]))
+    states = (
+        np.concatenate([transform(posed(part, parts, share), part.triangles) for part in parts])
+        for share in COMPARED_STATES
+    )
+    points = np.array([scatter(triangles, POINTS, np.random.default_rng(0)) for triangles in states])
+    return (2 * (points - box.mean(axis=0)) / size(box).max()).astype(np.float32)
+
+
+def _distances(sets: Array) -> Array:
+    """The instantiation distance of every pair: the Chamfer distance, averaged over the states."""
+    points, table = torch.as_tensor(sets), np.full((len(sets), len(sets)), np.inf)
+    for a, b in combinations(range(len(sets)), 2):
+        squares = torch.cdist(points[a], points[b]).square_()
+        table[a, b] = table[b, a] = squares.amin(dim=1).mean() + squares.amin(dim=2).mean()
+    return table
+
+
+def set_measures(made: list[Array], real: list[Array]) -> dict[str, float]:
+    table, count = _distances(np.array(made + real)), len(made)
+    across, is_made = table[:count, count:], np.arange(len(table)) < count
+    return {
+        "MMD": float(across.min(axis=0).mean()),
+        "COV": len(set(across.argmin(axis=1))) / len(real),
+        "1-NNA": float((is_made[table.argmin(axis=1)] == is_made).mean()),
+    }

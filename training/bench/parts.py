@@ -1,0 +1,142 @@
+"""PhysPart's Tables 1 to 4, and the stages that this project adds to them."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from manifold3d import Manifold
+from trimesh.transformations import rotation_matrix
+
+from ...model_runtime.articulation import Array, Part, transform
+from ...model_runtime.errors import PartError
+from ...model_runtime.furniture import Furniture
+from ...model_runtime.kinds import KINDS, SIDES, KindName
+from ...model_runtime.networks.models import Models
+from ...model_runtime.pipeline import best_attempt
+from ...model_runtime.placement import Placement
+from ...model_runtime.request import Mark, Request
+from ...model_runtime.solids import box_of, solid_from
+from ...model_runtime.soup import bounds, size
+from ...model_runtime.task import task_for
+from ..own_examples import hinge_of, in_slot, solid_of
+from ..unseen import Case
+from .baselines import baselines
+from .cases import Loader
+from .distances import compare, normalised_cloud
+from .plausibility import is_plausible
+
+ROTATIONS = 3
+BARE_FRONT = 0.08  # a drawer no deeper than this has no box to compare
+SAME = 2e-5
+TRUTH = "The removed parts"
+Score = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Row:
+    networks: str = "own"
+    guidance: bool = True
+    exact: bool = False
+    siblings: bool = False
+
+
+ROWS = {
+    "3D-CVAE": Row("vae", guidance=False),
+    "Diffusion, unguided": Row(guidance=False),
+    "Diffusion, guided": Row(),
+    "Guided, regressed pose": Row("regression"),
+    "Guided, no box condition": Row("boxless"),
+    "With the exact fit": Row(exact=True),
+    "With the fit and siblings": Row(exact=True, siblings=True),
+}
+
+
+@cache
+def _networks(weights: Path, others: Path | None) -> dict[str, Models]:
+    own = Models.load(weights)
+    return {"own": own} | (baselines(own, others) if others else {})
+
+
+class _Reference:
+    """A case in its slot's frame, to measure parts against."""
+
+    def __init__(self, case: Case) -> None:
+        self.site, self.truth = in_slot(case)
+        self.box, self.cloud = bounds(self.truth.vertices), normalised_cloud(self.truth.triangles)
+        self.has_shape = self.truth.kind != "drawer" or size(self.box)[2] > BARE_FRONT
+        self._measured: list[tuple[Array, Score]] = []
+
+    def plausible(self, solid: Manifold) -> bool:
+        """With the removed part's kind of motion, and its hinge's side, on this part's own box."""
+        truth = self.truth
+        if solid.is_empty():
+            return False
+        hinge, turns = SIDES[hinge_of(truth)], truth.joint.type == "hinge"
+        joint = Placement(KINDS[truth.kind], "", box_of(solid), hinge=hinge, turns=turns).joint
+        return is_plausible(solid, joint, self.site.furniture, self.box.mean(axis=0))
+
+    def score(self, part: Part | None) -> Score:
+        """Rows and rotations often make the very same mesh, which is measured once."""
+        if part is None or not len(part.faces):
+            return {"plausible": False} | ({"f_score": 0.0} if self.has_shape else {})
+        corners = np.sort(part.vertices, axis=0)
+        for known, score in self._measured:
+            if known.shape == corners.shape and np.abs(known - corners).max() < SAME:
+                return score
+        score = {"plausible": self.plausible(solid_from(part.vertices, part.faces))}
+        if self.has_shape:
+            score["chamfer"], score["f_score"] = compare(normalised_cloud(part.triangles), self.cloud)
+        self._measured.append((corners, score))
+        return score
+
+
+def _made(furniture: Furniture, kind: KindName, mark: Mark, row: Row, models: Models) -> Part | None:
+    request = Request(kind, mark, match_siblings=row.siblings, guidance=row.guidance, fit=row.exact)
+    try:
+        return best_attempt(replace(task_for(furniture, request, models), snaps=row.exact), lambda stage: None).part
+    except PartError:
+        return None
+
+
+def _scores(case: Case, networks: dict[str, Models]) -> Iterator[Score]:
+    (triangles, mark, truth), reference = case, _Reference(case)
+    if reference.has_shape:
+        with suppress(PartError):  # no solid can be made of it
+            yield {"row": TRUTH, "plausible": reference.plausible(solid_of(reference.truth))}
+    for angle in np.random.default_rng(len(triangles)).uniform(0, 2 * np.pi, ROTATIONS):
+        turn = rotation_matrix(angle, [0, 0, 1])
+        furniture, to_slot = Furniture(transform(turn, triangles)), np.linalg.inv(turn @ reference.site.to_scene)
+        turned = Mark(*map(tuple, transform(turn, np.array([mark.point, mark.normal]))))
+        for name, row in ROWS.items():
+            if row.networks in networks:
+                part = _made(furniture, KINDS[truth.kind].name, turned, row, networks[row.networks])
+                passed = part is not None and not part.faults
+                yield {"row": name, "exact": passed} | reference.score(part and part.moved(to_slot))
+
+
+def score_cases(load: Loader, weights: Path, others: Path | None) -> list[Score]:
+    networks = _networks(weights, others)
+    return [{"case": case[2].name, "kind": case[2].kind} | one for case in load() for one in _scores(case, networks)]
+
+
+def tables(scores: list[Score]) -> str:
+    """In Markdown, one for each kind."""
+    columns = {"chamfer": "{:.5f}", "f_score": "{:.3f}", "plausible": "{:.1%}", "exact": "{:.1%}"}
+    values: dict[tuple[str, ...], list[float]] = defaultdict(list)
+    for score in scores:
+        for column in columns.keys() & score.keys():
+            values[score["kind"], score["row"], column].append(score[column])
+    lines = []
+    for kind in KINDS:
+        if trials := len(values[kind, "Diffusion, guided", "exact"]):
+            title = f"{kind.title()}: {trials // ROTATIONS} cases x {ROTATIONS}"
+            lines += ["", f"| {title} | Chamfer | F-score | Plausible | Exact check |", "|---" * 5 + "|"]
+        for row in (row for row in (*ROWS, TRUTH) if values[kind, row, "plausible"]):
+            cells = (form.format(np.mean(v)) if (v := values[kind, row, c]) else "" for c, form in columns.items())
+            lines.append(f"| {row} | {' | '.join(cells)} |")
+    return "\n".join(lines)

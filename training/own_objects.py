@@ -1,0 +1,121 @@
+"""Reads a user's articulated objects: a folder each, laid out as GAPartNet, PartNet-Mobility or PhysPart has them."""
+
+import re
+import sys
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from xml.etree.ElementTree import Element, SubElement
+
+import numpy as np
+from pydantic import BaseModel, TypeAdapter
+from trimesh.util import decode_text
+
+from ..model_runtime.articulation import Part, descendants, transform
+from ..model_runtime.errors import PartError
+from ..model_runtime.furniture import Furniture
+from ..model_runtime.kinds import KINDS
+from ..model_runtime.request import Mark
+from ..model_runtime.simulation import gapartnet
+from ..model_runtime.simulation.urdf_import import read_urdf
+from ..model_runtime.soup import bounds, size
+from .unseen import Case
+
+# Both data sets scale every object to one size. These are the usual diagonals, in metres.
+DIAGONALS = {
+    "StorageFurniture": 1.6,
+    "Table": 1.6,
+    "Microwave": 0.72,
+    "Oven": 1.25,
+    "Dishwasher": 1.2,
+    "Refrigerator": 2.0,
+    "WashingMachine": 1.2,
+    "Safe": 0.8,
+    "Door": 2.2,
+}
+OTHER_DIAGONAL = 0.7
+KIND_OF_CLASS = {name: kind for (kind, _), name in gapartnet.CLASSES.items()}
+
+
+class _Annotation(BaseModel):
+    link_name: str
+    is_gapart: bool = True
+    category: str | None = None
+
+
+class _Meta(BaseModel):
+    model_cat: str = ""
+
+
+def urdf_files(folder: Path) -> list[Path]:
+    """One for each folder, at any depth, that holds any."""
+    if not folder.is_dir():
+        raise PartError(f"The folder {folder} does not exist.")
+    ranks = {gapartnet.URDF: 2, "mobility.urdf": 1}
+    found = sorted(folder.rglob("*.urdf"), key=lambda path: (ranks.get(path.name, 0), path))
+    best = {path.parent: path for path in found if path.name in ranks and not path.name.startswith(".")}
+    files = sorted({best.get(path.parent, path) for path in found if not path.name.startswith(".")})
+    if not files:
+        raise PartError(f"{folder} holds no URDF files. Give a folder with one folder for each object.")
+    return files
+
+
+def _grips_as_links(robot: Element) -> Element:
+    """PartNet-Mobility keeps a front's grips in its link, as visuals named after them."""
+    for link in robot.findall("link"):
+        made: dict[str, Element] = {}
+        for visual in link.findall("visual"):
+            if re.fullmatch(r"(handle|knob)-\d+", name := visual.get("name", "")) and len(link.findall("visual")) > 1:
+                if name not in made:
+                    made[name] = SubElement(robot, "link", name=f"{name} of link {len(robot)}")
+                    joint = SubElement(robot, "joint", name=made[name].attrib["name"], type="fixed")
+                    SubElement(joint, "parent", link=link.attrib["name"])
+                    SubElement(joint, "child", link=made[name].attrib["name"])
+                link.remove(visual)
+                made[name].append(visual)
+    return robot
+
+
+def _text(path: Path) -> str:
+    return decode_text(path.read_bytes()).lstrip("\ufeff")
+
+
+def _labelled(path: Path) -> tuple[np.ndarray, list[Part]]:
+    annotations, meta = path.with_name(gapartnet.ANNOTATIONS), path.with_name("meta.json")
+    _, body, parts = read_urdf(path) if path.name != "mobility.urdf" else read_urdf(path, _grips_as_links)
+    try:
+        if annotations.is_file() and path.name != "mobility.urdf":
+            listed = TypeAdapter(list[_Annotation]).validate_json(_text(annotations))
+            classes = {link.link_name: (link.category or "").strip().lower() for link in listed if link.is_gapart}
+            parts = [replace(part, kind=KIND_OF_CLASS.get(classes.get(part.name, ""), "link")) for part in parts]
+        category = _Meta.model_validate_json(_text(meta)).model_cat if meta.is_file() else ""
+    except ValueError as error:
+        raise PartError(
+            f"Its {annotations.name} or {meta.name} is not valid: {' '.join(str(error).split())}"
+        ) from error
+    if not category:
+        return body, parts
+    extent = size(bounds(np.concatenate([body, *(part.triangles for part in parts)])))
+    to_metres = np.diag([*3 * [DIAGONALS.get(category, OTHER_DIAGONAL) / np.linalg.norm(extent)], 1])
+    return transform(to_metres, body), [part.moved(to_metres) for part in parts]
+
+
+def _cases(path: Path) -> Iterator[Case]:
+    body, parts = _labelled(path)
+    whole = Furniture(np.concatenate([body, *(part.triangles for part in parts)]))
+    for part in parts:
+        if len(part.faces) and part.kind in KINDS and (part.kind, part.joint.type) in gapartnet.CLASSES:
+            gone = {one.name for one in (part, *descendants(part, parts))}
+            rest = np.concatenate([body, *(other.triangles for other in parts if other.name not in gone)])
+            frame = whole.frame(np.zeros(3), facing := gapartnet.facing_of(part, parts, whole))
+            box = bounds(transform(np.linalg.inv(frame), part.vertices))
+            point = [*box.mean(axis=0)[:2], box[0, 2] if KINDS[part.kind].is_grip else box[1, 2] + 0.02]
+            yield rest, Mark(tuple(transform(frame, np.array(point))), tuple(facing)), part
+
+
+def cases_in(path: Path) -> Iterator[Case]:
+    """The object less each of its drawers, doors, handles and knobs in turn. One that cannot be read is reported."""
+    try:
+        yield from _cases(path)
+    except PartError as error:
+        print(f"Left out {path}: {error}", file=sys.stderr)
