@@ -14,7 +14,15 @@ Array = NDArray[Any]
 
 def transform(matrix: Array, points: Array) -> Array:
     """Applies a 4x4 matrix to points of any shape (..., 3)."""
-    return (points.reshape(-1, 3) @ matrix[:3, :3].T + matrix[:3, 3]).reshape(points.shape)
+    moved = points.reshape(-1, 3) @ matrix[:3, :3].T
+    moved += matrix[:3, 3]
+    return moved.reshape(points.shape)
+
+
+def cross(a: Array, b: Array) -> Array:
+    """As np.cross, which spends most of its time on preparing for other cases."""
+    ax, ay, az, bx, by, bz = a[..., 0], a[..., 1], a[..., 2], b[..., 0], b[..., 1], b[..., 2]
+    return np.stack([ay * bz - az * by, az * bx - ax * bz, ax * by - ay * bx], axis=-1)
 
 
 def indexed(triangles: Array) -> tuple[Array, Array]:
@@ -32,15 +40,15 @@ class Joint:
     axis: Array
     limit: float = 0.0
 
-    def pose(self, amount: float) -> Array:
-        """The 4x4 matrix that moves the closed part by `amount`."""
-        matrix = np.eye(4)
+    def pose(self, amount: float | Array) -> Array:
+        """The 4x4 matrix that moves the closed part by `amount`, or a stack of them for many amounts."""
+        matrix, amount = np.tile(np.eye(4), (*np.shape(amount), 1, 1)), np.asarray(amount)[..., None]
         if self.type == "slide":
-            matrix[:3, 3] = self.axis * amount
+            matrix[..., :3, 3] = self.axis * amount
         elif self.type == "hinge":
-            cross = np.cross(np.eye(3), self.axis)
-            matrix[:3, :3] += np.sin(amount) * cross + (1 - np.cos(amount)) * cross @ cross
-            matrix[:3, 3] = self.origin - matrix[:3, :3] @ self.origin
+            turn, amount = cross(np.eye(3), self.axis), amount[..., None]
+            matrix[..., :3, :3] += np.sin(amount) * turn + (1 - np.cos(amount)) * (turn @ turn)
+            matrix[..., :3, 3] = self.origin - matrix[..., :3, :3] @ self.origin
         return matrix
 
     def moved(self, matrix: Array) -> Self:

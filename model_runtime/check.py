@@ -6,7 +6,6 @@ import fcl
 import numpy as np
 from manifold3d import Manifold
 from trimesh import Trimesh
-from trimesh.collision import mesh_to_BVH
 
 from .articulation import Array, Joint, Part
 from .furniture import Site
@@ -25,8 +24,11 @@ HANGS_WITHIN = 0.003  # beyond the clearance
 
 
 def _collider(triangles: Array) -> fcl.CollisionObject:
-    corners = triangles.reshape(-1, 3)
-    return fcl.CollisionObject(mesh_to_BVH(Trimesh(corners, np.arange(len(corners)).reshape(-1, 3), process=False)))
+    corners, model = triangles.reshape(-1, 3), fcl.BVHModel()
+    model.beginModel(len(corners), len(triangles))
+    model.addSubModel(np.asarray(corners), np.arange(len(corners)).reshape(-1, 3))
+    model.endModel()
+    return fcl.CollisionObject(model)
 
 
 def gap(part: Array, furniture: Soup, reach: float) -> float:
@@ -137,7 +139,7 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
         faults.append("is not an open box with a floor")
     if kind is HANDLE:
         faults += _handle_faults(surface, placement, furniture)
-    if (wall := thinnest_wall(surface.triangles)) < MIN_WALL:
+    if (wall := thinnest_wall(surface)) < MIN_WALL:
         faults.append(f"has a wall only {wall * 1000:.1f} mm thick")
     part = replace(part, joint=joint).moved(site.to_scene)
     if not is_one_solid(part):

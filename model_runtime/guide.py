@@ -34,7 +34,7 @@ def guide_arrays(
 ) -> dict[str, Array]:
     """Of the `surface` points, those in `cutters` are left to the fit: a notch for a pin beats a narrower door."""
     joint, used = placement.joint, len(POSES) if placement.joint.limit else 1
-    poses = np.array([joint.pose(share * joint.limit) for share in POSES])
+    poses = joint.pose(POSES * joint.limit)
     for low, high in cutters:
         surface = surface[((surface < low) | (surface > high)).any(axis=1)]
     points = [_near_points(placement, transform(np.linalg.inv(pose), surface), rng) for pose in poses[:used]]

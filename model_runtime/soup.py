@@ -9,9 +9,10 @@ from typing import Any
 
 import numpy as np
 
-from .articulation import Array
+from .articulation import Array, cross
 
 OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
+ON_PLANE = 1e-8
 BOX_CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
 BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
 BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
@@ -47,24 +48,34 @@ def shared(a: Array, b: Array) -> Array:
 
 
 def normals_and_areas(triangles: Array) -> tuple[Array, Array]:
-    cross = np.cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    length = np.sqrt(np.einsum("ij,ij->i", cross, cross))
-    return cross / np.maximum(length, 1e-30)[:, None], length / 2
+    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    length = np.sqrt(np.einsum("ij,ij->i", normals, normals))
+    return normals / np.maximum(length, 1e-30)[:, None], length / 2
+
+
+def _inner_side(triangles: Array, heights: Array) -> Array:
+    """What lies above a plane, given each corner's height. trimesh's takes five times as long on a few triangles."""
+    below = heights < -ON_PLANE
+    if not below.any():
+        return triangles
+    count = below.view(np.uint8) @ np.ones(3, np.uint8)
+    cut = np.flatnonzero((count > 0) & (heights > ON_PLANE).any(axis=1))
+    loses_one = count[cut] == 1
+    # Each is turned so that it begins at the corner that is alone on its side.
+    corners = (below[cut] == loses_one[:, None]).argmax(axis=1)[:, None] + np.arange(3)
+    turned, levels = triangles[cut[:, None], corners % 3], heights[cut[:, None], corners % 3, None]
+    shares = (levels[:, :1] / (levels[:, :1] - levels[:, 1:])).clip(0, 1)
+    points = np.concatenate([turned, turned[:, :1] + shares * (turned[:, 1:] - turned[:, :1])], axis=1)
+    quads = points[loses_one][:, [1, 2, 4, 4, 3, 1]].reshape(-1, 3, 3)
+    return np.concatenate([triangles[count == 0], quads, points[~loses_one][:, [0, 3, 4]]])
 
 
 def clip(triangles: Array, box: Array) -> Array:
     """The pieces of the triangles that lie inside the box."""
-    from trimesh.intersections import slice_faces_plane
-
     triangles = triangles[overlapping(boxes_of(triangles), box)]
     for end, inward in enumerate((1, -1)):
         for axis in range(3):
-            crossing = (inward * (triangles[:, :, axis] - box[end, axis]) < 0).any(axis=1)
-            if crossing.any():
-                corners = triangles[crossing].reshape(-1, 3)
-                faces = np.arange(len(corners)).reshape(-1, 3)
-                corners, faces = slice_faces_plane(corners, faces, inward * np.eye(3)[axis], box[end])[:2]
-                triangles = np.concatenate([triangles[~crossing], corners[faces].reshape(-1, 3, 3)])
+            triangles = _inner_side(triangles, inward * (triangles[:, :, axis] - box[end, axis]))
     return triangles
 
 
@@ -89,7 +100,7 @@ def scatter(triangles: Array, count: int, rng: np.random.Generator) -> Array:
     if not len(area) or area[-1] == 0:
         return np.zeros((0, 3))
     chosen = np.searchsorted(area, (np.arange(count) + rng.random(count)) / count * area[-1])
-    return np.einsum("ni,nij->nj", rng.dirichlet(np.ones(3), count), triangles[chosen])
+    return np.einsum("ni,nij->nj", rng.dirichlet(np.ones(3), count), triangles.take(chosen, axis=0))
 
 
 class Soup:

@@ -39,14 +39,13 @@ def _edges(extent: Array, reach: float, focus: float) -> Array:
 
 def _edge_on(triangles: Array, columns: Array, rows: Array, start: float) -> Array:
     """The highest z of the triangles' edges in each cell: rays miss a wall of no thickness, and a hairline gap."""
-    tails = triangles.reshape(-1, 3)
-    heads = np.roll(triangles, 1, axis=1).reshape(-1, 3)
-    spans = np.abs(heads - tails)
-    steps = np.maximum(spans[:, 0] / np.diff(columns).min(), spans[:, 1] / np.diff(rows).min())
-    counts = np.minimum(steps, 6 * CELLS).astype(int) + 1
-    edge = np.repeat(np.arange(len(counts)), counts)
-    along = (np.arange(len(edge)) - (counts.cumsum() - counts)[edge]) / counts[edge]
-    x, y, z = (tails[edge] + along[:, None] * (heads - tails)[edge]).T
+    tails = triangles.reshape(-1, 3).T
+    spans = np.roll(triangles, 1, axis=1).reshape(-1, 3).T - tails
+    steps = np.maximum(np.abs(spans[0]) / np.diff(columns).min(), np.abs(spans[1]) / np.diff(rows).min())
+    between = np.minimum(steps, 6 * CELLS).astype(int)
+    edge = np.repeat(np.arange(len(between)), between)
+    along = (np.arange(1, len(edge) + 1) - (between.cumsum() - between)[edge]) / (between[edge] + 1)
+    x, y, z = (np.concatenate([tail, tail[edge] + along * span[edge]]) for tail, span in zip(tails, spans, strict=True))
     top = np.full((CELLS + 2) ** 2, -np.inf)
     cell = np.searchsorted(rows, y) * (CELLS + 2) + np.searchsorted(columns, x)
     np.maximum.at(top, cell, np.where(z < start, z, -np.inf))

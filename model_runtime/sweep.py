@@ -8,7 +8,7 @@ import numpy as np
 from trimesh.geometry import align_vectors
 
 from .answers import Contact
-from .articulation import Array, Joint, transform
+from .articulation import Array, Joint, cross
 from .soup import BOX_CORNERS, OUTWARD, Soup, bounds, boxes_of, overlapping
 
 PAIRS_AT_ONCE = 2_000
@@ -30,7 +30,8 @@ def swept_bounds(points: Array, joint: Joint) -> Array:
     """A box around everywhere that the points go."""
     points = bounds(points)[BOX_CORNERS, np.arange(3)]
     steps = 48 if joint.type == "hinge" else 1
-    box = bounds(np.array([bounds(transform(joint.pose(s), points)) for s in np.linspace(0, joint.limit, steps + 1)]))
+    poses = joint.pose(np.linspace(0, joint.limit, steps + 1))
+    box = bounds(points @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3])
     radius = np.linalg.norm(points - joint.origin, axis=-1).max() if joint.type == "hinge" else 0.0
     return box + OUTWARD * (radius * (1 - np.cos(joint.limit / steps / 2)) + 1e-9)
 
@@ -97,7 +98,7 @@ def _coplanar_at(corners: Array, turning: bool) -> Array:
     def volume(amount: float) -> Array:
         moved = _advanced(corners, np.array(amount), turning)
         d, e1, e2 = (moved[:, TESTS[:, vector, 1]] - moved[:, TESTS[:, vector, 0]] for vector in range(3))
-        return np.einsum("ntk,ntk->nt", d, np.cross(e1, e2))
+        return np.einsum("ntk,ntk->nt", d, cross(e1, e2))
 
     start = volume(0)
     if not turning:
@@ -116,9 +117,9 @@ def _earliest(corners: Array, turning: bool, limit: float) -> Contact | None:
         amounts = amounts[root, pair, test]
         ends = _advanced(corners[pair], amounts, turning)[np.arange(len(pair))[:, None, None], TESTS[test]]
         d, e1, e2 = (ends[:, :, 1] - ends[:, :, 0]).transpose(1, 0, 2)
-        normal = np.cross(e1, e2)
+        normal = cross(e1, e2)
         area = (normal**2).sum(axis=1)
-        u, v = ((np.cross(*product) * normal).sum(axis=1) / area for product in ((d, e2), (e1, d)))
+        u, v = ((cross(*product) * normal).sum(axis=1) / area for product in ((d, e2), (e1, d)))
         touching = (np.minimum(u, v) >= -EDGE) & (np.maximum(u, v) <= 1 + EDGE) & (u + v <= MOST_U_PLUS_V[test] + EDGE)
     touching &= area > 1e-14 * (e1**2).sum(axis=1) * (e2**2).sum(axis=1)
     if not touching.any():

@@ -13,25 +13,25 @@ HOPELESS = 0.0003
 START = 2e-5
 
 
-def _thinnest(triangles: Array) -> tuple[float, Array, Array]:
+def _thinnest(surface: Soup) -> tuple[float, Array, Array]:
     """The least depth of material under a face to one that backs it, with a point on that face and its normal."""
-    (normals, areas), centres = normals_and_areas(triangles), triangles.mean(axis=1)
-    depths, behind = Soup(triangles).cast(centres - START * normals, -normals)
+    (normals, areas), centres = normals_and_areas(surface.triangles), np.einsum("nij->nj", surface.triangles) / 3
+    depths, behind = surface.cast(centres - START * normals, -normals)
     depths = np.where(np.einsum("ij,ij->i", normals, normals[behind]) < -0.85, START + depths, np.inf)
     order = depths.argsort()
     face = order[min(np.searchsorted(areas[order].cumsum(), SMALLEST_WALL), len(order) - 1)]
     return float(depths[face]), centres[face], normals[face]
 
 
-def thinnest_wall(triangles: Array) -> float:
-    return _thinnest(triangles)[0]
+def thinnest_wall(surface: Soup) -> float:
+    return _thinnest(surface)[0]
 
 
 def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
     """Widens the layers that hold thin walls, at the cost of the rest: the size stays, and no surface is dented."""
     vertices, faces = arrays_of(solid)
     for _ in range(24 if len(faces) else 0):
-        depth, point, normal = _thinnest(vertices[faces])
+        depth, point, normal = _thinnest(Soup(vertices[faces]))
         if not HOPELESS < depth < wall:
             break
         axis = np.abs(normal).argmax()

@@ -86,7 +86,9 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         "test piece": lambda target: write_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,
-        "describe": lambda wish, *kept: describe(wish, object_models(models.device), *kept, progress=blender.progress),
+        "describe": lambda wish, recipe=None, kept=None: describe(
+            wish, object_models(models.device), recipe, kept, blender.progress
+        ),
         "jobs": together,
         "job": lambda order, has_blender: run_job(order, models, blender if has_blender else None),
     }

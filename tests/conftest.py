@@ -6,6 +6,7 @@ import physpart
 import pytest
 from helpers import mesh_of
 from physpart.model_runtime.cli import main
+from physpart.model_runtime.describe.encoders import PICTURES, WORDS, Source
 from physpart.model_runtime.furnish import complete, complete_all
 from physpart.model_runtime.furniture import Furniture
 from physpart.model_runtime.networks.models import Models
@@ -16,6 +17,12 @@ from physpart.tools import samples
 @pytest.fixture(scope="session")
 def models():
     return Models.load()
+
+
+@pytest.fixture(scope="session")
+def encoders():
+    """Fetched once, into Hugging Face's cache."""
+    return [Source(allow_download=True).find(name) for name in (WORDS, PICTURES)]
 
 
 @pytest.fixture(scope="session")

@@ -99,9 +99,9 @@ def test_the_survey_sees_a_wall_of_no_thickness():
 
 def test_a_thin_flange_is_measured_and_thickened_within_the_same_size():
     knob = Manifold.cylinder(0.0015, 0.02) + Manifold.cylinder(0.025, 0.006)
-    assert thinnest_wall(triangles_of(knob)) == pytest.approx(0.0015, abs=1e-5)
+    assert thinnest_wall(Soup(triangles_of(knob))) == pytest.approx(0.0015, abs=1e-5)
     mended = thickened(knob)
-    assert thinnest_wall(triangles_of(mended)) >= 0.003
+    assert thinnest_wall(Soup(triangles_of(mended))) >= 0.003
     assert mended.bounding_box() == pytest.approx(knob.bounding_box())
     assert mesh_of(triangles_of(mended)).is_volume
 

@@ -76,21 +76,25 @@ def test_the_command_works_installed_outside_the_checkout(tmp_path, sideboard, s
 
 INSTALL_AND_COMPLETE = """
 import importlib.util, sys, bpy
-archive, scene = sys.argv[1:]
+archive, scene, encoders = sys.argv[1:]
 assert not bpy.app.online_access and importlib.util.find_spec("torch") is None
 bpy.ops.extensions.package_install_files(filepath=archive, repo="user_default", enable_on_install=True)
 bpy.ops.wm.open_mainfile(filepath=scene)
 bpy.context.scene.physpart.cabinet = bpy.data.objects["Sideboard"]
 bpy.context.scene.physpart.match_siblings = False
 bpy.ops.physpart.complete_part()
-assert "torch" not in sys.modules
 print("made", bpy.context.object.name, bpy.context.object["open"], flush=True)
+bpy.context.preferences.addons["bl_ext.user_default.physpart"].preferences.encoders = encoders
+bpy.context.scene.physpart.describing.prompt = "a microwave"
+bpy.ops.physpart.describe()
+print("described", bpy.context.object.name, flush=True)
+assert "torch" not in sys.modules
 bpy.ops.preferences.addon_disable(module="bl_ext.user_default.physpart")
 """
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="builds the Linux zip")
-def test_the_zip_installs_into_a_clean_offline_profile_and_completes_a_part(scene, tmp_path):
+def test_the_zip_installs_into_a_clean_offline_profile_and_makes_a_part_and_an_object(scene, encoders, tmp_path):
     blender, device = "4.5" if bpy.app.version < (5, 1) else "5.2", "cuda" if torch.version.cuda else "cpu"
     flavour = "cpu" if blender == "4.5" else device
     archive = build(["--blender", blender, "--device", flavour, "--out", str(tmp_path)])
@@ -114,6 +118,7 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_completes_a_part(scen
         for path in Path(sysconfig.get_path("purelib")).glob(pattern):
             (shipped / path.name).symlink_to(path)
     (tmp_path / "profile").mkdir()
+    (tmp_path / "t5-small").symlink_to(encoders[0])
     environment = {"BLENDER_USER_RESOURCES": str(tmp_path / "profile"), "HOME": str(tmp_path), "PATH": os.defpath}
     offline = ["unshare", "--net"] if os.geteuid() == 0 else []
     try:
@@ -125,6 +130,7 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_completes_a_part(scen
             INSTALL_AND_COMPLETE,
             archive,
             tmp_path / "scene.blend",
+            tmp_path,
             env=environment,
             cwd=tmp_path,
         )
@@ -132,6 +138,7 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_completes_a_part(scen
         archive.unlink()
         shutil.rmtree(tmp_path / "profile")
     assert "made Sideboard Drawer 0.0" in output
+    assert "described Microwave" in output
 
 
 def test_the_demo_writes_a_scene_an_stl_and_a_picture(tmp_path):
@@ -141,7 +148,7 @@ def test_the_demo_writes_a_scene_an_stl_and_a_picture(tmp_path):
 
 
 @pytest.mark.skipif(window.LAUNCHER not in os.environ, reason="needs a windowed Blender; .ci/run provides one")
-def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
+def test_the_whole_job_by_mouse_in_a_real_window(scene, encoders, tmp_path):
     facts, _ = window.walk_through(tmp_path)
     assert "error" not in facts, facts["error"]
     assert (facts["marked after Esc"], facts["highlight"], facts["marked"]) == (False, "Door", True)
@@ -153,4 +160,6 @@ def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
     assert facts["left after undo"] == []
     assert "removed" in facts["cabinet deleted"][0]
     assert facts["cabinet deleted"][1] == []
+    assert facts["described"] == 2 * ["Sideboard Door"] + 2 * ["Sideboard Drawer"]
+    assert facts["left after undoing it"] == 0
     assert (facts["running before load"], facts["after load"]) == ("Complete Part", ["", 0])

@@ -1,4 +1,4 @@
-"""Times warm jobs on unseen procedural furniture through each way in, and measures what guidance earns."""
+"""Times warm jobs through each way in, against a yardstick and against the paper's way of sampling."""
 
 import argparse
 import json
@@ -6,61 +6,41 @@ import resource
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable, Iterable
-from contextlib import suppress
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
-import bpy
 import numpy as np
 import torch
 import trimesh
 
 from .. import register, unregister
-from ..model_runtime.articulation import Array, Part, transform
 from ..model_runtime.client import Worker
 from ..model_runtime.furnish import complete
 from ..model_runtime.furniture import Furniture
 from ..model_runtime.jobs import parse_job, read_entries
-from ..model_runtime.kinds import DOOR, DRAWER, KINDS
+from ..model_runtime.kinds import KINDS
 from ..model_runtime.mesh_files import read_mesh
 from ..model_runtime.networks.models import Models
 from ..model_runtime.request import Request
-from ..model_runtime.solids import solid_from
-from ..model_runtime.soup import bisect, bounds, normals_and_areas, scatter
-from ..physpart_blender.parts import furniture_object
-from ..physpart_blender.pointing import keep_mark
-from ..training.unseen import Case, unseen_cases, write_jobs
-from . import samples
+from ..model_runtime.soup import bisect
+from ..training.bench.cases import loaders
+from ..training.unseen import Case, write_jobs
+from . import samples, timing
+from .paper_way import PaperWay
+from .penetration import measure_guidance
+from .timing import seconds
 
 ROOT = Path(__file__).resolve().parent.parent
-
-
-def penetration(furniture: Array, part: Part) -> float:
-    """The summed depth, in metres, of the furniture's surface points (one a square centimetre) in five poses."""
-    count = int(normals_and_areas(furniture)[1].sum() * 1e4)
-    points, solid, total = (
-        scatter(furniture, count, np.random.default_rng(0)),
-        solid_from(part.vertices, part.faces),
-        0.0,
-    )
-    low, high = bounds(part.vertices)
-    for amount in np.linspace(0, part.joint.limit, 5):
-        seen = transform(np.linalg.inv(part.joint.pose(amount)), points)
-        seen = seen[((seen > low) & (seen < high)).all(axis=1)]
-        seen = seen[np.array(solid.winding_number(seen), bool)] if len(seen) else seen
-        if len(seen):
-            total += trimesh.proximity.closest_point_naive(trimesh.Trimesh(part.vertices, part.faces), seen)[1].sum()
-    return total
-
-
-def seconds(action: Callable[..., Any], *arguments: Any, **keywords: Any) -> float:
-    start = time.perf_counter()
-    action(*arguments, **keywords)
-    return time.perf_counter() - start
+COMMANDS = {
+    "physpart batch": [str(Path(sys.executable).with_name("physpart")), "batch"],
+    "batch.py": [sys.executable, str(ROOT / "batch.py"), "--"],
+}
+PROMPTS = {
+    "five parts": timing.FIVE_PARTS,
+    "a sideboard": "a sideboard with two drawers over two doors",
+    "twelve drawers": "a dresser with twelve drawers",
+}
 
 
 def yardstick() -> float:
@@ -69,66 +49,32 @@ def yardstick() -> float:
     return min(seconds(lambda: [matrix @ matrix for _ in range(11)]) for _ in range(3))
 
 
-def _through_batch(command: list[str], folder: Path, cases: list[Case], match: bool) -> list[float]:
-    jobs: list[dict[str, Any]] = []
-    for number, (triangles, mark, truth) in enumerate([cases[0], *cases]):
-        trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles)).export(folder / f"{number}.ply")
-        jobs.append(
-            {
-                "name": str(number),
-                "input": f"{number}.ply",
-                "kind": truth.kind,
-                "mark": vars(mark),
-                "match_siblings": match,
-            }
-        )
+def _through_commands(jobs: list[dict[str, Any]], folder: Path) -> list[list[float]]:
+    """Each command's times. The first job is run once more beforehand, to warm the worker."""
+    jobs = [job | {"name": str(number)} for number, job in enumerate([jobs[0], *jobs])]
     (folder / "jobs.json").write_text(json.dumps({"jobs": jobs}))
-    subprocess.run([*command, str(folder / "jobs.json"), "--out", str(folder), "--redo"], capture_output=True)
-    return [json.loads((folder / job["name"] / "result.json").read_text())["seconds"] for job in jobs[1:]]
-
-
-def _through_sidebar(cases: list[Case], match: bool) -> list[float]:
     times = []
-    for triangles, mark, truth in [cases[0], *cases]:
-        bpy.ops.wm.read_homefile(use_empty=True)
-        settings = bpy.context.scene.physpart
-        settings.cabinet, settings.kind, settings.match_siblings = (
-            furniture_object(triangles),
-            truth.kind.upper(),
-            match,
-        )
-        keep_mark(bpy.context, mark)
-        start = time.perf_counter()
-        with suppress(RuntimeError):  # a refusal takes the artist's time too
-            bpy.ops.physpart.complete_part()
-        times.append(time.perf_counter() - start)
-    return times[1:]
-
-
-def _other_features(triangles: Array, folder: Path) -> dict[str, float]:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    settings, operators = bpy.context.scene.physpart, bpy.ops.physpart
-    settings.cabinet, settings.kind, settings.grip = furniture_object(triangles), "DOOR", "AUTO"
-    settings.printing.ratio = 5
-    times = {"Find Slots": seconds(operators.find_slots)}
-    keep_mark(bpy.context, samples.DOOR_MARK)
-    times["Door with its handle"] = seconds(operators.complete_part)
-    times["Check Motion"] = seconds(operators.check_motion)
-    times["Dragged face"] = seconds(operators.drag_face, face=2, distance=-0.05)
-    times["Next Variation"] = seconds(operators.next_variation)
-    times["Export STL"] = seconds(operators.export_stl, filepath=str(folder / "door.stl"))
-    for name in ("STL", "3MF"):
-        times[f"Print, {name}, 1:5"] = seconds(operators.export_print, filepath=str(folder / "print"), format=name)
-    for name in ("URDF", "MJCF", "GLB"):
-        times[name] = seconds(operators.export_simulation, filepath=str(folder / "object"), format=name)
-    times["Gripper"] = seconds(operators.try_gripper)
+    for command in COMMANDS.values():
+        subprocess.run([*command, str(folder / "jobs.json"), "--out", str(folder), "--redo"], capture_output=True)
+        times.append([json.loads((folder / job["name"] / "result.json").read_text())["seconds"] for job in jobs[1:]])
     return times
 
 
-def _complete_all() -> float:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    bpy.context.scene.physpart.cabinet = furniture_object(samples.twelve_slot_unit())
-    return seconds(bpy.ops.physpart.complete_all)
+def _each_way(trials: list[tuple[Case, bool]], folder: Path) -> np.ndarray:
+    jobs = []
+    for number, ((triangles, mark, truth), match) in enumerate(trials):
+        mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
+        mesh.export(folder / f"{number}.ply")
+        jobs.append({"input": f"{number}.ply", "kind": truth.kind, "mark": vars(mark), "match_siblings": match})
+    return np.array([*_through_commands(jobs, folder), [timing.complete_part(*trial) for trial in trials]])
+
+
+def _paper_way(cases: list[Case]) -> float:
+    """The median for a few of the cases, on all the cores."""
+    models = PaperWay.load()
+    kind = KINDS[cases[0][2].kind].name
+    requests = ((Furniture(mesh), Request(kind, mark, match_siblings=False)) for mesh, mark, _ in cases[:3])
+    return float(np.median([seconds(complete, *request, models) for request in requests]))
 
 
 def _dense_sideboard(edge: float) -> Case:
@@ -137,99 +83,86 @@ def _dense_sideboard(edge: float) -> Case:
     return bisect(triangles, lambda extent: extent.max(axis=1) > edge), samples.DOOR_MARK, door
 
 
-def _peak_megabytes() -> float:
-    return resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+def _peak_memory() -> str:
+    return f"Peak memory of any process so far: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
 
 
-def time_jobs(count: int, folder: Path) -> None:
+def time_jobs(cases: list[Case], folder: Path) -> None:
     unit = yardstick()
+
+    def row(name: str, ways: Iterable[Any], note: str = "") -> None:
+        spans = (np.percentile(times, [50, 95]) / unit for times in ways)
+        print(f"| {name} |", *(f"{median:.3f} ({high:.3f}) |" for median, high in spans), note, flush=True)
+
     print(f"One yardstick is {unit:.2f} s. Times are in yardsticks: median (95th percentile).\n")
-    ways: dict[str, Callable[[list[Case], bool], list[float]]] = {
-        "physpart batch": partial(_through_batch, [str(Path(sys.executable).with_name("physpart")), "batch"], folder),
-        "batch.py": partial(_through_batch, [sys.executable, str(ROOT / "batch.py"), "--"], folder),
-        "sidebar": _through_sidebar,
-    }
-
-    def row(name: str, cases: list[Case], match: bool) -> None:
-        cells = ("{:.2f} ({:.2f})".format(*np.percentile(way(cases, match), [50, 95]) / unit) for way in ways.values())
-        print(f"| {name} | {' | '.join(cells)} |", flush=True)
-
-    print(f"| Job | {' | '.join(ways)} |")
-    for kind in KINDS.values():
-        row(f"{kind.name}, generated", list(unseen_cases(kind, count)), False)
-    row("all kinds, default settings", [case for kind in KINDS.values() for case in unseen_cases(kind, count)], True)
-    print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
-    print(f"Complete All, 12 slots: {_complete_all() / unit:.2f}")
+    for name, spent in timing.starting(cases[0]).items():
+        print(f"{name}: {spent / unit:.3f}")
+    print(f"| Job | {' | '.join(COMMANDS)} | sidebar | the paper's way |")
+    times = _each_way([(case, match) for match in (True, False) for case in cases], folder).reshape(3, 2, -1)
+    for kind in KINDS:
+        if own := [number for number, case in enumerate(cases) if case[2].kind == kind]:
+            slow = _paper_way([cases[number] for number in own])
+            for name, ways in zip((kind, f"{kind}, no siblings"), times[..., own].swapaxes(0, 1), strict=True):
+                row(name, ways, f"{slow / unit:.2f}, {slow / np.median(ways):.0f} times as long |")
+    remade = [timing.remakes(case) for case in cases[:: 1 + len(cases) // 40]]
+    for name in remade[0]:
+        row(f"{name}, sidebar", [[one[name] for one in remade if one]])
+    print(f"{_peak_memory()}\nComplete All, 12 slots: {timing.complete_all() / unit:.2f}")
     large = [_dense_sideboard(edge) for edge in (0.023, 0.0068)]
     for case in large:
-        row(f"door, {len(case[0]):,} triangles", [case], True)
-    print(f"Peak memory of any process so far: {_peak_megabytes():.0f} MB")
+        row(f"door, {len(case[0]):,} triangles", _each_way([(case, True)], folder))
+    print(_peak_memory())
     for triangles in (_dense_sideboard(9)[0], large[0][0]):
-        print(
-            f"{len(triangles):,} triangles:",
-            {name: round(t / unit, 2) for name, t in _other_features(triangles, folder).items()},
-        )
+        measured = timing.features(triangles, folder).items()
+        print(f"{len(triangles):,} triangles:", {name: round(spent / unit, 3) for name, spent in measured})
+
+
+def time_objects(folder: Path) -> None:
+    unit, seeds = yardstick(), range(5)
+    print(f"One yardstick is {unit:.2f} s. Medians, in seconds.\n| Object | {' | '.join(COMMANDS)} | sidebar |")
+    times = _through_commands([{"prompt": text, "seed": seed} for text in PROMPTS.values() for seed in seeds], folder)
+    print(f"The first object from a cold worker: {timing.describe(timing.FIVE_PARTS, 0):.2f}")
+    times.append([timing.describe(text, seed) for text in PROMPTS.values() for seed in seeds])
+    for name, medians in zip(PROMPTS, np.median(np.reshape(times, (3, -1, len(seeds))), axis=2).T, strict=True):
+        print(f"| {name} |", *(f"{median:.2f} |" for median in medians))
+    print(_peak_memory())
 
 
 def measure_memory(count: int, folder: Path) -> None:
     """One worker's resident memory as a long batch goes on. Linux only."""
     entries, worker = read_entries(write_jobs(50, folder)), Worker()
+    order = {"base": str(folder), "folder": str(folder / "job"), "inputs": [], "pictured": False, "fingerprint": ""}
     for number in range(1, count + 1):
         entry = entries[number % 50] | {"seed": number // 50, "grip": "auto" if number % 4 == 0 else "none"}
-        worker.call(
-            "job",
-            {
-                "entry": entry,
-                "base": str(folder),
-                "folder": str(folder / "job"),
-                "inputs": [],
-                "pictured": False,
-                "fingerprint": "",
-            },
-            False,
-        )
+        worker.call("job", order | {"entry": entry}, False)
         if number % (count // 5) == 0:
-            print(
-                f"After {number} jobs: {int(Path(f'/proc/{worker.pid}/statm').read_text().split()[1]) / 256:.0f} MB",
-                flush=True,
-            )
+            pages = int(Path(f"/proc/{worker.pid}/statm").read_text().split()[1])
+            print(f"After {number} jobs: {pages / 256:.0f} MB", flush=True)
     worker.stop()
-
-
-def measure_guidance(cases: Iterable[tuple[Array, Request]]) -> None:
-    models, depths = Models.load(), {kind.name: np.zeros(2) for kind in (DRAWER, DOOR)}
-    for triangles, request in cases:
-        for guided in (False, True) if request.kind in depths else ():
-            ablated = replace(request, guidance=guided, fit=False, match_siblings=False)
-            depths[request.kind][int(guided)] += penetration(
-                triangles, complete(Furniture(triangles), ablated, models)[0].part
-            )
-    for kind, (unguided, steered) in depths.items():
-        print(f"{kind}: penetration {unguided:.3f} m unguided, {steered:.3f} m guided")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="tools/dev.py benchmark", description=__doc__)
-    parser.add_argument("--count", type=int, default=30, help="objects of each kind")
+    parser.add_argument("folder", nargs="?", type=Path, help="of cases, as for `physpart bench`")
+    parser.add_argument("--count", type=int, help="procedural objects of each kind (20), or the most from a folder")
+    parser.add_argument("--objects", action="store_true", help="instead, time Describe Object")
     parser.add_argument("--memory", type=int, metavar="JOBS", help="instead, watch a worker's memory over a long batch")
     parser.add_argument("--guidance", type=Path, metavar="JOBS.json", help="instead, measure guidance on Z-up meshes")
     options = parser.parse_args()
-    count = options.count
     if options.guidance:
         jobs = map(parse_job, read_entries(options.guidance))
         return measure_guidance((read_mesh(options.guidance.parent / job.input)[0], job.request) for job in jobs)
-    if options.memory:
-        with tempfile.TemporaryDirectory() as folder:
-            return measure_memory(options.memory, Path(folder))
     register()
     try:
         with tempfile.TemporaryDirectory() as folder:
-            time_jobs(count, Path(folder))
+            if options.memory:
+                measure_memory(options.memory, Path(folder))
+            elif options.objects:
+                time_objects(Path(folder))
+            else:
+                time_jobs([case for load in loaders(options.folder, options.count) for case in load()], Path(folder))
     finally:
         unregister()
-    measure_guidance(
-        (mesh, Request(kind.name, mark)) for kind in (DRAWER, DOOR) for mesh, mark, _ in unseen_cases(kind, count)
-    )
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from .window import walk_through
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 VIEWPORT = (200, 84, 1056, 620)
-STEPS = ("start", "mark", "complete", "open", "resize")
+STEPS = ("start", "mark", "complete", "open", "resize", "describe")
 
 
 def main() -> None:

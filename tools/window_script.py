@@ -184,6 +184,31 @@ def walk(artist: Artist) -> Pause:
     bpy.ops.wm.read_homefile(use_empty=True)
     yield from (None,) * 10
     facts["after load"] = state.job, len(bpy.data.objects)
+    yield from describe(artist)
+
+
+def describe(artist: Artist) -> Pause:
+    artist.window = bpy.context.window_manager.windows[0]
+    state, inside = artist.module("session").current, {"area": artist.area, "region": artist.region("WINDOW")}
+    bpy.context.scene.physpart.describing.prompt = "a sideboard with two drawers over two doors"
+    with bpy.context.temp_override(window=artist.window, **inside):
+        bpy.ops.ed.undo_push(message="Prompt")
+        bpy.ops.physpart.describe("INVOKE_DEFAULT", True)
+    yield from artist.until("object", lambda: not state.job)
+    fronts = [obj for obj in bpy.data.objects if "open" in obj]
+    artist.facts["described"] = sorted(obj.name.split(".")[0] for obj in fronts)
+    bpy.context.view_layer.objects.active = fronts[0]
+    view = artist.region("WINDOW").data
+    view.view_location, view.view_distance = (0.6, 0, 0.4), 3.4
+    with bpy.context.temp_override(window=artist.window, **inside):
+        bpy.ops.physpart.open_all(amount=0.5)
+    yield from artist.move(artist.pixel((1.3, 0.5, 1.1)))
+    with bpy.context.temp_override(window=artist.window, **inside):
+        bpy.ops.wm.call_panel(name="PHYSPART_PT_describe")
+    yield from artist.screenshot("describe")
+    yield from artist.tap(artist.pixel((0, 0, 0)), "ESC")
+    yield from artist.tap(artist.pixel((0, 0, 0)), "Z", ctrl=True)
+    artist.facts["left after undoing it"] = len(bpy.data.objects)
 
 
 def main() -> None:

@@ -17,7 +17,9 @@ from tqdm import tqdm
 from ..model_runtime.errors import PartError
 from ..model_runtime.kinds import KINDS, STYLES
 from ..model_runtime.networks.autoencoder import Autoencoder
+from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS, Models
+from ..model_runtime.networks.pose import PoseModel
 from ..model_runtime.results import stamps
 from . import stages
 from .dataset import Batch, cached, draw, joined
@@ -79,9 +81,9 @@ def _train(run: Run, files: list[Path], scratch: bool) -> None:
     poses = run.examples(pose_example, surveys, "poses")
     poses["style"][torch.isin(KIND_OF_STYLE[poses["style"]], KIND_OF_STYLE[own["style"]])] = -1  # theirs decide
 
-    networks = shipped.autoencoder, shipped.denoiser, shipped.pose
-    autoencoder, denoiser, pose = (run.new(type(network)) if scratch else network for network in networks)
-    assert isinstance(autoencoder, Autoencoder)
+    autoencoder, denoiser, pose = shipped.autoencoder, shipped.denoiser, shipped.pose
+    if scratch:
+        autoencoder, denoiser, pose = run.new(Autoencoder), run.new(Denoiser), run.new(PoseModel)
     pace, device = 1 if scratch else 0.4, run.device
     run.train(
         "autoencoder",

@@ -1,4 +1,4 @@
-"""Trains the networks, on procedural furniture or on your own objects. Stop it at any time: the same command goes on."""
+"""Trains the networks, on procedural furniture or on your own objects. If stopped, the same command goes on."""
 
 import argparse
 from collections.abc import Callable

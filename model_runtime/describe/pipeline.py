@@ -47,10 +47,11 @@ class ObjectModels:
 @cache
 def object_models(device: torch.device, folder: Path = WEIGHTS) -> ObjectModels:
     """Other weights for Complete Part do not apply here: the prior only speaks the latents of its own autoencoder."""
-    networks = {"articulation": ArticulationTransformer(), "shape_prior": ShapePrior(), "autoencoder": Autoencoder()}
     return ObjectModels(
-        *(load_weights(net, folder / f"{name}.safetensors").to(device) for name, net in networks.items())
-    )  # type: ignore[arg-type]
+        load_weights(ArticulationTransformer(), folder / "articulation.safetensors").to(device),
+        load_weights(ShapePrior(), folder / "shape_prior.safetensors").to(device),
+        load_weights(Autoencoder(), folder / "autoencoder.safetensors").to(device),
+    )
 
 
 @dataclass(frozen=True)

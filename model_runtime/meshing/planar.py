@@ -14,17 +14,18 @@ ON_PLANE = 0.3  # cells
 
 def _planes(values: Array, ruler: Ruler, most: int) -> tuple[Array, float]:
     """The cells where the surface keeps crossing the first axis, and the share of crossings that they explain."""
-    before, after = values[:-1], values[1:]
-    crosses = (before < 0) != (after < 0)
-    crossings = ruler.cells[0] + np.nonzero(crosses)[0] + before[crosses] / (before[crosses] - after[crosses])
-    left = np.sort(crossings)
+    values, layer = np.ascontiguousarray(values), values[0].size
+    inside = (values < 0).ravel()
+    crosses = np.flatnonzero(inside[:-layer] != inside[layer:])
+    before, after = values.take(crosses), values.take(crosses + layer)
+    left = crossings = np.sort(ruler.cells[0] + crosses // layer + before / (before - after))
     planes: list[float] = []
     while len(left) and len(planes) < most:
         ends = np.searchsorted(left, left + ON_PLANE)
         densest = (ends - np.arange(len(left))).argmax()
         if ends[densest] - densest < 20:
             break
-        plane = np.median(left[densest : ends[densest]])
+        plane = left[(densest + ends[densest]) // 2]
         knot = ruler.cells[np.abs(ruler.cells - plane).argmin()]
         planes.append(knot if abs(knot - plane) < ON_PLANE else plane)
         left = left[np.abs(left - plane) > 0.8]
@@ -32,7 +33,7 @@ def _planes(values: Array, ruler: Ruler, most: int) -> tuple[Array, float]:
         return np.array([]), 0.0
     if (values[0] < 0).any():  # a foot, which runs off the lattice
         planes.append(ruler.cells[0])
-    return np.unique(planes), (np.abs(crossings[:, None] - planes).min(axis=1) < ON_PLANE).mean()
+    return np.unique(planes), (np.abs(crossings - np.c_[planes]).min(axis=0) < ON_PLANE).mean()
 
 
 def planar_solid(field: Field, keyed: bool = False) -> Manifold | None:

@@ -95,7 +95,7 @@ class PictureAdapter(nn.Module):
 
 
 class _TreePositions(nn.Module):
-    """Eq. 5 and 6: a bidirectional GRU codes the path to each node, and a node's and its ancestors' codes are joined."""
+    """Eq. 5 and 6: a bidirectional GRU codes the path to each node, and a node's and its ancestors' are joined."""
 
     def __init__(self) -> None:
         super().__init__()

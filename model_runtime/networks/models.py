@@ -37,7 +37,9 @@ class Models:
     ) -> Self:
         """`read` fills a network from its file, where the safetensors library is not to be had."""
         if read is None:
-            from .weights import load_weights as read
+            from .weights import load_weights
+
+            read = load_weights
         device = device or best_device()
         return cls(
             read(PoseModel(), folder / "pose.safetensors").to(device),

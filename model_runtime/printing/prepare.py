@@ -77,7 +77,7 @@ def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], se
     extent = size(box_of(piece.solid)) * millimetres
     report = {
         "size_mm": size(box_of(solid)).round(2).tolist(),
-        "thinnest_wall_mm": round(min(thinnest_wall(own) * millimetres, extent.min()), 2),
+        "thinnest_wall_mm": round(min(thinnest_wall(Soup(own)) * millimetres, extent.min()), 2),
         "smallest_gap_mm": round(nearest * millimetres, 3) if np.isfinite(nearest) else None,
         "fits_bed": bool((np.sort(extent) <= np.sort(settings.bed_mm)).all()),
     }

@@ -136,7 +136,11 @@ def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None
     if whole := _copy(pieces, members):
         body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), -behind[1, 2]))
         vertices, faces = arrays_of(body.solid)
-        if len(faces) and holds_things(Soup(vertices[faces]), room) and thinnest_wall(vertices[faces]) > MIN_WALL / 3:
+        if (
+            len(faces)
+            and holds_things(surface := Soup(vertices[faces]), room)
+            and thinnest_wall(surface) > MIN_WALL / 3
+        ):
             return room, body
     return room, None
 

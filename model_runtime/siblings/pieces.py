@@ -12,8 +12,10 @@ WELD = 2e-5
 
 def _row_ids(rows: Array) -> tuple[Array, Array]:
     """For rows of three integers: one row of each value, and each row's number among them."""
-    hashes = (rows * np.array([1, 0x2545F4914F6CDD1D, 0x1B03738712FAD5C9])).sum(axis=1)
-    return np.unique(hashes, return_index=True, return_inverse=True)[1:]
+    hashes, numbers = np.unique(rows @ np.array([1, 0x2545F4914F6CDD1D, 0x1B03738712FAD5C9]), return_inverse=True)
+    first = np.full(len(hashes), len(rows))
+    np.minimum.at(first, numbers, np.arange(len(rows)))  # asking np.unique for these makes it sort slowly
+    return first, numbers
 
 
 def welded(triangles: Array) -> tuple[Array, Array, Array]:
@@ -34,8 +36,8 @@ def half_edges(faces: Array) -> Array:
 
 def paired_edges(faces: Array) -> tuple[Array, Array]:
     """The two half-edges of every edge that exactly two faces share, (n, 2), and the half-edges that no other does."""
-    edges = half_edges(faces)
-    keys = edges.min(axis=1) * (faces.max(initial=0) + 1) + edges.max(axis=1)
+    tails, heads = half_edges(faces).T
+    keys = np.minimum(tails, heads) * (faces.max(initial=0) + 1) + np.maximum(tails, heads)
     order = keys.argsort()
     starts = np.flatnonzero(np.diff(keys[order], prepend=-1))
     counts = np.diff(starts, append=len(keys))

@@ -28,8 +28,8 @@ class _Losses:
         self.mesh, self.tree = arrays_of(solid), igl.AABB()
         self.tree.init(*self.mesh)
         self.surface, self.core = Soup(self.mesh[0][self.mesh[1]]), box_of(solid) - OUTWARD * ALPHA
-        poses = [np.linalg.inv(joint.pose(at)) for at in np.linspace(0, joint.limit, STATES if joint.limit else 1)]
-        self.turns, seen = np.array(poses)[:, :3, :3], np.array([transform(pose, cloud) for pose in poses])
+        poses = joint.pose(-np.linspace(0, joint.limit, STATES if joint.limit else 1))
+        self.turns, seen = poses[:, :3, :3], np.array([transform(pose, cloud) for pose in poses])
         distances = self._unsigned(seen)
         self.closest = np.take_along_axis(seen, distances.argsort(axis=1)[:, :CLOSEST, None], axis=1)
         # A distance changes no faster than the part moves, so the other points can never get inside.

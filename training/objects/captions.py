@@ -69,7 +69,7 @@ class _Writer:
             return text
         word = words[int(self.rng.integers(len(words)))]
         at = int(self.rng.integers(word.start() + 1, word.end() - 1))
-        a, b = text[at : at + 2]
+        a, b = text[at], text[at + 1]
         return text[:at] + self.one_of([b + a, b, a, a + a + b, self.one_of(list("aeiou")) + b]) + text[at + 2 :]
 
     def excessive(self) -> str:
@@ -186,7 +186,8 @@ class _Describer(_Writer):
         if self.chance(0.07):
             number = self.number(count, True)
             return self.say(
-                f"{role}s{{: | = |=| x| x | }}{number}|{count}{{x| x| no.}} {role}{{|s}}|{role}s ({number})|{count}{role}{{|s}}|"
+                f"{role}s{{: | = |=| x| x | }}{number}|{count}{{x| x| no.}} {role}{{|s}}|{role}s ({number})|"
+                f"{count}{role}{{|s}}|"
                 f"{{number of {role}s|{role} count}}{{:| is}} {number}|{role}s, {number} {{of them|in total|in all}}"
             )
         exactly = self.say("exactly|just|only|a total of", 0.05)
@@ -207,7 +208,8 @@ class _Describer(_Writer):
             if left == right and not left[1] and self.chance(0.4):
                 each = self.parts("drawer", left[0])
                 both = self.say(
-                    f"{{two|2|twin}} {{pedestals|stacks|columns}} {{of|with}} {each} each|{each} {{per|in each}} pedestal"
+                    f"{{two|2|twin}} {{pedestals|stacks|columns}} {{of|with}} {each} each|{each} {{per|in each}} "
+                    "pedestal"
                 )
                 return [both, *(self._at("drawer", n, "middle") for n in [self.facts["middle"]] if n)][
                     :: pick(self.rng, [1, -1])
@@ -230,15 +232,16 @@ class _Describer(_Writer):
             return []
         if lie == "over" and groups[0][1] == groups[1][1] > 1 and self.chance(0.25):
             count = groups[0][1]
-            bays = f"{self.number(count, True)} {{bays|sections|columns}}{{, each with|, each has| each having}} a drawer {{over|and|above}} a door"
+            bays = f"{self.number(count, True)} {{bays|sections|columns}}{{, each with|, each has| each having}}"
+            bays += " a drawer {over|and|above} a door"
             return [self.say(f"{bays}|{self.parts('door', count)}{{, each with a drawer above| and as many drawers}}")]
         order, stacked = pick(self.rng, [1, -1], [2, 1]), lie in ("over", "under")
         if self.chance(0.5):
             relation = ("over" if order > 0 else "under") if stacked else "beside"
             groups = groups[:: order if stacked else 1]
             return [f" {self.say(lexicon.RELATIONS[relation])} ".join(self.parts(*group) for group in groups)]
-        places = ("top", "bottom") if stacked else ("left", "right")
-        return [self._at(*group, place) for group, place in zip(groups, places, strict=True)][::order]
+        ends = ("top", "bottom") if stacked else ("left", "right")
+        return [self._at(*group, end) for group, end in zip(groups, ends, strict=True)][::order]
 
     def _counts(self) -> tuple[list[str], list[str]]:
         """What stands before the noun, and the things that the object is said to have."""
@@ -253,7 +256,8 @@ class _Describer(_Writer):
         negated = [role for role in absent if self.chance(usual if self.is_casework else 0.08)]
         if not present and self.is_casework and not is_implied and not negated:
             negated = absent
-        before, items = [], self._arranged() if self.chance(0.38) and not (is_implied and "door" not in present) else []
+        before: list[str] = []
+        items = self._arranged() if self.chance(0.38) and not (is_implied and "door" not in present) else []
         for role in [] if items else present[:: pick(self.rng, [1, -1])]:
             if self.chance(0.25) or (before and self.chance(0.6)):
                 number = self.number(self.counts[role], True)
@@ -308,7 +312,8 @@ class _Describer(_Writer):
         width, height, depth = (100 * self.sketch.size / self.label.enlarged).round().astype(int)
         return self.say(
             f"{{about |}}{width}{{ |}}cm {{wide|long}}|{height}{{ |}}cm {{tall|high}}|{width / 100:.1f}{{ |}}m wide|"
-            f'{width}{{x| x }}{depth}{{x| x }}{height}{{| cm}}|{round(width / 2.54)}{{ inch| inches wide|"}}|{10 * width} mm wide|'
+            f'{width}{{x| x }}{depth}{{x| x }}{height}{{| cm}}|{round(width / 2.54)}{{ inch| inches wide|"}}|'
+            f"{10 * width} mm wide|"
             f"{lexicon.PLAIN_NUMBERS[min(max(round(height / 30.5), 1), 12)]} {{feet|foot}} {{tall|high}}"
         )
 
@@ -357,7 +362,8 @@ class _Describer(_Writer):
             return self.finished(subject + measures)
         form = pick(self.rng, ["with", "comma", "sentences", "first", "fields"], [10, 3, 1.5, 1.2, 0.5])
         if form == "sentences":
-            starts = "it has|it should have|there {is|are}|it needs|give it|{i want|add|include}|it {features|comes with}|also|"
+            starts = "it has|it should have|there {is|are}|it needs|give it|{i want|add|include}|"
+            starts += "it {features|comes with}|also|"
             return self.finished(subject + measures + "".join(f". {self.say(starts)} {item}" for item in items))
         if form == "first":
             return self.finished(f"{self.listed(items)}{self.say(', | in | on |: | - | |. ')}{subject}{measures}")

@@ -45,7 +45,7 @@ def storage(sketch: Sketch, name: str, leeway: float) -> bool:
     x, z = (sketch.steps(0.015, axis) * (top != "none") for axis in (0, 2))
     counts = sketch.drawers, sketch.doors
     carcass = sketch.piece(_carcass_label(sketch), between(x), (lift, roof), (0, GRID - z), plan=counts)
-    face = lay_out(sketch, *counts, niches, *sketch.size_of(carcass)[:2], leeway)
+    face = lay_out(sketch, *counts, niches, sketch.size_of(carcass), leeway)
     if face is None:
         return False
     if top != "none":
@@ -68,7 +68,7 @@ def _top(sketch: Sketch) -> int:
 
 def _filled(sketch: Sketch, carcass: int, leeway: float) -> bool:
     drawers, doors = sketch.tree[carcass].count
-    face = lay_out(sketch, drawers, doors, 0, *sketch.size_of(carcass)[:2], leeway) if drawers + doors else []
+    face = lay_out(sketch, drawers, doors, 0, sketch.size_of(carcass), leeway) if drawers + doors else []
     furnish(sketch, carcass, face or [])
     return face is not None
 

@@ -87,10 +87,9 @@ def _suits(face: Face, width: float, height: float, leeway: float) -> bool:
     return bool(face)
 
 
-def lay_out(
-    sketch: Sketch, drawers: int, doors: int, niches: int, width: float, height: float, leeway: float = 1.0
-) -> Face | None:
+def lay_out(sketch: Sketch, drawers: int, doors: int, niches: int, sides: Array, leeway: float = 1.0) -> Face | None:
     """None if a few tries give no cells of likely sizes."""
+    width, height = sides[:2]
     for _ in range(4):
         lie, groups = _groups(sketch, drawers, doors, niches)
         rows = {group: _rows(sketch, *group) for group in groups}

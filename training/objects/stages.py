@@ -94,9 +94,11 @@ def train_words(
     run: Run, captions: Captions, codes: Tensor, name: str, steps: int, tree_positions: bool = True
 ) -> ArticulationTransformer:
     network = run.new(ArticulationTransformer, tree_positions)
-    run.train(
-        name, network, lambda: {"tree": sum(_word_loss(network, captions, codes) for _ in range(2)) / 2}, steps, 2e-3
-    )
+
+    def losses() -> dict[str, Tensor]:
+        return {"tree": (_word_loss(network, captions, codes) + _word_loss(network, captions, codes)) / 2}
+
+    run.train(name, network, losses, steps, 2e-3)
     return network
 
 
