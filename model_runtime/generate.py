@@ -22,8 +22,10 @@ class Shape:
     profiles: torch.Tensor
 
 
-def order_for(placement: Placement, cloud: Array, guide: dict[str, Array], rng: np.random.Generator) -> Order:
-    return placement, condition_arrays(placement, cloud) | guide | {"noise": rng.standard_normal(LATENT, np.float32)}
+def order_for(placement: Placement, cloud: Array, guide: dict[str, Array], rng: np.random.Generator | None) -> Order:
+    """With no random numbers, sampling starts from the likeliest noise, and gives the most typical shape."""
+    noise = rng.standard_normal(LATENT, np.float32) if rng else np.zeros(LATENT, np.float32)
+    return placement, condition_arrays(placement, cloud) | guide | {"noise": noise}
 
 
 def generate(orders: list[Order], models: Models) -> list[Shape]:

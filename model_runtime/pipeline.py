@@ -18,7 +18,7 @@ from .errors import PartError
 from .fit import cut, cutters, fit_box
 from .generate import Order, Shape, generate, order_for
 from .guide import NEAR, SURFACE_POINTS, guide_arrays
-from .kinds import DOOR
+from .kinds import DOOR, KNOB
 from .looks import commonest_face, looks
 from .meshing import mesh
 from .place import placements
@@ -69,7 +69,9 @@ def _order(task: Task, placement: Placement, number: int, guided: bool = False) 
         surface = scatter(furniture.inside(reach), SURFACE_POINTS, np.random.default_rng(number))
         notches = cutters(placement, furniture, task.clearance) if task.request.fit and not task.kind.is_grip else []
     guide = guide_arrays(placement, surface, task.clearance, np.random.default_rng(number), notches)
-    return order_for(placement, point_cloud(furniture, placement, rng), guide, rng)
+    # A knob has only its shape to vary, so its first is the most typical, as other kinds' first is the likeliest style.
+    is_typical = placement.kind is KNOB and not (task.request.seed or number)
+    return order_for(placement, point_cloud(furniture, placement, rng), guide, None if is_typical else rng)
 
 
 def _unguided(task: Task, placement: Placement) -> Manifold:

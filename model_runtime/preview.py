@@ -18,12 +18,13 @@ def _picture(groups: list[Array], colours: Array, frame: Array) -> Array:
     origins = np.column_stack([x.ravel(), y[::-1].ravel(), np.full(x.size, soup.bounds[1, 2] + 0.1)])
     depths, hit = soup.cast(origins, np.array([0.0, 0.0, -1.0]))
     normals = soup.normals[hit] * np.sign(soup.normals[hit, 2:])
-    shaded = (
-        np.repeat(colours, list(map(len, groups)), axis=0)[hit] * (0.35 + 0.65 * (normals @ LIGHT).clip(0))[:, None]
-    )
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))[hit]
+    shaded = colours[owners] * (0.35 + 0.65 * (normals @ LIGHT).clip(0))[:, None]
     pixels = np.where(hit[:, None] < 0, 255, shaded).reshape(SIDE, SIDE, 3)
     depths = np.minimum(depths, 99).reshape(SIDE, SIDE)
-    pixels[sum(np.abs(np.diff(depths, 2, axis, 99, 99)) for axis in range(2)) > 0.015 * half] *= 0.6
+    steps = sum(np.abs(np.diff(depths, 2, axis, 99, 99)) for axis in range(2)) > 0.015 * half
+    seams = sum(np.diff(owners.reshape(SIDE, SIDE), 1, axis, 0) != 0 for axis in range(2)) > 0
+    pixels[steps | (seams & (depths < 99))] *= 0.6
     return pixels
 
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -18,7 +19,7 @@ from physpart.tools import samples
 from physpart.training.examples import part_of
 from physpart.training.furniture.draft import box
 from physpart.training.furniture.families import shape_for
-from physpart.training.furniture.primitives import field_of
+from physpart.training.furniture.primitives import Block, field_of
 from physpart.training.own_examples import examples_of, field_of_solid, solid_of
 from physpart.training.own_objects import cases_in, urdf_files
 from safetensors.torch import load_file, save_file
@@ -101,8 +102,12 @@ def test_partnet_mobility_is_scaled_to_metres_and_its_handles_are_found(tmp_path
 @pytest.mark.parametrize("kind", [DRAWER, DOOR, HANDLE, KNOB], ids=lambda kind: kind.name)
 def test_a_double_sided_mesh_gives_the_field_of_its_solid(kind):
     rng = np.random.default_rng(3)
-    placement = part_of(kind, rng, {"handle": "flat", "door": "shaker"}.get(kind.name, kind.styles[0]))[1].placement
+    placement = part_of(kind, rng, "shaker" if kind is DOOR else kind.styles[0])[1].placement
     solids = shape_for(placement, rng)
+    if kind is HANDLE:  # a procedural handle's mesh is far coarser than its field
+        placement = replace(placement, box=box(0, 0.012, 0, 0.14, 0, 0.03))
+        feet = [box(x, x + 0.01, -0.01, -0.002, 0, 0.024) for x in (0.02, 0.11)]
+        solids = [Block(piece) for piece in (box(0, 0.14, -0.012, 0, 0.02, 0.03), *feet)]
     triangles = np.concatenate([solid.triangles() for solid in solids]) @ placement.shape_frame[:3, :3].T
     part = Part("a", kind.name, "", *indexed(np.concatenate([triangles, triangles[:, ::-1]])), placement.joint)
     ours, exact = field_of_solid(solid_of(part), placement)[..., 2:], field_of(solids, lattice_for(placement))[..., 2:]

@@ -76,7 +76,7 @@ def _emit(
     for slot in range(SLOTS):
         used = USED[values[:, LABEL], slot]
         if (used & (given[:, slot] == FREE)).any():
-            read = network.slot_states(states, torch.as_tensor(values, device=states.device))[:, slot]
+            read = network.slot_states(states, torch.as_tensor(values, device=states.device))[slot]
             logits = network.head(read).cpu().numpy()
             values[:, slot] = _choose(
                 np.where(labels, logits, -np.inf) if slot == LABEL else logits, slot, variety, rng

@@ -136,15 +136,15 @@ class ArticulationTransformer(nn.Module):
         self.asked = nn.Parameter(torch.randn(SLOTS, WIDTH))
         self.head = mlp(WIDTH, 256, 256, CHOICES)
 
-    def embedded(self, values: Tensor) -> Tensor:
-        """(..., n) values of the first n slots to (..., n, WIDTH)."""
-        return F.embedding(values + CHOICES * torch.arange(values.shape[-1], device=values.device), self.slots)
+    def _rows(self, values: Tensor) -> Tensor:
+        """Where the values of a node's slots, (..., SLOTS), stand in the table."""
+        return values + CHOICES * torch.arange(SLOTS, device=values.device)
 
     def forward(
         self, values: Tensor, paths: Tensor, questions: Tensor, memory: Tensor, present: Tensor
     ) -> tuple[Tensor, Tensor]:
         """A state for each question, and its attention to `memory`. Each sees the whole tree as it is in its round."""
-        nodes = self.embedded(values).sum(dim=2)
+        nodes = F.embedding(self._rows(values), self.slots).sum(dim=2)
         nodes = nodes + self.positions(nodes, paths) if self.positions else nodes
         tokens = nodes[torch.arange(len(nodes), device=nodes.device)[:, None], questions[..., AFTER]]
         tokens = tokens + self.forms(questions[..., FORM]) + self.left(questions[..., DRAWERS_LEFT])
@@ -156,6 +156,7 @@ class ArticulationTransformer(nn.Module):
         return self.norm(tokens), torch.stack(attention).mean(dim=(0, 2))
 
     def slot_states(self, states: Tensor, values: Tensor) -> Tensor:
-        """A node's slots are chosen in turn. What `head` reads for each, given those before it, (n, SLOTS, WIDTH)."""
-        before = F.pad(self.embedded(values[:, :-1]).cumsum(dim=1), (0, 0, 1, 0))
-        return states[:, None] + before + self.asked
+        """A node's slots are chosen in turn. What `head` reads for each, given those before it, (SLOTS, n, WIDTH)."""
+        earlier = torch.ones(SLOTS, SLOTS, device=values.device).tril(-1)
+        before = (earlier @ F.embedding(self._rows(values).T, self.slots).flatten(1)).view(SLOTS, -1, WIDTH)
+        return before + states + self.asked[:, None]

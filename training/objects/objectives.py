@@ -13,6 +13,7 @@ from .examples import NO_ROUND
 
 PLAN_WEIGHT = 4.0  # of the root's label and counts: all else follows from them
 SLOTS_PER_OBJECT = 100
+ROWS_AT_ONCE = 256  # in bfloat16, the CPU compiles a kernel for each new shape
 
 
 def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, present: Tensor, codes: Tensor) -> Tensor:
@@ -29,11 +30,12 @@ def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, pr
     states = network(values, paths, questions, memory, present)[0]
     real = (questions[..., ROUND] != NO_ROUND) & ~batch["kept"][objects, questions[..., ANSWER]]
     answers = values[objects, questions[..., ANSWER]][real]
-    used = torch.as_tensor(USED, device=values.device)[answers[:, LABEL]]
-    logits = network.head(network.slot_states(states[real], answers)[used])
+    used = torch.as_tensor(USED, device=values.device)[answers[:, LABEL]].T
+    read = network.slot_states(states[real], answers)[used]
+    logits = network.head(F.pad(read, (0, 0, 0, -len(read) % ROWS_AT_ONCE)))[: len(read)]
     is_plan = (questions[..., FORM][real] == START)[:, None] & (torch.arange(SLOTS, device=values.device) < 3)
-    losses = F.cross_entropy(logits.float(), answers[used], reduction="none") * torch.where(
-        is_plan[used], PLAN_WEIGHT, 1
+    losses = F.cross_entropy(logits.float(), answers.T[used], reduction="none") * torch.where(
+        is_plan.T[used], PLAN_WEIGHT, 1
     )
     return losses.sum() / (len(values) * SLOTS_PER_OBJECT)
 

@@ -24,7 +24,7 @@ from .objectives import map_losses, tree_loss
 from .pictures import picture_of
 
 CAPTIONS, CAPTION_SHARD, PICTURES = 120_000, 10_000, 30_000
-PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 9_000, 7_000, 3_500, 1_500
+PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 7_000, 7_000, 2_500, 800
 SHAPES_PER_LABEL = 256
 ABLATIONS = {"short": (BOOKS, True), "no_tree_positions": (BOOKS, False), "one_codebook": (1, True)}
 
@@ -85,7 +85,7 @@ def train_prior(run: Run, autoencoder: Autoencoder, books: int = BOOKS) -> Tenso
 
 
 def _word_loss(network: ArticulationTransformer, captions: Captions, codes: Tensor) -> Tensor:
-    batch = captions.draw(32)
+    batch = captions.draw(20)
     with mixed_precision(codes.device):
         return tree_loss(network, batch, network.words(batch["words"], batch["present"]), batch["present"], codes)
 
