@@ -11,6 +11,7 @@ from physpart.model_runtime.printing.prepare import prepare
 from physpart.model_runtime.printing.settings import PrintSettings
 from physpart.model_runtime.solids import solid_from
 from physpart.tools.samples import DOOR_MARK, boards, carcass, mark_at
+from physpart.training.furniture.draft import box
 
 POCKET = boards(*carcass(0.436, 0.186, 0.4))
 
@@ -84,6 +85,17 @@ def test_a_drawer_with_nothing_under_it_gets_runners(make):
     assert_works(printed, cabinet, settings)
     dropped = solid_from(printed.vertices, printed.faces).translate((0, -20, -0.3))
     assert (solid_from(cabinet.vertices, cabinet.faces) ^ dropped).volume() > 5
+
+
+def test_a_drawer_slides_past_the_hinge_of_the_door_beside_it(make):
+    furniture, settings = boards(*carcass(0.8, 0.35, 0.4), box(0.391, 0.409, 0.018, 0.332, -0.394, 0)), PrintSettings(0.2)
+    left, right = (((x, -0.02, 0), (x + 0.397, -0.002, 0.35)) for x in (0.0015, 0.4015))
+    drawer = make(furniture, "drawer", mark_at(0.2, 0.2), box=left)
+    door = make(furniture, "door", mark_at(0.6, 0.2), box=right, hinge="left")
+    *fronts, cabinet = prepare(furniture, [drawer, door], settings)
+    for front in fronts:
+        assert_works(front, cabinet, settings)
+    assert fronts[0].report["thinnest_wall_mm"] >= 1.6
 
 
 def test_a_full_size_handle_has_m4_holes_at_standard_centres(make, sideboard):

@@ -90,11 +90,12 @@ def candidates(
 ) -> Iterator[Candidate]:
     """The counts are drawn once, so that ranking and failed builds cannot favour easier ones."""
 
-    def roots(values: Array, count: int = 1) -> list[Growth]:
-        return grow(network, reading.memory, Given(tuple(values), closed=True), count, wish.variety, rng)
+    def roots(values: Array, count: int = 1, variety: float = wish.variety) -> list[Growth]:
+        return grow(network, reading.memory, Given(tuple(values), closed=True), count, variety, rng)
 
     values = np.full(SLOTS, FREE)
-    drawn = [root.tree[0] for root in roots(values, 4 * TREES if earlier else 1)]
+    leeway = 0 if wish.image else wish.variety  # a picture leaves neither the kind nor the counts open
+    drawn = [root.tree[0] for root in roots(values, 4 * TREES if earlier else 1, leeway)]
     first = earlier.agreeing(drawn) if earlier else drawn[0]
     values[: PLAN.stop] = first.values[: PLAN.stop]
     for _ in range(DRAWS):

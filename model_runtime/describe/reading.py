@@ -1,6 +1,7 @@
 """What the transformer attends to: a prompt or a picture, once it is known to be of something that can be made."""
 
 import re
+import threading
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,6 +19,7 @@ from .vocabulary import CAN_MAKE, MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
 
 LONGEST_PROMPT = 2000
 LEAST_LIKENESS = 0.3
+_ONE_AT_A_TIME = threading.Lock()  # jobs that run together share the tokenizer, which threads cannot
 
 
 @dataclass(frozen=True)
@@ -63,4 +65,7 @@ def _of_picture(path: Path, network: ArticulationTransformer, source: Source) ->
 @torch.no_grad()
 def read(wish: Wish, network: ArticulationTransformer) -> Reading:
     source = Source(wish.encoders, wish.allow_download)
-    return _of_picture(Path(wish.image), network, source) if wish.image else _of_prompt(wish.prompt, network, source)
+    with _ONE_AT_A_TIME:
+        if wish.image:
+            return _of_picture(Path(wish.image), network, source)
+        return _of_prompt(wish.prompt, network, source)

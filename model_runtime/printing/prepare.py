@@ -103,17 +103,22 @@ def prepare(body: Array, parts: list[Part], settings: PrintSettings, only: Colle
         rest = (other.triangles for name, other in pieces.items() if name not in family)
         return np.concatenate([cabinet.triangles if cabinet else body, *rest])
 
-    for piece in sorted(pieces.values(), key=lambda piece: piece.part.parent in pieces):
-        refit(piece, surroundings(piece), cabinet.triangles if cabinet else body, settings)
-    fitted = {name: _fitted_part(piece) for name, piece in pieces.items()}
+    def refitted(chosen: list[Piece]) -> dict[str, Part]:
+        for piece in sorted(chosen, key=lambda piece: piece.part.parent in pieces):
+            refit(piece, surroundings(piece), cabinet.triangles if cabinet else body, settings)
+        return {piece.part.name: _fitted_part(piece) for piece in chosen}
 
-    shown = settings.cabinet
+    # Hinges come first: a drawer beside one must be fitted to slide past its lugs.
+    hinged = [piece for piece in pieces.values() if piece.part.kind in HINGED]
+    fitted, shown = refitted(hinged), settings.cabinet
     hardware_on = cabinet if settings.prints_hardware else None
-    for piece in pieces.values():
-        if piece.part.kind in HINGED and hardware_on:
-            hardware.hinge(piece, hardware_on, [other for other in pieces.values() if other is not piece], settings)
+    for piece in hinged:
+        if hardware_on:
+            hardware.hinge(piece, hardware_on, [other for other in hinged if other is not piece], settings)
             shown = True
-        elif piece.part.kind == "drawer" and hardware_on:
+    fitted |= refitted([piece for piece in pieces.values() if piece.part.kind not in HINGED])
+    for piece in pieces.values():
+        if piece.part.kind == "drawer" and hardware_on:
             shown |= hardware.runners(piece, hardware_on, settings)
         elif piece.part.kind in ("handle", "knob"):
             hardware.fixings(piece, pieces.get(piece.part.parent or "", hardware_on), settings)

@@ -14,7 +14,7 @@ from tqdm import tqdm
 
 from ...model_runtime.articulation import Array, Part, fixed_joint, indexed
 from ...model_runtime.describe.build import unfitted
-from ...model_runtime.describe.encoders import Source
+from ...model_runtime.describe.encoders import Source, picture_encoder
 from ...model_runtime.describe.grow import Given, grow
 from ...model_runtime.describe.layout import Layout
 from ...model_runtime.describe.pipeline import ObjectModels, describe, object_models
@@ -114,6 +114,8 @@ class Bench:
         return asked.model_dump() | outcome | {"made": made, "made_category": category, "faults": faults}
 
     def _counts(self, title: str, asked: list[Asked], base: Path = Path()) -> list[Score]:
+        if any(one.image for one in asked):
+            picture_encoder(self.source, best_device())  # a missing encoder is no wrong answer
         scores = [self._trial(one, base) for one in tqdm(asked, title)]
         print(f"{title}: exact counts {_share(scores, 'right')}; category {_share(scores, 'category_right')}")
         return scores
@@ -184,7 +186,7 @@ class Bench:
             yield self._set(name.replace("_", " ").capitalize(), pairs, models, False)
 
     def measure(self, measures: list[str] | None, asked: Path | None, ablations: Path | None) -> list[Score]:
-        read(self._wish("a cabinet"), self.models.transformer)  # a missing encoder is no wrong answer
+        read(self._wish("a cabinet"), self.models.transformer)  # fails here if the encoder is missing
         if asked:
             return list(self._listed(asked))
         ways = {
