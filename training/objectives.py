@@ -99,6 +99,6 @@ def pose_losses(network: PoseModel, batch: Batch, regress: bool = False) -> dict
         of_box = {"box": 30 * where_missing((marginals(reading).mean() - truth).abs())}
     return of_box | {
         "hinge": 0.3 * where_missing(F.cross_entropy(hinge[:, 0], batch["hinge"], ignore_index=-1, reduction="none")),
-        "style": 0.2 * where_missing(F.cross_entropy(style[:, 0], batch["style"], ignore_index=-1, reduction="none")),
+        "style": 0.2 * where_missing(F.cross_entropy(style[:, 0], batch["style"], reduction="none")),
         "lacks": F.cross_entropy(reading.lacks, batch["lacks"]),
     }

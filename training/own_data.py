@@ -15,11 +15,12 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.kinds import KINDS, STYLES
+from ..model_runtime.kinds import KINDS, KNOB, STYLES
 from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS, Models
 from ..model_runtime.networks.pose import PoseModel
+from ..model_runtime.place import ON_EVIDENCE
 from ..model_runtime.results import stamps
 from . import stages
 from .dataset import Batch, cached, draw, joined
@@ -33,8 +34,9 @@ from .stages import Run, encoded
 TUNING = 3_000, 4_000, 3_000, 2_500, 800
 FROM_SCRATCH = stages.SHAPES, stages.POSES, stages.AUTOENCODER_STEPS, stages.DENOISER_STEPS, stages.POSE_STEPS
 LEAST_SHAPES = 150  # so that a short run still has some of each style
-NEVER_CHOSEN = ("glazed", "grooved")  # these would give a part glass, or grooves for runners
+NEVER_CHOSEN = ("glazed", "grooved", "appliance")  # these would give a part glass, grooves, or no place in a cupboard
 KIND_OF_STYLE = torch.tensor([kind.index for kind in KINDS.values() for _ in kind.styles])
+HEAD_START = 6.0  # log odds against the styles that theirs displace: a short run could not learn as much
 STRETCH = 0.2  # parts are also shown as if this much larger or smaller, since there may be few of them
 
 
@@ -44,7 +46,18 @@ def _nearest_styles(own: Batch, known: Batch) -> Tensor:
     barred = torch.isin(known["style"], torch.tensor([STYLES.index(style) for style in NEVER_CHOSEN]))
     barred = barred | (kinds[:, None] != KIND_OF_STYLE[known["style"]])
     nearest = known["style"][torch.cdist(own["latent"], known["latent"]).masked_fill(barred, torch.inf).argmin(dim=1)]
-    return torch.where(kinds == KINDS["knob"].index, own["style"], nearest)
+    return torch.where(kinds == KNOB.index, own["style"], nearest)
+
+
+def _restyled(procedural: Tensor, own: Tensor) -> Tensor:
+    """Procedural furniture asks for the user's styles too, as often as they have each, unless it needs its own."""
+    needed = torch.tensor([STYLES.index(style) for style in (*ON_EVIDENCE, *KNOB.styles)])
+    restyled, own = procedural.clone(), own[~torch.isin(own, needed)]
+    for kind in KIND_OF_STYLE[own].unique():
+        theirs = own[KIND_OF_STYLE[own] == kind]
+        free = ((KIND_OF_STYLE[procedural] == kind) & ~torch.isin(procedural, needed)).nonzero()[:, 0]
+        restyled[free] = theirs[torch.arange(len(free)) % len(theirs)]
+    return restyled
 
 
 def _own_examples(run: Run, files: list[Path], surveys: int) -> Batch:
@@ -79,7 +92,9 @@ def _train(run: Run, files: list[Path], scratch: bool) -> None:
     own_poses["style"] = own["style"][:, None].expand_as(own_poses["style"])
     own_poses = {name: values.flatten(0, 1) for name, values in own_poses.items()}
     poses = run.examples(pose_example, surveys, "poses")
-    poses["style"][torch.isin(KIND_OF_STYLE[poses["style"]], KIND_OF_STYLE[own["style"]])] = -1  # theirs decide
+    before, poses["style"] = poses["style"], _restyled(poses["style"], own["style"])
+    dropped = sorted(set(before.tolist()) - {*poses["style"].tolist(), *own["style"].tolist()})
+    shipped.pose.style_biases[dropped] -= HEAD_START
 
     autoencoder, denoiser, pose = shipped.autoencoder, shipped.denoiser, shipped.pose
     if scratch:

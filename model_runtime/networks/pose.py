@@ -140,6 +140,10 @@ class PoseModel(nn.Module):
         self.register_buffer("anchors", (2 * torch.arange(CELLS) + 1) / CELLS - 1, persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
 
+    @property
+    def style_biases(self) -> Tensor:
+        return self.energy[-1].get_parameter("bias").data[-len(STYLES) :]
+
     def _pixels(self, picture: Tensor, task: Tensor) -> tuple[Tensor, Tensor]:
         """A U-Net: features for each cell, (batch, rows, columns, PIXEL), and for the whole."""
         levels = [self.fine(picture)]
