@@ -15,10 +15,11 @@ from physpart.model_runtime.networks.models import Models
 from physpart.model_runtime.placement import Placement
 from physpart.model_runtime.request import Mark, Request
 from physpart.model_runtime.slots import find_slots
+from physpart.model_runtime.solids import solid_from
 from physpart.model_runtime.soup import Soup, bisect, scatter
 from physpart.model_runtime.survey import point_cloud
 from physpart.physpart_blender.units import moved_mark
-from physpart.tools.benchmark import penetration
+from physpart.tools.penetration import penetration
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at
 from physpart.training.furniture.draft import box
 from physpart.training.furniture.primitives import box_triangles
@@ -77,7 +78,8 @@ def test_every_style_comes_out_clean(make, sideboard, kind, style):
 def test_the_same_seed_gives_the_same_part_and_another_a_different_one(make, sideboard, kind):
     first, again, other = (make(sideboard, kind, MARKS[kind], seed=seed) for seed in (0, 0, 1))
     assert np.array_equal(first.vertices, again.vertices)
-    assert abs(mesh_of(first.triangles).volume / mesh_of(other.triangles).volume - 1) > 0.01
+    one, two = (solid_from(part.vertices, part.faces) for part in (first, other))
+    assert (one - two).volume() + (two - one).volume() > 0.05 * one.volume()
 
 
 @pytest.mark.parametrize("kind", ["drawer", "door"])

@@ -88,7 +88,10 @@ def test_a_drawer_with_nothing_under_it_gets_runners(make):
 
 
 def test_a_drawer_slides_past_the_hinge_of_the_door_beside_it(make):
-    furniture, settings = boards(*carcass(0.8, 0.35, 0.4), box(0.391, 0.409, 0.018, 0.332, -0.394, 0)), PrintSettings(0.2)
+    furniture, settings = (
+        boards(*carcass(0.8, 0.35, 0.4), box(0.391, 0.409, 0.018, 0.332, -0.394, 0)),
+        PrintSettings(0.2),
+    )
     left, right = (((x, -0.02, 0), (x + 0.397, -0.002, 0.35)) for x in (0.0015, 0.4015))
     drawer = make(furniture, "drawer", mark_at(0.2, 0.2), box=left)
     door = make(furniture, "door", mark_at(0.6, 0.2), box=right, hinge="left")

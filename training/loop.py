@@ -1,7 +1,8 @@
 """The one training loop, with checkpoints."""
 
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import torch
@@ -45,6 +46,17 @@ def _store(network: nn.Module, optimisers: list[Optimizer], step: int, checkpoin
     save_whole(tensors | {"step": torch.tensor(step)}, checkpoint)
 
 
+@contextmanager
+def _without_denormals() -> Iterator[None]:
+    """They slow training down, but scipy's KD-tree crashes if they are left off."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+
+
+@_without_denormals()
 def optimise(
     network: nn.Module, losses: Callable[[], dict[str, Tensor]], steps: int, rate: float, checkpoint: Path
 ) -> None:

@@ -5,8 +5,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-import torch
-
 from ..model_runtime.cli import add_encoder_arguments, positive
 from ..model_runtime.describe.encoders import Source
 from ..model_runtime.networks.models import best_device
@@ -28,7 +26,6 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--effort", type=positive, default=1.0, help="scales the amount of data and of steps")
     add_encoder_arguments(parser)
     options = parser.parse_args(arguments)
-    torch.set_flush_denormal(True)
     run, source = Run(options.out, options.effort, best_device()), Source(options.encoders, options.allow_download)
     if options.data:
         return train_on(run, options.data, options.scratch)
