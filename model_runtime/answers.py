@@ -9,6 +9,15 @@ from .kinds import KindName
 from .request import Mark, Request
 
 GLASS = -1
+# A whole object's colours: red, green, blue and how metallic.
+FINISHES = {
+    "Wood": (0.5, 0.3, 0.14, 0.0),
+    "Enamel": (0.8, 0.8, 0.78, 0.0),
+    "Metal": (0.6, 0.6, 0.62, 1.0),
+    "Slate": (0.13, 0.15, 0.17, 0.0),
+    "Plastic": (0.1, 0.3, 0.6, 0.0),
+    "Black": (0.015, 0.015, 0.02, 0.0),
+}
 
 
 def counted(kinds: list[str]) -> str:

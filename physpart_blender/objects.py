@@ -8,9 +8,8 @@ import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
 
-from ..model_runtime.answers import Described
+from ..model_runtime.answers import FINISHES, Described
 from ..model_runtime.articulation import Array, Part, fixed_joint, indexed
-from ..model_runtime.describe.finishes import FINISHES
 from ..model_runtime.errors import PartError
 from ..model_runtime.placement import TO_SCENE
 from . import recipe, rig

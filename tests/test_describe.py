@@ -18,7 +18,7 @@ from physpart.model_runtime.soup import Soup
 from physpart.training import train
 from physpart.training.bench.overlap import overlap_ratio
 from physpart.training.objects.generator import DESIGNS, sketch_of
-from physpart.training.objects.pictures import picture_of
+from physpart.training.objects.pictures import picture_of, picture_of_jumble
 from PIL import Image
 
 SIDEBOARD = "a sideboard with two drawers over two doors"
@@ -138,11 +138,13 @@ def test_pictures_are_counted_however_they_were_saved(made, tmp_path):
     assert right >= 10
 
 
-def test_pictures_that_are_damaged_blank_or_of_nothing_are_refused(made, tmp_path):
+def test_pictures_that_are_damaged_blank_or_of_other_things_are_refused(made, tmp_path):
     (tmp_path / "cut.png").write_bytes(b"\x89PNG\r\n")
     Image.new("RGB", (300, 200), "white").save(tmp_path / "blank.png")
     Image.fromarray(np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)).save(tmp_path / "n.png")
-    for name in ("cut.png", "absent.png", "blank.png", "n.png"):
+    for seed in range(3):
+        Image.fromarray(picture_of_jumble(np.random.default_rng(seed))).save(tmp_path / f"{seed}.png")
+    for name in ("cut.png", "absent.png", "blank.png", "n.png", "0.png", "1.png", "2.png"):
         with pytest.raises(PartError, match=f"{name}.*can make"):
             made(image=str(tmp_path / name))
 

@@ -148,7 +148,7 @@ def test_the_demo_writes_a_scene_an_stl_and_a_picture(tmp_path):
 
 
 @pytest.mark.skipif(window.LAUNCHER not in os.environ, reason="needs a windowed Blender; .ci/run provides one")
-def test_the_whole_job_by_mouse_in_a_real_window(scene, encoders, tmp_path):
+def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
     facts, _ = window.walk_through(tmp_path)
     assert "error" not in facts, facts["error"]
     assert (facts["marked after Esc"], facts["highlight"], facts["marked"]) == (False, "Door", True)
@@ -163,3 +163,12 @@ def test_the_whole_job_by_mouse_in_a_real_window(scene, encoders, tmp_path):
     assert facts["described"] == 2 * ["Sideboard Door"] + 2 * ["Sideboard Drawer"]
     assert facts["left after undoing it"] == 0
     assert (facts["running before load"], facts["after load"]) == ("Complete Part", ["", 0])
+
+
+def test_the_add_on_is_enabled_with_no_library_but_blenders_own():
+    libraries = ["manifold3d", "trimesh", "scipy", "torch", "PIL", "pydantic", "shapely", "embreex", "transformers"]
+    script = f"import sys, bpy; sys.modules.update(dict.fromkeys({libraries})); import physpart; physpart.register()"
+    run = subprocess.run(
+        [sys.executable, "-P", "-c", f"{script}; physpart.unregister()"], capture_output=True, text=True
+    )
+    assert run.returncode == 0, run.stderr

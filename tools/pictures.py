@@ -10,6 +10,7 @@ from .window import walk_through
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 VIEWPORT = (200, 84, 1056, 620)
 STEPS = ("start", "mark", "complete", "open", "resize", "describe")
+CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (*VIEWPORT[:3], 700)}
 
 
 def main() -> None:
@@ -18,7 +19,7 @@ def main() -> None:
     if "error" in facts:
         raise SystemExit(facts["error"])
     PICTURES.mkdir(exist_ok=True)
-    frames: dict[str, Image.Image] = {step: screens[step].crop(VIEWPORT).quantize(128) for step in STEPS}
+    frames: dict[str, Image.Image] = {step: screens[step].crop(box).quantize(128) for step, box in CROPS.items()}
     for step in STEPS[1:]:
         frames[step].save(PICTURES / f"{step}.png", optimize=True)
     first, *rest = (frames[step] for step in STEPS[:4])

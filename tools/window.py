@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import struct
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from typing import Any
 import bpy
 from PIL import Image
 
+from ..model_runtime.describe.encoders import WORDS, Source
 from .build_extension import build
 from .staging import add_sideboard
 
@@ -41,6 +43,8 @@ def walk_through(folder: Path) -> tuple[dict[str, Any], dict[str, Image.Image]]:
     extension = build(["--device", "none", "--out", str(folder)])
     (folder / "setup.json").write_text(json.dumps({"zip": str(extension), "python": sys.executable, "scene": scene}))
     (folder / "profile").mkdir()
+    # The window may run in a chroot, which does not see the cache.
+    shutil.copytree(Source(allow_download=True).find(WORDS), folder / Path(WORDS).name)
     script = Path(__file__).with_name("window_script.py")
     command = [
         os.environ[LAUNCHER],

@@ -40,6 +40,13 @@ class Artist:
         x, y = location_3d_to_region_2d(region, region.data, point)
         return round(region.x + x), round(region.y + y)
 
+    def look_at(self, point: Any, distance: float) -> None:
+        space = self.area.spaces.active
+        space.region_3d.view_location, space.region_3d.view_distance = point, distance
+        space.region_3d.view_rotation = Vector((-0.45, -1, 0.45)).to_track_quat("Z", "Y")
+        space.shading.light, space.shading.show_cavity, space.shading.cavity_type = "STUDIO", True, "BOTH"
+        space.overlay.show_cursor = space.overlay.show_text = space.overlay.show_relationship_lines = False
+
     def event(self, kind: str, value: str, at: Pixel, **keys: bool) -> Pause:
         self.window.event_simulate(kind, value, x=at[0], y=at[1], **keys)
         yield from (None,) * 3
@@ -83,6 +90,7 @@ def set_up(artist: Artist) -> Pause:
     setup = json.loads((artist.folder / "setup.json").read_text())
     bpy.ops.extensions.package_install_files(filepath=setup["zip"], repo="user_default", enable_on_install=True)
     bpy.context.preferences.addons[ADDON].preferences.python = setup["python"]
+    bpy.context.preferences.addons[ADDON].preferences.encoders = str(artist.folder)
     bpy.context.preferences.view.show_tooltips = False
     bpy.data.batch_remove(list(bpy.data.objects))
     for entry in setup["scene"]:
@@ -92,15 +100,9 @@ def set_up(artist: Artist) -> Pause:
         mesh.materials.append(material)
         bpy.context.collection.objects.link(bpy.data.objects.new(entry["name"], mesh))
     bpy.context.scene.physpart.cabinet, bpy.context.scene.physpart.grip = bpy.data.objects["Sideboard"], "AUTO"
-    space = artist.area.spaces.active
-    space.show_region_ui, space.overlay.show_cursor = True, False
-    view = space.region_3d
-    view.view_location, view.view_distance = (0.62, -0.1, 0.42), 2.5
-    view.view_rotation = Vector((-0.45, -1, 0.45)).to_track_quat("Z", "Y")
+    artist.area.spaces.active.show_region_ui = True
+    artist.look_at((0.62, -0.1, 0.42), 2.5)
     yield from artist.tap(artist.pixel((0, 0, 1.1)), "ESC")
-    space.shading.light, space.shading.show_cavity = "STUDIO", True
-    space.shading.cavity_type = "BOTH"
-    space.overlay.show_text = space.overlay.show_relationship_lines = False
     artist.region("UI").active_panel_category = "PhysPart"
     with bpy.context.temp_override(window=artist.window):
         bpy.ops.ed.undo_push(message="Set up")
@@ -198,11 +200,10 @@ def describe(artist: Artist) -> Pause:
     fronts = [obj for obj in bpy.data.objects if "open" in obj]
     artist.facts["described"] = sorted(obj.name.split(".")[0] for obj in fronts)
     bpy.context.view_layer.objects.active = fronts[0]
-    view = artist.region("WINDOW").data
-    view.view_location, view.view_distance = (0.6, 0, 0.4), 3.4
+    artist.look_at((0.1, 0, 0.35), 3.2)
     with bpy.context.temp_override(window=artist.window, **inside):
         bpy.ops.physpart.open_all(amount=0.5)
-    yield from artist.move(artist.pixel((1.3, 0.5, 1.1)))
+    yield from artist.move((985, 505))
     with bpy.context.temp_override(window=artist.window, **inside):
         bpy.ops.wm.call_panel(name="PHYSPART_PT_describe")
     yield from artist.screenshot("describe")

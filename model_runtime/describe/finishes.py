@@ -2,21 +2,12 @@
 
 import numpy as np
 
-from ..answers import GLASS
+from ..answers import FINISHES, GLASS
 from ..articulation import Array, Part
 from ..looks import panes
 from ..soup import OUTWARD, bounds
 from .layout import Layout
 
-# Red, green, blue and how metallic.
-FINISHES = {
-    "Wood": (0.5, 0.3, 0.14, 0.0),
-    "Enamel": (0.8, 0.8, 0.78, 0.0),
-    "Metal": (0.6, 0.6, 0.62, 1.0),
-    "Slate": (0.13, 0.15, 0.17, 0.0),
-    "Plastic": (0.1, 0.3, 0.6, 0.0),
-    "Black": (0.015, 0.015, 0.02, 0.0),
-}
 WOOD, ENAMEL, METAL, SLATE, PLASTIC, BLACK = range(len(FINISHES))
 OF_CATEGORY = {
     "storage": WOOD,

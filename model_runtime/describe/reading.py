@@ -18,7 +18,8 @@ from .picture import framed, read_picture
 from .vocabulary import CAN_MAKE, MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
 
 LONGEST_PROMPT = 2000
-LEAST_LIKENESS = 0.3
+LEAST_LIKENESS = 0.35  # photographs of other things fall below this, but renders of them do not
+LEAST_FAMILIAR = -0.15  # from -1 for other things to 1 for known ones
 _ONE_AT_A_TIME = threading.Lock()  # jobs that run together share the tokenizer, which threads cannot
 
 
@@ -56,7 +57,8 @@ def _of_prompt(prompt: str, network: ArticulationTransformer, source: Source) ->
 def _of_picture(path: Path, network: ArticulationTransformer, source: Source) -> Reading:
     pixels = framed(read_picture(path))
     patches, subject = picture_encoder(source, network.slots.device)(pixels[None])
-    if (network.likenesses @ subject[0]).max() < LEAST_LIKENESS or np.ptp(pixels, axis=(0, 1)).max() < 8:
+    is_alike = (network.likenesses @ subject[0]).max() >= LEAST_LIKENESS
+    if not is_alike or network.familiar @ subject[0] < LEAST_FAMILIAR or np.ptp(pixels, axis=(0, 1)).max() < 8:
         raise PartError(f"The picture {path.name} does not show anything that PhysPart knows. {CAN_MAKE}")
     memory = network.picture(patches)[0]
     return Reading(memory, [], np.full(memory.shape[1], -1))

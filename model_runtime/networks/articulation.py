@@ -122,11 +122,13 @@ def _slot_table() -> Tensor:
 
 class ArticulationTransformer(nn.Module):
     likenesses: Tensor  # what the picture encoder makes of some objects of every kind
+    familiar: Tensor  # the direction in which those differ from other things
 
     def __init__(self, tree_positions: bool = True) -> None:
         super().__init__()
         self.words, self.picture = WordAdapter(), PictureAdapter()
         self.register_buffer("likenesses", torch.zeros(LIKENESSES, PATCH_FEATURES))
+        self.register_buffer("familiar", torch.zeros(PATCH_FEATURES))
         self.slots = nn.Parameter(_slot_table())
         self.forms = nn.Embedding(4, WIDTH)
         self.left = nn.Embedding((MOST_LEFT + 1) * 2, WIDTH)

@@ -9,7 +9,7 @@ from ...model_runtime.describe.tree import SLOTS, Node, Tree
 from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
 from ..furniture.draft import pick
 from . import lexicon
-from .casework import STORAGE
+from .casework import LEGS, STORAGE
 from .generator import DESIGNS, sketch_of
 from .sketch import Sketch
 
@@ -241,7 +241,11 @@ class _Describer(_Writer):
             groups = groups[:: order if stacked else 1]
             return [f" {self.say(lexicon.RELATIONS[relation])} ".join(self.parts(*group) for group in groups)]
         ends = ("top", "bottom") if stacked else ("left", "right")
-        return [self._at(*group, end) for group, end in zip(groups, ends, strict=True)][::order]
+        placed = [self._at(*group, end) for group, end in zip(groups, ends, strict=True)]
+        if self.chance(0.5):  # one place implies the other
+            bare = int(self.rng.integers(2))
+            placed[bare] = self.parts(*groups[bare])
+        return placed[::order]
 
     def _counts(self) -> tuple[list[str], list[str]]:
         """What stands before the noun, and the things that the object is said to have."""
@@ -257,7 +261,7 @@ class _Describer(_Writer):
         if not present and self.is_casework and not is_implied and not negated:
             negated = absent
         before: list[str] = []
-        items = self._arranged() if self.chance(0.38) and not (is_implied and "door" not in present) else []
+        items = self._arranged() if self.chance(0.7) and not (is_implied and "door" not in present) else []
         for role in [] if items else present[:: pick(self.rng, [1, -1])]:
             if self.chance(0.25) or (before and self.chance(0.6)):
                 number = self.number(self.counts[role], True)
@@ -317,6 +321,31 @@ class _Describer(_Writer):
             f"{lexicon.PLAIN_NUMBERS[min(max(round(height / 30.5), 1), 12)]} {{feet|foot}} {{tall|high}}"
         )
 
+    def _special_name(self) -> str:
+        """Some nouns promise a build or proportions too."""
+        (width, height, depth), base, name = self.sketch.size, self.facts.get("base"), self.label.name
+        fitting = {
+            "dresser": {"tallboy": height > 1.15 * width, "lowboy": width > 1.4 * height},
+            "cabinet": {"wall cabinet": base == "none", "base cabinet": base == "plinth" and height < 1},
+            "table": {"dining table": width > 1.2 and depth > 0.6, "side table": width < 0.8},
+        }.get(name, {})
+        columns = max((max(rows) for _, rows in self.facts.get("blocks", ())), default=1)
+        if name == "file" and (base in LEGS or (columns > 1 and self.counts["drawer"] < 6)):
+            return "cabinet"
+        return next((special for special, fits in fitting.items() if fits and self.chance(0.5)), name)
+
+    def _proportions(self) -> list[str]:
+        (wide, high, _), (width, height, _) = self.facts["shares"], self.sketch.size
+        fitting = {
+            "wide|long": wide > 0.65,
+            "narrow|slim": wide < 0.2,
+            "tall|tall|high": high > 0.65 and height > width,
+            "low|short": high < 0.2,
+            "large|big": min(wide, high) > 0.55,
+            "small|compact|little": max(wide, high) < 0.35,
+        }
+        return [self.say(words) for words, fits in fitting.items() if fits and self.chance(0.35)]
+
     def _noun(self, counted: bool) -> str:
         name = self.label.name
         if self.label.category == "storage" and counted and name != "wardrobe" and self.chance(0.1):
@@ -329,16 +358,14 @@ class _Describer(_Writer):
             name = self.one_of(outgrown or [name])
         if self.facts.get("hob") is False and self.chance(0.7):
             return self.say("{built-in|wall|built in} oven")
+        name = self._special_name() if name == self.label.name else name
         return self.say(lexicon.NOUNS[self.facts.get("bottle", name)])
 
     def caption(self, counted: bool) -> str:
         before, items = self._counts() if counted else ([], [])
         noun = self._noun(counted and any(self.counts.values()))
         if "shares" in self.facts:
-            width, height, _ = self.facts["shares"]
-            shapes = {"wide|long|large|big": width > 0.75, "narrow|slim|small|compact": width < 0.2}
-            shapes |= {"tall|high": height > 0.75, "low|short|little": height < 0.2}
-            before = [self.say(words) for words, holds in shapes.items() if holds and self.chance(0.25)] + before
+            before = self._proportions() + before
         if self.counts == {"drawer": 0, "door": 2} and self.label.name == "oven" and self.chance(0.5):
             before, items = ["double"], []
         if (

@@ -1,9 +1,11 @@
 """The words that captions are made of. In a phrase, `|` parts alternatives and braces group them."""
 
 NOUNS = {
-    "dresser": "dresser|dresser|dresser|chest of drawers|chest of drawers|bureau|commode|tallboy|highboy|lowboy|"
-    "drawer {unit|chest|tower|cabinet}|{bedroom|lingerie|clothes|apothecary|bachelor|tool|map|plan} chest|chiffonier|"
-    "{double|bedroom|nursery} dresser|semainier|{drawer|storage} {organiser|organizer}|changing table|set of drawers",
+    "dresser": "dresser|dresser|dresser|chest of drawers|chest of drawers|bureau|commode|"
+    "drawer {unit|chest|cabinet}|{bedroom|clothes|apothecary|bachelor|tool|map|plan} chest|"
+    "{bedroom|nursery} dresser|{drawer|storage} {organiser|organizer}|changing table|set of drawers",
+    "tallboy": "tallboy|highboy|drawer tower|lingerie chest|chiffonier|semainier",
+    "lowboy": "lowboy|double dresser",
     "sideboard": "sideboard|sideboard|sideboard|buffet|credenza|{buffet|console|dining|dining room} {cabinet|unit}|"
     "server|side board|kitchen island|low {cabinet|cupboard}|buffet table|{long|wide} cabinet|kitchen counter",
     "wardrobe": "wardrobe|wardrobe|wardrobe|armoire|closet|almirah|{clothes|linen|tall|broom|utility} {cupboard|"
@@ -12,18 +14,21 @@ NOUNS = {
     "nightstand": "nightstand|nightstand|night stand|bedside {table|table|cabinet|chest|unit|cupboard|locker|stand}|"
     "night table|bedside|{end|side|lamp} table|{under-desk|mobile|desk|office} pedestal|small chest",
     "cabinet": "cabinet|cabinet|cabinet|cupboard|cupboard|storage {furniture|unit|cabinet|cabinet|cupboard|piece}|"
-    "{kitchen|bathroom|base|wall|shoe|medicine|display|china|curio|bar|liquor|tool|garage|office|hall|sink|workshop|"
-    "accent} "
+    "{kitchen|bathroom|shoe|display|china|curio|bar|liquor|tool|garage|office|hall|workshop|accent} "
     "{cabinet|cabinet|cupboard|unit}|hutch|{bathroom|sink} vanity|vanity {unit|cabinet}|vitrine|{piece of |}furniture|"
     "storagefurniture|carcass|unit|welsh dresser|highboard|{storage|kitchen} {cart|trolley}|{key|gun|drinks} cabinet",
+    "wall cabinet": "{wall|wall|wall-mounted|upper|hanging|medicine|kitchen wall} {cabinet|cabinet|cupboard|unit}",
+    "base cabinet": "{base|sink|kitchen base|floor} {cabinet|cabinet|cupboard|unit}",
     "tv stand": "tv {stand|stand|unit|cabinet|bench|console|table}|media {console|unit|cabinet|stand|center}|lowboard|"
     "entertainment {center|centre|unit}|television {stand|cabinet}|{shoe|storage} bench|{hifi|record|stereo} cabinet",
     "file": "{filing|filing|file} {cabinet|cabinet|cupboard|unit}|{office|lateral|vertical} file|{archive|document} "
     "cabinet",
     "bookcase": "bookcase|bookshelf|book {case|shelf|shelves}|{shelving|shelf|cube} unit|shelves|open shelving|etagere",
-    "table": "table|table|table|{dining|kitchen|console|hall|hallway|entryway|work|farmhouse|sofa|dressing|library|"
+    "table": "table|table|table|{kitchen|console|hall|hallway|entryway|work|farmhouse|sofa|dressing|library|"
     "craft} table|"
-    "workbench|work bench|{makeup |}vanity table|{makeup|bedroom} vanity|lab bench|{side|end} table",
+    "workbench|work bench|{makeup |}vanity table|{makeup|bedroom} vanity|lab bench",
+    "dining table": "{dining|dining|dinner|dining room|conference} table",
+    "side table": "{side|end|small|occasional} table",
     "coffee table": "{coffee|coffee|cocktail|low|tea|living room} table",
     "desk": "desk|desk|desk|desk|{writing|office|computer|study|school|executive|pedestal|student|work|gaming|home "
     "office|"

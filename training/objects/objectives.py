@@ -5,13 +5,15 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...model_runtime.describe.questions import ANSWER, FORM, ROUND, START
-from ...model_runtime.describe.tree import CODE, LABEL, SLOTS, USED
+from ...model_runtime.describe.tree import CODE, LABEL, USED
 from ...model_runtime.describe.vocabulary import LABELS
 from ...model_runtime.networks.articulation import ArticulationTransformer
 from ..dataset import Batch
 from .examples import NO_ROUND
 
-PLAN_WEIGHT = 4.0  # of the root's label and counts: all else follows from them
+PLAN_WEIGHT = 3.0  # of the root's label, counts and size: all else follows from them
+# A caption tells most about labels, and nothing about codes, whose noise would drown the rest.
+SLOT_WEIGHTS = torch.tensor([6.0, *[1] * (CODE.start - 1), *[0.1] * (CODE.stop - CODE.start)])
 SLOTS_PER_OBJECT = 100
 ROWS_AT_ONCE = 256  # in bfloat16, the CPU compiles a kernel for each new shape
 
@@ -33,10 +35,9 @@ def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, pr
     used = torch.as_tensor(USED, device=values.device)[answers[:, LABEL]].T
     read = network.slot_states(states[real], answers)[used]
     logits = network.head(F.pad(read, (0, 0, 0, -len(read) % ROWS_AT_ONCE)))[: len(read)]
-    is_plan = (questions[..., FORM][real] == START)[:, None] & (torch.arange(SLOTS, device=values.device) < 3)
-    losses = F.cross_entropy(logits.float(), answers.T[used], reduction="none") * torch.where(
-        is_plan.T[used], PLAN_WEIGHT, 1
-    )
+    is_root = questions[..., FORM][real] == START
+    weights = torch.where(is_root, PLAN_WEIGHT, SLOT_WEIGHTS.to(values.device)[:, None])[used]
+    losses = weights * F.cross_entropy(logits.float(), answers.T[used], reduction="none")
     return losses.sum() / (len(values) * SLOTS_PER_OBJECT)
 
 

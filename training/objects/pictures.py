@@ -14,6 +14,7 @@ from ...model_runtime.describe.vocabulary import CELLS, GRIPS
 from ...model_runtime.networks.articulation import PATCHES
 from ...model_runtime.soup import Soup
 from ..furniture.draft import pick
+from .jumble import jumble
 from .model import meshes_of, opened
 from .sketch import Sketch
 
@@ -87,6 +88,15 @@ def _rays(points: Array, rng: Generator, from_above: bool) -> tuple[Array, Array
     return eye.astype(np.float32), rays / np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
 
 
+def _seen(soup: Soup, eye: Array, rays: Array) -> tuple[Array, Array, Array, Array]:
+    """The rays that hit something, and for each of those its triangle, its point and a normal that faces the eye."""
+    distances, hit = soup.cast(eye, rays)
+    seen = np.flatnonzero(hit >= 0)
+    normals = soup.normals.astype(np.float32)[hit[seen]]
+    normals *= -np.sign(np.einsum("ij,ij->i", normals, rays[seen]))[:, None]
+    return seen, hit[seen], eye + distances[seen, None].astype(np.float32) * rays[seen], normals
+
+
 def _grain(points: Array, owners: Array, rng: Generator) -> Array:
     """Streaks, which start afresh on each part."""
     texture = _blotches(rng, rng.integers(4, 24), 100, 128)
@@ -133,25 +143,28 @@ def _maps(layout: Layout, nodes: Array) -> Array:
     return np.array([*density, *(kind.sum(axis=0) * (PATCHES / len(nodes)) ** 2 for kind in kinds)], np.float16)
 
 
+def _photographed(pixels: Array, rng: Generator) -> Array:
+    picture = Image.fromarray((255 * pixels.clip(0, 1)).astype(np.uint8))
+    blurred = np.asarray(picture.filter(ImageFilter.GaussianBlur(rng.uniform(0.3, 0.7))))
+    noise = pick(rng, [0, 2]) * rng.standard_normal((SIDE, SIDE, 1), np.float32)
+    return (blurred + noise).clip(0, 255).astype(np.uint8)
+
+
 def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     """Its framed pixels, and their maps."""
     rng, layout = sketch.rng, Layout(sketch.tree, overall_size(sketch.tree), 0.0002)
     meshes = opened(layout, meshes_of(layout, sketch.look.seed), rng)
     soup = Soup(np.concatenate(list(meshes.values())))
     eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, layout.tree[0].label.category in ("laptop", "usb", "box"))
-    distances, hit = soup.cast(eye, rays)
-    seen = np.flatnonzero(hit >= 0)
-    owners = np.repeat(list(meshes), list(map(len, meshes.values())))[hit[seen]]
-    rays, normals = rays[seen], soup.normals.astype(np.float32)[hit[seen]]
-    points = eye + distances[seen, None].astype(np.float32) * rays
-    normals *= -np.sign(np.einsum("ij,ij->i", normals, rays))[:, None]
+    seen, hit, points, normals = _seen(soup, eye, rays)
+    owners = np.repeat(list(meshes), list(map(len, meshes.values())))[hit]
 
     colours = _colours(layout, rng)[owners] * _grain(points, owners, rng)[:, None]
     if rng.random() < 0.75:
         colours[_panes(layout, owners, points, normals)] = _colour(rng, [0, 0.5, 1.5, 3, 0.5])
     within = [layout.boxes[carcass] for carcass in layout.having("carcass")]
     depth = sum(((points > box[0] + 0.005) & (points < box[1] - [0.005, 0.005, 0.04])).all(axis=1) for box in within)
-    light = _light(soup, points, normals, rays, rng) * (1 - rng.uniform(0, 0.6) * np.minimum(depth, 1))
+    light = _light(soup, points, normals, rays[seen], rng) * (1 - rng.uniform(0, 0.6) * np.minimum(depth, 1))
     pixels, nodes = _background(rng), np.full((SIDE, SIDE), -1)
     pixels.reshape(-1, 3)[seen], nodes.ravel()[seen] = colours * light[:, None], owners
     if rng.random() < 0.3:  # a shadow on the floor
@@ -165,10 +178,18 @@ def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     fronts = np.where(np.isin(fronts, layout.having(*CELLS, "lid", "cap")), fronts, -1)
     gaps = (fronts != np.roll(fronts, 1, 0)) | (fronts != np.roll(fronts, 1, 1))
     pixels[gaps & (nodes >= 0)] *= rng.uniform(0.15, 0.92 if sketch.look.grip else 0.7)
-    picture = Image.fromarray((255 * pixels.clip(0, 1)).astype(np.uint8)).filter(
-        ImageFilter.GaussianBlur(rng.uniform(0.3, 0.7))
-    )
-    noise = pick(rng, [0, 2]) * rng.standard_normal((SIDE, SIDE, 1), np.float32)
-    pixels = (np.asarray(picture) + noise).clip(0, 255).astype(np.uint8)
+    pixels = _photographed(pixels, rng)
     square = square_around(pixels)
     return framed(pixels, square), _maps(layout, cut_out(nodes, square))
+
+
+def picture_of_jumble(rng: Generator) -> Array:
+    solids = jumble(rng)
+    soup = Soup(np.concatenate(solids))
+    eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, False)
+    seen, hit, points, normals = _seen(soup, eye, rays)
+    palette = np.array([_colour(rng, [2, 1, 2, 1, 3]) for _ in range(pick(rng, [1, 1, 3]))])
+    colours = np.repeat(rng.choice(palette, len(solids)), list(map(len, solids)), axis=0)[hit]
+    pixels = _background(rng)
+    pixels.reshape(-1, 3)[seen] = colours * _light(soup, points, normals, rays[seen], rng)[:, None]
+    return framed(_photographed(pixels, rng))

@@ -4,10 +4,12 @@ from functools import partial
 
 import numpy as np
 import torch
+from numpy.random import default_rng
 from torch import Tensor
 from tqdm import tqdm
 
 from ...model_runtime.describe.encoders import PictureEncoder, Source, WordEncoder
+from ...model_runtime.describe.tree import PLAN
 from ...model_runtime.describe.vocabulary import LABELS
 from ...model_runtime.kinds import SHAPES as SHAPE_STYLES
 from ...model_runtime.networks.articulation import LIKENESSES, ArticulationTransformer, PictureAdapter
@@ -21,10 +23,10 @@ from ..stages import PIECES, SHAPES, Run, encoded
 from .examples import caption_examples, picture_example
 from .generator import DESIGNS, sketch_of
 from .objectives import map_losses, tree_loss
-from .pictures import picture_of
+from .pictures import picture_of, picture_of_jumble
 
 CAPTIONS, CAPTION_SHARD, PICTURES = 120_000, 10_000, 30_000
-PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 7_000, 7_000, 2_500, 800
+PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 12_000, 7_000, 2_500, 800
 SHAPES_PER_LABEL = 256
 ABLATIONS = {"short": (BOOKS, True), "no_tree_positions": (BOOKS, False), "one_codebook": (1, True)}
 
@@ -52,7 +54,9 @@ class Captions:
         self.data = joined(*shards)
         self.words = self.data.pop("words")
         self.data["start"] = self.data["length"].cumsum(dim=0) - self.data["length"]
-        self.order = (self.data["paths"].flatten(1).amax(dim=1).long() // 4 * 100 + self.data["length"]).argsort()
+        order = (self.data["paths"].flatten(1).amax(dim=1).long() // 4 * 100 + self.data["length"]).argsort()
+        is_mixed = self.data["values"][order, 1, PLAN].all(dim=1).long()
+        self.order = order.repeat_interleave(1 + is_mixed)  # how drawers lie to doors is the slowest thing to learn
 
     def draw(self, count: int) -> Batch:
         places = (torch.rand(()) + 0.02 * torch.rand(count)) % 1 * (len(self.order) - 1)
@@ -77,7 +81,7 @@ def train_prior(run: Run, autoencoder: Autoencoder, books: int = BOOKS) -> Tenso
         torch.manual_seed(0)
         logits = prior.logits(*(data[key].to(run.device) for key in ("latent", "measures", "style")))
         codes = gumbel_softmax(logits).argmax(dim=-1)
-    table, rng = codes.new_zeros(len(LABELS), SHAPES_PER_LABEL, books), np.random.default_rng(0)
+    table, rng = codes.new_zeros(len(LABELS), SHAPES_PER_LABEL, books), default_rng(0)
     for number, label in enumerate(LABELS):
         if label.style and len(alike := np.flatnonzero(data["style"] == SHAPE_STYLES.index(label.style))):
             table[number] = codes[rng.choice(alike, SHAPES_PER_LABEL)]
@@ -121,13 +125,18 @@ def train_counting(run: Run, pictures: Batch) -> PictureAdapter:
     return adapter
 
 
-def _likenesses(source: Source, device: torch.device) -> Tensor:
-    encoder, names = PictureEncoder(source, device), list(DESIGNS)
+def learn_looks(run: Run, network: ArticulationTransformer, source: Source) -> None:
+    """What the known objects look like and, by ridge regression, what tells them from jumbles."""
+    encoder, names = PictureEncoder(source, run.device), list(DESIGNS)
     _quick(encoder)
-    sketches = (
-        sketch_of(np.random.default_rng(FIRST_SEED + n), n % 2 == 0, names[n % len(names)]) for n in range(LIKENESSES)
-    )
-    return torch.cat([encoder(picture_of(sketch)[0][None])[1].float() for sketch in sketches])
+    seeds = range(FIRST_SEED, FIRST_SEED + min(run.scaled(LIKENESSES), LIKENESSES))
+    pictures = [picture_of(sketch_of(default_rng(n), n % 2 == 0, names[n % len(names)]))[0] for n in seeds]
+    pictures += [picture_of_jumble(default_rng(n)) for n in seeds]
+    subjects = torch.cat([encoder(picture[None])[1].float() for picture in pictures])
+    known, others = subjects.chunk(2)
+    network.likenesses[: len(known)] = known
+    spread = subjects.T @ subjects + torch.eye(subjects.shape[1], device=run.device)
+    network.familiar = torch.linalg.solve(spread, (known - others).sum(dim=0))
 
 
 def train_objects(run: Run, source: Source) -> None:
@@ -146,7 +155,7 @@ def train_objects(run: Run, source: Source) -> None:
         return {"words": _word_loss(network, captions, codes), "pictures": tree} | maps_too
 
     run.train("articulation", network, losses, JOINT_STEPS, 8e-4)
-    network.likenesses = _likenesses(source, run.device)
+    learn_looks(run, network, source)
     run.save("articulation", network)
 
 
