@@ -40,9 +40,9 @@ def positive(text: str) -> float:
     return float(text)
 
 
-def count(text: str) -> int:
-    if not text.isdecimal() or not 1 <= int(text) <= 256:
-        raise argparse.ArgumentTypeError("must be from 1 to 256")
+def count(text: str, most: int = 256) -> int:
+    if not text.isdecimal() or not 1 <= int(text) <= most:
+        raise argparse.ArgumentTypeError(f"must be from 1 to {most}")
     return int(text)
 
 

@@ -8,6 +8,7 @@ from manifold3d import Manifold
 from torch.nn import functional as F
 
 from ..drawers import with_front
+from ..errors import PartError
 from ..generate import Shape
 from ..kinds import DOOR, PIECE
 from ..meshing import mesh
@@ -56,6 +57,8 @@ class Shaper:
         return solid
 
     def solid(self, placement: Placement, node: Node) -> Manifold:
+        if (np.diff(placement.solids, axis=-2) <= 0).any():
+            raise PartError(f"The {node.label.role} has no room.")
         corner = placement.box[0]
         at_origin = replace(
             placement,

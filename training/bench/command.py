@@ -23,7 +23,11 @@ from .cases import Loader, loaders
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="physpart bench", description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="of cases, or of GAPartNet or PartNet-Mobility objects")
-    parser.add_argument("--count", type=count, help="procedural objects of each kind (20), or the most from a folder")
+    parser.add_argument(
+        "--count",
+        type=partial(count, most=100_000),
+        help="procedural objects of each kind (20), or the most from a folder",
+    )
     parser.add_argument("--weights", type=Path, default=WEIGHTS, metavar="FOLDER", help="that `physpart train` wrote")
     parser.add_argument("--baselines", type=Path, metavar="FOLDER", help="from `train --only baselines` or `ablations`")
     parser.add_argument("--workers", type=count, default=1, help="processes")
