@@ -137,9 +137,10 @@ def read(context: Context, objects: set[Object]) -> Cabinet:
         mesh = _mesh(instance)
         corners = values_of(mesh.vertices, "co", np.float32, 3).astype(float)
         corners = transform(closing(owner) @ np.array(instance.matrix_world), corners)
-        triangles.append(corners[values_of(mesh.loop_triangles, "vertices", np.int32, 3)])
+        triangles.append(corners.take(values_of(mesh.loop_triangles, "vertices", np.int32, 3), axis=0))
         materials = [slot.material and slot.material.original.session_uid for slot in instance.object.material_slots]
         polygons = values_of(mesh.loop_triangle_polygons, "value", np.int32)
-        slots = values_of(mesh.polygons, "material_index", np.int32)[polygons]
+        indices = mesh.attributes.get("material_index")  # far quicker to read than the polygons' own property
+        slots = values_of(indices.data, "value", np.int32)[polygons] if indices else np.zeros_like(polygons)
         batches.append(Batch(owner.session_uid, materials, slots, _uv_areas(mesh)))
     return Cabinet(np.concatenate(triangles), batches)

@@ -66,7 +66,9 @@ def _each_way(trials: list[tuple[Case, bool]], folder: Path) -> np.ndarray:
         mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
         mesh.export(folder / f"{number}.ply")
         jobs.append({"input": f"{number}.ply", "kind": truth.kind, "mark": vars(mark), "match_siblings": match})
-    return np.array([*_through_commands(jobs, folder), [timing.complete_part(*trial) for trial in trials]])
+    by_command = _through_commands(jobs, folder)
+    timing.complete_part(*trials[0])  # warmed as the commands' workers are
+    return np.array([*by_command, [timing.complete_part(*trial) for trial in trials]])
 
 
 def _paper_way(cases: list[Case]) -> float:
