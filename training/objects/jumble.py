@@ -30,6 +30,6 @@ def jumble(rng: Generator) -> list[Array]:
         turn = np.roll(np.eye(3), rng.integers(3), 0) if square else random_rotation_matrix(rng.random(3))[:3, :3]
         solid = (pick(rng, SOLIDS, odds) * sides) @ turn
         if solids:
-            solid += rng.dirichlet(np.ones(3)) @ pick(rng, pick(rng, solids))
+            solid += rng.dirichlet(np.ones(3)) @ pick(rng, list(pick(rng, solids)))
         solids += [solid, solid * mirror] if solids and rng.random() < 0.6 else [solid]
     return solids
