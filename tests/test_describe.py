@@ -169,7 +169,8 @@ def test_prompt_and_image_jobs_write_every_export(batch, encoders, tmp_path):
         assert all((folder / file).stat().st_size for file in result["files"].values())
         joints = sum(part["joint"]["type"] != "fixed" for part in parts)
         assert mujoco.MjModel.from_xml_path(str(folder / result["files"]["mjcf"])).njnt == joints
-    assert trimesh.load_mesh(tmp_path / "out/words/body.stl").extents[0] == pytest.approx(240, abs=1)
+    corners = trimesh.load_mesh(tmp_path / "out/words/body.stl").vertices
+    assert np.ptp(corners[corners[:, 1] > 0, 0]) == pytest.approx(240, abs=1)  # behind the hinges' lugs
 
 
 def test_nothing_is_downloaded_without_consent_and_a_folder_will_do(encoders, tmp_path, monkeypatch):

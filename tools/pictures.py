@@ -10,7 +10,7 @@ from .window import walk_through
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 VIEWPORT = (200, 84, 1056, 620)
 STEPS = ("start", "mark", "complete", "open", "resize", "describe")
-CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (*VIEWPORT[:3], 700)}
+CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (320, 186, 1130, 800)}
 
 
 def main() -> None:

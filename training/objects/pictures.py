@@ -183,6 +183,13 @@ def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     return framed(pixels, square), _maps(layout, cut_out(nodes, square))
 
 
+def picture_of_nothing(rng: Generator) -> Array:
+    """An empty background, or noise of any grain."""
+    grains = round(SIDE ** rng.uniform(0.4, 1))
+    noise = np.dstack([_blotches(rng, grains, grains) for _ in range(3)])
+    return _photographed(pick(rng, [_background(rng), 0.5 + rng.uniform(0.1, 0.4) * noise]), rng)
+
+
 def picture_of_jumble(rng: Generator) -> Array:
     solids = jumble(rng)
     soup = Soup(np.concatenate(solids))

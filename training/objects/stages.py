@@ -23,7 +23,7 @@ from ..stages import PIECES, SHAPES, Run, encoded
 from .examples import caption_examples, picture_example
 from .generator import DESIGNS, sketch_of
 from .objectives import map_losses, tree_loss
-from .pictures import picture_of, picture_of_jumble
+from .pictures import picture_of, picture_of_jumble, picture_of_nothing
 
 CAPTIONS, CAPTION_SHARD, PICTURES = 120_000, 10_000, 30_000
 PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 12_000, 7_000, 2_500, 800
@@ -126,12 +126,12 @@ def train_counting(run: Run, pictures: Batch) -> PictureAdapter:
 
 
 def learn_looks(run: Run, network: ArticulationTransformer, source: Source) -> None:
-    """What the known objects look like and, by ridge regression, what tells them from jumbles."""
+    """What the known objects look like and, by ridge regression, what tells them from other things."""
     encoder, names = PictureEncoder(source, run.device), list(DESIGNS)
     _quick(encoder)
     seeds = range(FIRST_SEED, FIRST_SEED + min(run.scaled(LIKENESSES), LIKENESSES))
     pictures = [picture_of(sketch_of(default_rng(n), n % 2 == 0, names[n % len(names)]))[0] for n in seeds]
-    pictures += [picture_of_jumble(default_rng(n)) for n in seeds]
+    pictures += [(picture_of_jumble if n % 8 else picture_of_nothing)(default_rng(n)) for n in seeds]
     subjects = torch.cat([encoder(picture[None])[1].float() for picture in pictures])
     known, others = subjects.chunk(2)
     network.likenesses[: len(known)] = known
