@@ -48,7 +48,7 @@ def _store(network: nn.Module, optimisers: list[Optimizer], step: int, checkpoin
 
 @contextmanager
 def _without_denormals() -> Iterator[None]:
-    """They slow training down, but scipy's KD-tree crashes if they are left off."""
+    """Flushing them speeds training up, but must end with it: it makes scipy's KD-tree crash."""
     torch.set_flush_denormal(True)
     try:
         yield

@@ -57,7 +57,7 @@ class Shaper:
         return solid
 
     def solid(self, placement: Placement, node: Node) -> Manifold:
-        if (np.diff(placement.solids, axis=-2) <= 0).any():
+        if any((size(box) <= 0).any() for box in placement.solids):
             raise PartError(f"The {node.label.role} has no room.")
         corner = placement.box[0]
         at_origin = replace(
