@@ -7,8 +7,8 @@ import bpy
 from bpy.props import EnumProperty, FloatProperty
 from bpy.types import Context, Event
 
-from ..model_runtime.kinds import CLEARANCE, KINDS
-from ..model_runtime.request import Request
+from ..model_runtime.model.kinds import CLEARANCE, KINDS
+from ..model_runtime.model.request import Request
 from ..physpart_blender import recipe, session
 from ..physpart_blender.parts import furniture_of
 from ..physpart_blender.properties import HINGES, MOUNTS, choices, chosen

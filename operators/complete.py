@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ..model_runtime.answers import Completion, counted
-from ..model_runtime.articulation import Part
 from ..model_runtime.errors import PartError
-from ..model_runtime.kinds import CLEARANCE, KINDS, KindName
-from ..model_runtime.request import Request
+from ..model_runtime.model.answers import Completion, counted
+from ..model_runtime.model.asset import Part
+from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
+from ..model_runtime.model.request import Request
 from ..physpart_blender import rig, session
 from ..physpart_blender.cabinet import plain_cabinet
 from ..physpart_blender.neighbours import checks_for, shares_left

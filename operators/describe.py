@@ -7,9 +7,9 @@ import numpy as np
 from bpy.props import BoolProperty
 from bpy.types import Context
 
-from ..model_runtime.answers import Described
 from ..model_runtime.errors import PartError
-from ..model_runtime.request import Wish
+from ..model_runtime.model.answers import Described
+from ..model_runtime.model.request import Wish
 from ..physpart_blender import objects, session
 from ..physpart_blender.parts import all_or_nothing, select_only
 from ..physpart_blender.preferences import chosen_path

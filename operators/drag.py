@@ -9,8 +9,8 @@ from bpy.types import Context, Event
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from mathutils.geometry import intersect_line_line
 
-from ..model_runtime.articulation import Array, transform
-from ..model_runtime.request import Request
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.request import Request
 from ..physpart_blender import rig, session
 from ..physpart_blender.handles import FACES, PATH_STEPS, face_handle, opening_path, with_face_moved
 from ..physpart_blender.overlay import redraw

@@ -8,9 +8,9 @@ import numpy as np
 from bpy.props import IntProperty
 from bpy.types import Context, Event
 
-from ..model_runtime.answers import Overview, Slot
 from ..model_runtime.errors import PartError
-from ..model_runtime.kinds import KINDS
+from ..model_runtime.model.answers import Overview, Slot
+from ..model_runtime.model.kinds import KINDS
 from ..physpart_blender import pointing, session
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime

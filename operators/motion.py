@@ -8,9 +8,10 @@ from bpy.props import EnumProperty
 from bpy.types import Context, Object
 from mathutils import Matrix
 
-from ..model_runtime.answers import Contact
-from ..model_runtime.articulation import Array, Joint
 from ..model_runtime.errors import PartError
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.answers import Contact
+from ..model_runtime.model.joint import Joint
 from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import rig, session
 from ..physpart_blender.parts import all_or_nothing, collection_for, furniture_of

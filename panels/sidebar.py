@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Context, UILayout
 
 from ..model_runtime.errors import NO_ROOM
-from ..model_runtime.kinds import CLEARANCE, KINDS
+from ..model_runtime.model.kinds import CLEARANCE, KINDS
 from ..operators.change import active_recipe
 from ..operators.mark import world_slots
 from ..physpart_blender import recipe, rig, session

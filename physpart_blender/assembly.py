@@ -6,7 +6,9 @@ import bpy
 import numpy as np
 from bpy.types import Context, Object
 
-from ..model_runtime.articulation import Array, Part, indexed, transform
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.geometry.triangles import indexed
+from ..model_runtime.model.asset import Part
 from . import cabinet as cabinets
 from . import rig
 from .parts import all_or_nothing, furniture_object

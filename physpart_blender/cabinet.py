@@ -7,9 +7,9 @@ import bpy
 import numpy as np
 from bpy.types import Context, DepsgraphObjectInstance, Object
 
-from ..model_runtime.articulation import Array, transform
 from ..model_runtime.errors import PartError
-from ..model_runtime.limits import check_triangle_count
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.limits import check_triangle_count
 from .rig import closing
 from .units import metres_per_unit
 

@@ -3,7 +3,8 @@
 import numpy as np
 from bpy.types import Object
 
-from ..model_runtime.articulation import Array, Joint, transform
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.joint import Joint
 from .rig import JOINT, OPEN, limit_of
 
 PATH_STEPS = 64

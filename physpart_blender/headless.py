@@ -7,11 +7,11 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..model_runtime.answers import Completion, Described
-from ..model_runtime.articulation import Array
-from ..model_runtime.cli import add_batch_arguments
-from ..model_runtime.client import Worker
 from ..model_runtime.errors import PartError
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.answers import Completion, Described
+from ..model_runtime.service.arguments import add_batch_arguments
+from ..model_runtime.service.client import Worker
 from . import cabinet as cabinets
 from .objects import add_object
 from .parts import add_parts, furniture_object

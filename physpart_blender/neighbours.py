@@ -6,8 +6,8 @@ import bpy
 import numpy as np
 from bpy.types import Object
 
-from ..model_runtime.answers import Completion, Contact
 from ..model_runtime.errors import PartError
+from ..model_runtime.model.answers import Completion, Contact
 from . import rig
 from .cabinet import Cabinet, by_uid, family
 from .units import scaling

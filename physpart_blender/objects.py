@@ -8,10 +8,13 @@ import bpy
 import numpy as np
 from bpy.types import Context, Mesh, Object
 
-from ..model_runtime.answers import FINISHES, Described
-from ..model_runtime.articulation import Array, Part, fixed_joint, indexed
 from ..model_runtime.errors import PartError
-from ..model_runtime.placement import TO_SCENE
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.geometry.triangles import indexed
+from ..model_runtime.model.answers import FINISHES, Described
+from ..model_runtime.model.asset import Part
+from ..model_runtime.model.joint import fixed_joint
+from ..model_runtime.model.placement import TO_SCENE
 from . import recipe, rig
 from .assembly import gather
 from .cabinet import Batch, Cabinet

@@ -9,7 +9,7 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
-from ..model_runtime.articulation import Array, transform
+from ..model_runtime.geometry.transforms import Array, transform
 from . import rig, session
 from .handles import opening_path
 from .pointing import kept_mark

@@ -7,8 +7,9 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
 
-from ..model_runtime.answers import Completion
-from ..model_runtime.articulation import Array, indexed
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.geometry.triangles import indexed
+from ..model_runtime.model.answers import Completion
 from . import recipe
 from .cabinet import Cabinet, by_uid
 from .rig import closed_matrix, hang, joint_frame, rig

@@ -7,10 +7,10 @@ import numpy as np
 from bpy.types import Context, Event, Object
 from bpy_extras import view3d_utils
 
-from ..model_runtime.answers import Overview, Slot
-from ..model_runtime.articulation import Array, transform
 from ..model_runtime.errors import PartError
-from ..model_runtime.request import Mark
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.answers import Overview, Slot
+from ..model_runtime.model.request import Mark
 from .rig import closed_matrix, closing
 from .units import moved_mark
 

@@ -13,8 +13,8 @@ from bpy.props import (
     StringProperty,
 )
 
-from ..model_runtime.kinds import CLEARANCE, KINDS, SIDES
-from ..model_runtime.printing.settings import PRINTERS, PrintSettings
+from ..model_runtime.model.kinds import CLEARANCE, KINDS, SIDES
+from ..model_runtime.model.print_settings import PRINTERS, PrintSettings
 from . import session
 from .preferences import warm_up
 from .units import metres_per_unit

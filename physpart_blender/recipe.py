@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from bpy.types import Object
 
-from ..model_runtime.answers import Completion
-from ..model_runtime.articulation import Array, transform
-from ..model_runtime.request import Mark, Request
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.answers import Completion
+from ..model_runtime.model.request import Mark, Request
 from .rig import closed_matrix, is_part
 from .units import moved_mark, scaling
 

@@ -8,7 +8,8 @@ import numpy as np
 from bpy.types import Object
 from mathutils import Matrix, Vector
 
-from ..model_runtime.articulation import Array, Joint
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.joint import Joint
 
 OPEN = "open"
 JOINT = "physpart_joint"

@@ -4,9 +4,9 @@ from concurrent.futures import Future
 from dataclasses import dataclass, field
 from typing import Any
 
-from ..model_runtime.answers import Slot
-from ..model_runtime.articulation import Array
-from ..model_runtime.client import Worker
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.answers import Slot
+from ..model_runtime.service.client import Worker
 
 
 @dataclass

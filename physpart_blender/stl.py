@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ..model_runtime.articulation import Array
-from ..model_runtime.soup import normals_and_areas
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.geometry.triangles import normals_and_areas
 
 
 def write_stl(triangles: Array, path: Path) -> None:

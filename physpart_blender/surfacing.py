@@ -7,9 +7,10 @@ import bpy
 import numpy as np
 from bpy.types import Material, Mesh
 
-from ..model_runtime.answers import GLASS
-from ..model_runtime.articulation import Array, Part, transform
-from ..model_runtime.soup import normals_and_areas
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.geometry.triangles import normals_and_areas
+from ..model_runtime.model.answers import GLASS
+from ..model_runtime.model.asset import Part
 from .cabinet import Cabinet, by_uid, values_of
 
 SHARP = np.radians(35)

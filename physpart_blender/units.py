@@ -3,8 +3,8 @@
 import bpy
 import numpy as np
 
-from ..model_runtime.articulation import Array, transform
-from ..model_runtime.request import Mark
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.request import Mark
 
 
 def metres_per_unit(scene: bpy.types.Scene) -> float:

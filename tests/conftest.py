@@ -5,12 +5,12 @@ import numpy as np
 import physpart
 import pytest
 from helpers import mesh_of
-from physpart.model_runtime.cli import main
+from physpart.model_runtime.analysis.furniture import Furniture
+from physpart.model_runtime.complete.assembly import complete, complete_all
 from physpart.model_runtime.describe.encoders import PICTURES, WORDS, Source
-from physpart.model_runtime.furnish import complete, complete_all
-from physpart.model_runtime.furniture import Furniture
+from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.networks.models import Models
-from physpart.model_runtime.request import Request
+from physpart.model_runtime.service.cli import main
 from physpart.tools import samples
 
 

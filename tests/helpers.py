@@ -5,7 +5,7 @@ from pathlib import Path
 import bpy
 import numpy as np
 import trimesh
-from physpart.model_runtime.articulation import transform
+from physpart.model_runtime.geometry.transforms import transform
 from physpart.physpart_blender.pointing import keep_mark
 from trimesh.collision import CollisionManager
 
@@ -70,3 +70,16 @@ def press_complete(cabinet, kind, mark, **options):
 
 def job_for(kind, mark, **keys):
     return {"name": "a", "input": "sideboard.ply", "kind": kind, "mark": vars(mark)} | keys
+
+
+def link_bounds(robot, name):
+    scene = robot.scene
+    return extent(
+        np.concatenate(
+            [
+                transform(scene.graph[node][0], scene.geometry[scene.graph[node][1]].vertices)
+                for node in scene.graph.transforms.children[name]
+                if scene.graph[node][1]
+            ]
+        )
+    )

@@ -15,15 +15,15 @@ import torch
 import trimesh
 
 from .. import register, unregister
-from ..model_runtime.client import Worker
-from ..model_runtime.furnish import complete
-from ..model_runtime.furniture import Furniture
-from ..model_runtime.jobs import parse_job, read_entries
-from ..model_runtime.kinds import KINDS
-from ..model_runtime.mesh_files import read_mesh
+from ..model_runtime.analysis.furniture import Furniture
+from ..model_runtime.complete.assembly import complete
+from ..model_runtime.formats.mesh_files import read_mesh
+from ..model_runtime.geometry.triangles import bisect
+from ..model_runtime.model.kinds import KINDS
+from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
-from ..model_runtime.request import Request
-from ..model_runtime.soup import bisect
+from ..model_runtime.service.client import Worker
+from ..model_runtime.service.jobs import parse_job, read_entries
 from ..training.bench.cases import loaders
 from ..training.unseen import Case, write_jobs
 from . import samples, timing

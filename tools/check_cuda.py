@@ -8,18 +8,22 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from types import ModuleType
 
 import numpy as np
 import torch
 
-if TYPE_CHECKING or __package__:
-    from ..model_runtime import generate, guide, kinds, placement, soup, survey
-    from ..model_runtime.networks import batching, models, pose
-else:
-    sys.path[0] = str(Path(__file__).resolve().parent.parent)
-    from model_runtime import generate, guide, kinds, placement, soup, survey
-    from model_runtime.networks import batching, models, pose
+if not __package__:  # run as a script, from a checkout whose folder may have any name
+    sys.modules["physpart"] = module = ModuleType("physpart")
+    module.__path__, __package__ = [str(Path(__file__).resolve().parent.parent)], "physpart.tools"
+
+from ..model_runtime.analysis.survey import point_cloud
+from ..model_runtime.geometry.boxes import BOX_CORNERS, BOX_FACES
+from ..model_runtime.geometry.surface import Surface
+from ..model_runtime.geometry.triangles import scatter
+from ..model_runtime.model import kinds, placement, survey
+from ..model_runtime.networks import batching, models, pose
+from ..model_runtime.parts import generate, guide
 
 BATCHES = (1, 8, 64)
 STAGES = ("read_surveys", "draw_boxes", "draw_shapes")
@@ -46,13 +50,13 @@ def _door_in_frame(seed: int) -> tuple[dict[str, np.ndarray], dict[str, np.ndarr
     x, y = rng.uniform(0.15, 0.3, 2)
     boards = np.array([[[x, -y, -0.4], [x + 0.02, y, 0]], [[-x, y, -0.4], [x, y + 0.02, 0]]])
     boards = np.concatenate([boards, np.sort(boards * [-1, -1, 1], axis=1)])
-    frame = soup.Soup(boards[:, soup.BOX_CORNERS, np.arange(3)][:, soup.BOX_FACES].reshape(-1, 3, 3))
+    frame = Surface(boards[:, BOX_CORNERS, np.arange(3)][:, BOX_FACES].reshape(-1, 3, 3))
     beyond = np.maximum(np.abs(edges[None, 1:]) - x, np.abs(edges[1:, None]) - y)
     depths = np.where((beyond > 0) & (beyond < 0.02), 0.0, survey.NOTHING)
     view = survey.Survey(edges, edges, np.stack(4 * [depths]), 0.0, y, True)
     door = placement.Placement(kinds.DOOR, "shaker", np.array([[-x - 0.002, -y, -0.019], [x, y + 0.002, 0]]))
-    losses = guide.guide_arrays(door, soup.scatter(frame.triangles, guide.SURFACE_POINTS, rng), kinds.CLEARANCE, rng)
-    order = generate.order_for(door, survey.point_cloud(frame, door, rng), losses, rng)[1]
+    losses = guide.guide_arrays(door, scatter(frame.triangles, guide.SURFACE_POINTS, rng), kinds.CLEARANCE, rng)
+    order = generate.order_for(door, point_cloud(frame, door, rng), losses, rng)[1]
     return pose.survey_arrays(view, kinds.DOOR), order
 
 

@@ -45,10 +45,11 @@ def environment() -> Path:
 def lint(python: Path) -> None:
     run(python, "-m", "ruff", "check")
     run(python, "-m", "ruff", "format", "--check")
-    with tempfile.TemporaryDirectory() as folder:  # mypy names a package after its folder
+    with tempfile.TemporaryDirectory() as folder:  # these tools name a package after its folder
         Path(folder, "physpart").symlink_to(ROOT)
         modules = [word for name in (*SOURCE, "batch") for word in ("-p", f"physpart.{name}")]
         run(python, "-m", "mypy", *modules, MYPYPATH=folder)
+        run(python.with_name("lint-imports"), "--no-cache", PYTHONPATH=folder)
 
 
 def main() -> None:

@@ -4,9 +4,9 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..model_runtime.lattice import NODES
 from ..model_runtime.networks.autoencoder import field_on_grid, profiles_at
 from ..model_runtime.networks.batching import Batch
+from ..model_runtime.networks.lattice import NODES
 from ..model_runtime.networks.models import CLOUD_WEIGHT, Models
 from ..model_runtime.networks.samplers import sample_latents
 from ..model_runtime.networks.steering import Steering, box_offsets

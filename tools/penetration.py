@@ -6,14 +6,16 @@ from dataclasses import replace
 import numpy as np
 import trimesh
 
-from ..model_runtime.articulation import Array, Part, transform
-from ..model_runtime.furnish import complete
-from ..model_runtime.furniture import Furniture
-from ..model_runtime.kinds import DOOR, DRAWER
+from ..model_runtime.analysis.furniture import Furniture
+from ..model_runtime.complete.assembly import complete
+from ..model_runtime.geometry.boxes import bounds
+from ..model_runtime.geometry.solids import solid_from
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.geometry.triangles import normals_and_areas, scatter
+from ..model_runtime.model.asset import Part
+from ..model_runtime.model.kinds import DOOR, DRAWER
+from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
-from ..model_runtime.request import Request
-from ..model_runtime.solids import solid_from
-from ..model_runtime.soup import bounds, normals_and_areas, scatter
 
 
 def penetration(furniture: Array, part: Part) -> float:

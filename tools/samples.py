@@ -3,11 +3,11 @@
 import numpy as np
 from manifold3d import Manifold, OpType
 
-from ..model_runtime.articulation import Array, transform
-from ..model_runtime.kinds import DOOR, DRAWER
-from ..model_runtime.placement import TO_SCENE, Placement
-from ..model_runtime.request import Mark
-from ..model_runtime.solids import arrays_of, block, tidied
+from ..model_runtime.geometry.solids import arrays_of, block, tidied
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.kinds import DOOR, DRAWER
+from ..model_runtime.model.placement import TO_SCENE, Placement
+from ..model_runtime.model.request import Mark
 from ..training.furniture.draft import box
 from ..training.furniture.families import shape_for
 from ..training.furniture.primitives import Block, box_triangles

@@ -11,7 +11,7 @@ from typing import Any
 import bpy
 import numpy as np
 
-from ..model_runtime.articulation import Array
+from ..model_runtime.geometry.transforms import Array
 from ..operators.mark import world_slots
 from ..physpart_blender import pointing, rig, session
 from ..physpart_blender.parts import furniture_object

@@ -10,7 +10,7 @@ from numpy.random import Generator
 from safetensors.torch import load_file, save_file
 from tqdm import tqdm
 
-from ..model_runtime.articulation import Array
+from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.networks.batching import Batch
 
 SHARD = 500

@@ -6,15 +6,16 @@ import numpy as np
 from numpy.random import Generator
 from scipy.spatial.transform import Rotation
 
-from ..model_runtime.articulation import Array
-from ..model_runtime.coordinates import encode_box
-from ..model_runtime.kinds import DOOR, DRAWER, KINDS, PIECE, SIDES, STYLES, Kind
-from ..model_runtime.lattice import TRUNCATION, lattice_for
+from ..model_runtime.analysis.survey import point_cloud, survey
+from ..model_runtime.geometry.boxes import OUTWARD, bounds, size
+from ..model_runtime.geometry.surface import Surface
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.kinds import DOOR, DRAWER, KINDS, PIECE, SIDES, STYLES, Kind
+from ..model_runtime.model.placement import Placement
+from ..model_runtime.networks.box_coding import encode_box
 from ..model_runtime.networks.denoiser import box_arrays, condition_arrays
+from ..model_runtime.networks.lattice import TRUNCATION, lattice_for
 from ..model_runtime.networks.pose import survey_arrays
-from ..model_runtime.placement import Placement
-from ..model_runtime.soup import OUTWARD, Soup, bounds, size
-from ..model_runtime.survey import point_cloud, survey
 from .furniture.draft import pick
 from .furniture.generator import Furniture, Labelled, generate
 from .furniture.pieces import any_shape
@@ -46,7 +47,7 @@ def click_on(part: Labelled, rng: Generator) -> Array:
 
 def _idle_spot(furniture: Furniture, triangles: Array, gone: list[str], rng: Generator) -> Array | None:
     """A point where no front belongs, by preference before a void such as a knee space."""
-    soup = Soup(triangles)
+    soup = Surface(triangles)
     spots = rng.uniform(soup.bounds[0], soup.bounds[1], (12, 3))
     spots[:, 2] = soup.bounds[1, 2] + 0.03
     for box in furniture.niches + [part.placement.box for part in furniture.parts if part.part.name in gone]:
@@ -79,7 +80,7 @@ def survey_example(task: str, furniture: Furniture, part: Labelled, rng: Generat
     ):
         origin, lacks = spot, 0
     scale = np.ones(3) if kind.is_grip else rng.uniform(0.85, 1.15, 3)
-    view = survey(Soup((triangles - origin) * scale), DOOR if task == "any front" else kind, task != "unmarked")
+    view = survey(Surface((triangles - origin) * scale), DOOR if task == "any front" else kind, task != "unmarked")
     return survey_arrays(view, None if task == "any front" else kind) | {
         "box": encode_box((part.placement.box - origin) * scale, kind, view).astype(np.float32),
         "hinge": np.array(SIDES.index(part.placement.hinge) if kind is DOOR else -1),
@@ -108,5 +109,5 @@ def shape_example(rng: Generator) -> dict[str, Array]:
         stretch = np.array([rng.uniform(0.9, 1.25), rng.uniform(0.9, 1.25), rng.uniform(1, 1.15)])
         placement = placement.stretched(placement.box + OUTWARD * size(placement.box) * (stretch - 1) / 2)
     field = field_of(any_shape(placement, rng), lattice_for(placement))
-    cloud = point_cloud(Soup(furniture.without(part.part.name)), placement, rng)
+    cloud = point_cloud(Surface(furniture.without(part.part.name)), placement, rng)
     return condition_arrays(placement, cloud) | stored_field(field)

@@ -6,10 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from ..model_runtime.kinds import KINDS
-from ..model_runtime.lattice import TRUNCATION
+from ..model_runtime.model.kinds import KINDS
 from ..model_runtime.networks.autoencoder import LEVELS, Autoencoder, field_on_grid
 from ..model_runtime.networks.denoiser import LATENT_SCALE, Denoiser, LatentDiffusion, signal_share
+from ..model_runtime.networks.lattice import TRUNCATION
 from ..model_runtime.networks.pose import NOISE_RANGE, PoseModel, Reading, marginals
 from ..model_runtime.networks.shape_prior import ShapePrior, gumbel_softmax
 from .dataset import Batch

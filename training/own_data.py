@@ -14,14 +14,14 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
+from ..model_runtime.complete.place import ON_EVIDENCE
 from ..model_runtime.errors import PartError
-from ..model_runtime.kinds import KINDS, KNOB, STYLES
+from ..model_runtime.model.kinds import KINDS, KNOB, STYLES
 from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS, Models
 from ..model_runtime.networks.pose import PoseModel
-from ..model_runtime.place import ON_EVIDENCE
-from ..model_runtime.results import stamps
+from ..model_runtime.service.results import stamps
 from . import stages
 from .dataset import Batch, cached, draw, joined
 from .examples import pose_example, shape_example

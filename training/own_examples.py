@@ -9,19 +9,22 @@ import igl
 import numpy as np
 from manifold3d import Manifold, OpType
 
-from ..model_runtime.articulation import Array, Part, transform
-from ..model_runtime.bodies import solid_pieces
-from ..model_runtime.drawers import plate_back
+from ..model_runtime.analysis.furniture import Furniture, Site
+from ..model_runtime.analysis.pocket import SMALLEST
+from ..model_runtime.analysis.survey import point_cloud
 from ..model_runtime.errors import PartError
-from ..model_runtime.furniture import Furniture, Site
-from ..model_runtime.kinds import DOOR, DRAWER, KINDS, KNOB, MIN_WALL, SIDES
-from ..model_runtime.lattice import NODES, TRUNCATION, lattice_for
+from ..model_runtime.geometry.boxes import OUTWARD, bounds, size
+from ..model_runtime.geometry.solid_pieces import solid_pieces
+from ..model_runtime.geometry.solids import arrays_of, box_of
+from ..model_runtime.geometry.thickness import MIN_WALL
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.geometry.triangles import clip
+from ..model_runtime.model.asset import Part
+from ..model_runtime.model.kinds import DOOR, DRAWER, KINDS, KNOB, SIDES
+from ..model_runtime.model.placement import Placement
 from ..model_runtime.networks.denoiser import condition_arrays
-from ..model_runtime.placement import Placement
-from ..model_runtime.pocket import SMALLEST
-from ..model_runtime.solids import arrays_of, box_of
-from ..model_runtime.soup import OUTWARD, bounds, clip, size
-from ..model_runtime.survey import point_cloud
+from ..model_runtime.networks.lattice import NODES, TRUNCATION, lattice_for
+from ..model_runtime.parts.drawer_front import plate_back
 from .dataset import Batch, collected
 from .examples import TASK_ODDS, stored_field, survey_example
 from .furniture import generator

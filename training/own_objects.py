@@ -11,14 +11,15 @@ import numpy as np
 from pydantic import BaseModel, TypeAdapter
 from trimesh.util import decode_text
 
-from ..model_runtime.articulation import Part, descendants, transform
+from ..model_runtime.analysis.furniture import Furniture
 from ..model_runtime.errors import PartError
-from ..model_runtime.furniture import Furniture
-from ..model_runtime.kinds import KINDS
-from ..model_runtime.request import Mark
-from ..model_runtime.simulation import gapartnet
-from ..model_runtime.simulation.urdf_import import read_urdf
-from ..model_runtime.soup import bounds, size
+from ..model_runtime.formats import gapartnet
+from ..model_runtime.formats.urdf_import import read_urdf
+from ..model_runtime.geometry.boxes import bounds, size
+from ..model_runtime.geometry.transforms import transform
+from ..model_runtime.model.asset import Part, descendants
+from ..model_runtime.model.kinds import KINDS
+from ..model_runtime.model.request import Mark
 from .unseen import Case
 
 # Both data sets scale every object to one size. These are the usual diagonals, in metres.

@@ -5,9 +5,9 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from ..model_runtime.cli import add_encoder_arguments, positive
 from ..model_runtime.describe.encoders import Source
 from ..model_runtime.networks.models import best_device
+from ..model_runtime.service.arguments import add_encoder_arguments, positive
 from .bench.baselines import train_baselines
 from .objects.stages import train_ablations, train_objects
 from .own_data import train_on

@@ -9,10 +9,11 @@ import trimesh
 from trimesh.exchange.ply import export_ply
 from trimesh.transformations import rotation_matrix
 
-from ..model_runtime.articulation import Array, Part, transform
-from ..model_runtime.kinds import DOOR, DRAWER, Kind
-from ..model_runtime.placement import TO_SCENE
-from ..model_runtime.request import Mark
+from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.asset import Part
+from ..model_runtime.model.kinds import DOOR, DRAWER, Kind
+from ..model_runtime.model.placement import TO_SCENE
+from ..model_runtime.model.request import Mark
 from .examples import click_on, part_of
 
 Case = tuple[Array, Mark, Part]

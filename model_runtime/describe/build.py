@@ -5,19 +5,23 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from manifold3d import Manifold, OpType
 
-from ..articulation import Array, Part, descendants, fixed_joint, transform, unique_name
-from ..check import carrying, check, crossing, is_one_solid
+from ..analysis.furniture import Site
 from ..errors import PartError
-from ..fit import cut, fit_box, socket
-from ..furnish import apart_when_open
-from ..furniture import Site
-from ..kinds import MIN_WALL
-from ..place import suited_size
-from ..placement import Placement
-from ..printing.piece import frame_facing
-from ..seat import seat
-from ..solids import arrays_of, block, box_of, grown, tidied
-from ..soup import BOX_CORNERS, BOX_FACES, OUTWARD, Soup, bounds, overlapping, size
+from ..geometry.boxes import BOX_CORNERS, BOX_FACES, OUTWARD, bounds, overlapping, size
+from ..geometry.solids import arrays_of, block, box_of, grown, tidied
+from ..geometry.surface import Surface
+from ..geometry.thickness import MIN_WALL
+from ..geometry.transforms import Array, frame_facing, transform
+from ..model.asset import Part, descendants
+from ..model.joint import fixed_joint
+from ..model.names import unique_name
+from ..model.placement import Placement
+from ..motion.check import apart_when_open
+from ..motion.collision import crossing
+from ..parts.check import carrying, check, is_one_solid
+from ..parts.fit import cut, fit_box, socket
+from ..parts.fit_grip import fit_grip
+from ..parts.grip_sizes import suited_size
 from .layout import Layout
 from .shapes import Shaper
 from .vocabulary import FIXED, GRIPS
@@ -33,7 +37,7 @@ def _shifted(offset: Array) -> Array:
     return matrix
 
 
-def _united(layout: Layout, shaper: Shaper, hollow: bool) -> Manifold:
+def united_body(layout: Layout, shaper: Shaper, hollow: bool) -> Manifold:
     solids = []
     for number in layout.having(*FIXED):
         node = layout.tree[number]
@@ -42,17 +46,6 @@ def _united(layout: Layout, shaper: Shaper, hollow: bool) -> Manifold:
             solid = Manifold.batch_boolean([solid, *map(block, layout.cavities(number))], OpType.Subtract)
         solids += [solid.translate(tuple(offset)) for offset in layout.offsets(number)]
     return tidied(Manifold.batch_boolean(solids, OpType.Add))
-
-
-def unfitted(layout: Layout, shaper: Shaper) -> list[Part]:
-    """The networks' own object: every shape in its node's box, with nothing cut, moved or checked."""
-    parts = [Part("0", "body", "", *arrays_of(_united(layout, shaper, hollow=False)), fixed_joint())]
-    for number in layout.having("drawer", "door", "lid", "cap", *GRIPS):
-        node, placement = layout.tree[number], replace(layout.placement(number), box=layout.boxes[number])
-        parent = node.parent if layout.tree[node.parent].label.role in ("drawer", "door") else ROOT
-        arrays = arrays_of(shaper.solid(placement, node))
-        parts.append(Part(str(number), node.label.role, node.label.style, *arrays, placement.joint, str(parent)))
-    return parts
 
 
 @dataclass
@@ -64,11 +57,11 @@ class Builder:
     parts: dict[int, Part]
     placements: dict[int, Placement] = field(default_factory=dict)
 
-    def _around(self, *leaving_out: int) -> Soup:
+    def _around(self, *leaving_out: int) -> Surface:
         """The parts made so far, and the boxes of the fronts still to come."""
         coming = [n for n in self.layout.having("drawer", "door") if n not in self.parts and n not in leaving_out]
         boxes = (self.layout.front(n)[BOX_CORNERS, np.arange(3)][BOX_FACES] for n in coming)
-        return Soup(np.concatenate([*(p.triangles for n, p in self.parts.items() if n not in leaving_out), *boxes]))
+        return Surface(np.concatenate([*(p.triangles for n, p in self.parts.items() if n not in leaving_out), *boxes]))
 
     def _add(self, number: int, part: Part, placement: Placement) -> None:
         node = self.layout.tree[number]
@@ -81,7 +74,7 @@ class Builder:
 
     def _body(self) -> None:
         name = self.layout.tree[ROOT].label.name
-        body = Part("body", "body", name, *arrays_of(_united(self.layout, self.shaper, hollow=True)), fixed_joint())
+        body = Part("body", "body", name, *arrays_of(united_body(self.layout, self.shaper, hollow=True)), fixed_joint())
         self.parts[ROOT] = (
             body if len(body.faces) and is_one_solid(body) else replace(body, faults=("is not one solid",))
         )
@@ -113,7 +106,7 @@ class Builder:
         box[0, along] += clearance
         frame = frame_facing(axis, axis * box[0, along])
         covered = transform(
-            np.linalg.inv(frame), Soup(body.triangles).inside(box + OUTWARD * (1 - axis)).reshape(-1, 3)
+            np.linalg.inv(frame), Surface(body.triangles).inside(box + OUTWARD * (1 - axis)).reshape(-1, 3)
         )
         if not len(covered) or axis.min() < 0:
             raise PartError("The cap covers nothing.")
@@ -132,14 +125,14 @@ class Builder:
         sides = sides[[0, 0, 2]] if placement.turns else suited_size(placement, size(placement.lying.box))
         centre = placement.box.mean(axis=0)
         host = self.parts[node.parent if node.parent in self.parts else ROOT]
-        face = Soup(host.triangles).near(np.column_stack([placement.box[:, :2], [-np.inf, np.inf]]))
+        face = Surface(host.triangles).near(np.column_stack([placement.box[:, :2], [-np.inf, np.inf]]))
         if not len(face):
             raise PartError(f"The {node.label.role} stands on nothing.")
         to_object = _shifted(np.array([*centre[:2], face[..., 2].max()]))
         placement = replace(placement, box=np.column_stack([OUTWARD * sides[:2] / 2, [0, sides[2]]]))
         near = self._around(number).near(transform(to_object, placement.box) + OUTWARD * 0.06)
-        site = Site(Soup(near - to_object[:3, 3]), to_object)
-        solid, placement = seat(self.shaper.solid(placement, node), placement, site.furniture)
+        site = Site(Surface(near - to_object[:3, 3]), to_object)
+        solid, placement = fit_grip(self.shaper.solid(placement, node), placement, site.furniture)
         self._add(
             number,
             check(solid, placement, site, self.layout.clearance),

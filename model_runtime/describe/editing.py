@@ -5,9 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from ..answers import counted
-from ..articulation import Array, Part, descendants, indexed
 from ..errors import PartError
+from ..geometry.transforms import Array
+from ..geometry.triangles import indexed
+from ..model.answers import counted
+from ..model.asset import Part, descendants
 from .grow import FREE, Given
 from .tree import CODE, LABEL, PLAN, Node, Tree, children
 from .vocabulary import CELLS, FIXED, NUMBERS

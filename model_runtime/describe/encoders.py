@@ -9,8 +9,8 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..articulation import Array
 from ..errors import PartError
+from ..geometry.transforms import Array
 
 WORDS, PICTURES = "google-t5/t5-small", "facebook/dinov2-small"
 PATCH_LAYER = 6

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ..answers import FINISHES, GLASS
-from ..articulation import Array, Part
-from ..looks import panes
-from ..soup import OUTWARD, bounds
+from ..geometry.boxes import OUTWARD, bounds
+from ..geometry.transforms import Array
+from ..model.answers import FINISHES, GLASS
+from ..model.asset import Part
+from ..parts.materials import panes
 from .layout import Layout
 
 WOOD, ENAMEL, METAL, SLATE, PLASTIC, BLACK = range(len(FINISHES))

@@ -6,10 +6,10 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from ..articulation import Array
-from ..networks.articulation import CHOICES, ArticulationTransformer
+from ..geometry.transforms import Array
 from ..networks.batching import collated
 from .questions import ANSWER, DRAWERS_LEFT, PARENT, ROUND, node_arrays, questions
+from .transformer import CHOICES, ArticulationTransformer
 from .tree import CODE, LABEL, SLOTS, USED, Node, Tree
 from .vocabulary import CHILDREN, END, LABELS
 

@@ -5,10 +5,10 @@ from functools import cached_property
 
 import numpy as np
 
-from ..articulation import Array
-from ..kinds import KINDS, PIECE, SIDES, Side
-from ..placement import Placement
-from ..soup import OUTWARD, size
+from ..geometry.boxes import OUTWARD, size
+from ..geometry.transforms import Array
+from ..model.kinds import KINDS, PIECE, SIDES, Side
+from ..model.placement import Placement
 from .tree import AXIS, BOX, GRID, Tree, boxes_of_tree, children
 from .vocabulary import CELLS, GRIPS
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps
 
-from ..articulation import Array
 from ..errors import PartError
+from ..geometry.transforms import Array
 from .vocabulary import CAN_MAKE
 
 SIDE = 224

@@ -9,20 +9,20 @@ from typing import Any
 import numpy as np
 import torch
 
-from ..answers import Completion, Described
-from ..articulation import Array, Part, transform
+from ..analysis.furniture import Site
 from ..errors import PartError
-from ..furniture import Site
-from ..kinds import CLEARANCE, DOOR, KNOB, PIECE
-from ..limits import LARGEST, SMALLEST
-from ..networks.articulation import ArticulationTransformer
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array, transform
+from ..model.answers import Completion, Described
+from ..model.asset import Part
+from ..model.kinds import CLEARANCE, DOOR, KNOB, PIECE
+from ..model.limits import LARGEST, SMALLEST
+from ..model.placement import TO_SCENE, Placement
+from ..model.request import Mark, Request, Wish
 from ..networks.autoencoder import Autoencoder
 from ..networks.models import WEIGHTS
 from ..networks.shape_prior import ShapePrior
 from ..networks.weights import load_weights
-from ..placement import TO_SCENE, Placement
-from ..request import Mark, Request, Wish
-from ..soup import Soup
 from .build import Builder
 from .editing import Earlier, recipe_of
 from .finishes import finishes
@@ -31,6 +31,7 @@ from .layout import Layout
 from .ranking import BROKEN, flaws
 from .reading import Reading, read
 from .shapes import Shaper
+from .transformer import ArticulationTransformer
 from .tree import BOX, PLAN, SLOTS, length_step, overall_size
 
 DRAWS, TREES, BUILDS = 6, 8, 2  # each draw grows some trees, and builds the best of them
@@ -119,7 +120,7 @@ def candidates(
 
 
 def _remake(part: Part, placement: Placement, to_scene: Array) -> Completion:
-    site, box = Site(Soup(part.triangles), to_scene), placement.box
+    site, box = Site(Surface(part.triangles), to_scene), placement.box
     low, high = transform(to_scene, box)
     on_surface = Mark(tuple(transform(to_scene, placement.joint.origin)), site.normal)
     hinge = placement.hinge if placement.kind is DOOR else None

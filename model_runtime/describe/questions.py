@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..articulation import Array
+from ..geometry.transforms import Array
 from .tree import DEPTH, SLOTS, Tree
 from .vocabulary import CHILDREN
 

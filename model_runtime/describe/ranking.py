@@ -4,7 +4,7 @@ from itertools import combinations
 
 import numpy as np
 
-from ..soup import OUTWARD, overlapping, shared, size
+from ..geometry.boxes import OUTWARD, overlapping, shared, size
 from .layout import Layout
 from .tree import children
 from .vocabulary import CELLS, FIXED

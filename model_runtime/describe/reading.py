@@ -8,13 +8,13 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from ..articulation import Array
 from ..errors import PartError
-from ..networks.articulation import ArticulationTransformer
-from ..request import Wish
+from ..geometry.transforms import Array
+from ..model.request import Wish
 from .encoders import Source, picture_encoder, word_encoder
 from .grow import root_odds
 from .picture import framed, read_picture
+from .transformer import ArticulationTransformer
 from .vocabulary import CAN_MAKE, MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
 
 LONGEST_PROMPT = 2000

@@ -7,19 +7,19 @@ import torch
 from manifold3d import Manifold
 from torch.nn import functional as F
 
-from ..drawers import with_front
 from ..errors import PartError
-from ..generate import Shape
-from ..kinds import DOOR, PIECE
-from ..meshing import mesh
+from ..geometry.boxes import size
+from ..geometry.solids import box_of
+from ..model.kinds import DOOR, PIECE
+from ..model.placement import Placement
 from ..networks.autoencoder import LATENT, Autoencoder
 from ..networks.batching import collated
 from ..networks.denoiser import box_arrays
 from ..networks.samplers import sample_latents
 from ..networks.shape_prior import ENTRIES, ShapePrior
-from ..placement import Placement
-from ..solids import box_of
-from ..soup import size
+from ..parts.drawer_front import with_front
+from ..parts.generate import Shape
+from ..parts.meshing import mesh
 from .tree import CODE, Node
 
 CODE_WEIGHT = 1.0

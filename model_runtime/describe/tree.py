@@ -7,8 +7,9 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from ..articulation import Array, Joint
-from ..soup import OUTWARD, size
+from ..geometry.boxes import OUTWARD, size
+from ..geometry.transforms import Array
+from ..model.joint import Joint
 from .vocabulary import CELLS, GRIPS, LABELS, Label
 
 # A node's slots. DRAWERS and DOORS are its plan: how many it is going to carry.

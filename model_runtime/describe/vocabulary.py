@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from ..kinds import DOOR, HANDLE, PIECE
+from ..model.kinds import DOOR, HANDLE, PIECE
 
 Role = Literal["none", "body", "piece", "carcass", "drawer", "door", "niche", "lid", "cap", "handle", "knob"]
 CELLS: tuple[Role, ...] = ("drawer", "door", "niche")  # these share out a carcass's face

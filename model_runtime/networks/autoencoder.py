@@ -5,7 +5,7 @@ from itertools import pairwise
 import torch
 from torch import Tensor, nn
 
-from ..lattice import NODES, TRUNCATION
+from .lattice import NODES, TRUNCATION
 
 LATENT = 24
 LEVELS = 15  # each side of zero

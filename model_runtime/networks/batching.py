@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
-from ..articulation import Array
+from ..geometry.transforms import Array
 
 Batch = dict[str, Tensor]
 Item = dict[str, Array] | Batch  # with no batch axis

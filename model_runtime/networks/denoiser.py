@@ -4,10 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from ..articulation import Array
-from ..kinds import PIECE, SHAPES, STYLES
-from ..placement import Placement
-from ..soup import size
+from ..geometry.boxes import size
+from ..geometry.transforms import Array
+from ..model.kinds import PIECE, SHAPES, STYLES
+from ..model.placement import Placement
 from .autoencoder import LATENT, mlp
 
 WIDTH = 256

@@ -8,10 +8,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..coordinates import DEPTH_FOCUS, DEPTH_RANGE, FRONT_SCALES, GRIP_SCALES
-from ..kinds import KINDS, SIDES, STYLES, Kind
-from ..survey import CELLS, NOTHING, Survey
+from ..model.kinds import KINDS, SIDES, STYLES, Kind
+from ..model.survey import CELLS, NOTHING, Survey
 from .autoencoder import mlp
+from .box_coding import DEPTH_FOCUS, DEPTH_RANGE, FRONT_SCALES, GRIP_SCALES
 
 WIDTH, CONTEXT, KEY, PIXEL = 48, 128, 16, 16
 NOISE_RANGE = (0.004, 2.0)

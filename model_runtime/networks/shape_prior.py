@@ -4,7 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from ..kinds import SHAPES
+from ..model.kinds import SHAPES
 from .autoencoder import LATENT, mlp
 from .denoiser import WIDTH, LatentDiffusion
 

@@ -3,13 +3,14 @@
 import numpy as np
 from manifold3d import Manifold
 
-from ..articulation import Array
-from ..kinds import SIDES
-from ..solids import block, box_of
-from ..soup import Soup, size
-from .piece import Piece, frame_facing
+from ..geometry.boxes import size
+from ..geometry.solids import block, box_of
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array, frame_facing
+from ..model.kinds import SIDES
+from ..model.print_settings import PrintSettings
+from .piece import Piece
 from .refit import fixing_points, is_carried, uses_screws
-from .settings import PrintSettings
 
 SEGMENTS = 48
 M4_CORE, M4_FREE, M4_BOSS = 3.3, 4.5, 7.5  # diameters in millimetres: for the thread to cut, to pass, and around it
@@ -55,7 +56,7 @@ def runners(drawer: Piece, cabinet: Piece, settings: PrintSettings) -> bool:
     """Ledges under a drawer that has nothing beneath it, out to the nearest wall, or else hung from above."""
     assert drawer.placement
     body, gap, wall = drawer.placement.pocket, settings.clearance, settings.wall
-    furniture: Soup = drawer.sees(cabinet.triangles)
+    furniture: Surface = drawer.sees(cabinet.triangles)
     if body is None or drawer.placement.runner or is_carried(body, furniture, 2 * gap):
         return False
     top, along = body[0, 1] - gap, [body[0, 2], body[1, 2] - gap]
@@ -76,7 +77,7 @@ def runners(drawer: Piece, cabinet: Piece, settings: PrintSettings) -> bool:
     return True
 
 
-def _stock(host: Soup, point: Array, base: float) -> float:
+def _stock(host: Surface, point: Array, base: float) -> float:
     """How far under a grip's base the far side of its panel is."""
     face = float(host.heights(point[0], point[1], base + 0.001))
     return base - float(host.heights(point[0], point[1], face - 1e-4)) - 2e-4 if np.isfinite(face) else np.inf

@@ -5,14 +5,16 @@ from dataclasses import dataclass
 import numpy as np
 from manifold3d import Manifold
 
-from ..articulation import Array, Part, transform
 from ..errors import PartError
-from ..kinds import KINDS, PIECE, SIDES
-from ..placement import Placement
-from ..siblings.pieces import Pieces
-from ..siblings.solidify import solidify
-from ..solids import arrays_of, box_of
-from ..soup import Soup, normals_and_areas
+from ..geometry.components import Pieces
+from ..geometry.repair import solidify
+from ..geometry.solids import arrays_of, box_of
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array, frame_facing, transform
+from ..geometry.triangles import normals_and_areas
+from ..model.asset import Part
+from ..model.kinds import KINDS, PIECE, SIDES
+from ..model.placement import Placement
 
 HINGED = ("door", "lid")
 
@@ -34,8 +36,8 @@ class Piece:
         vertices, faces = arrays_of(self.in_scene)
         return vertices[faces]
 
-    def sees(self, triangles: Array) -> Soup:
-        return Soup(transform(np.linalg.inv(self.frame), triangles))
+    def sees(self, triangles: Array) -> Surface:
+        return Surface(transform(np.linalg.inv(self.frame), triangles))
 
     def change(self, add: list[Manifold], remove: list[Manifold], frame: Array) -> None:
         """Adds solids and then cuts others away. Both are given in `frame`."""
@@ -44,14 +46,6 @@ class Piece:
             self.solid += solid.transform(to_own)
         for solid in remove:
             self.solid -= solid.transform(to_own)
-
-
-def frame_facing(out: Array, origin: Array, across: Array | None = None) -> Array:
-    across = np.cross([0, 0, 1] if abs(out[2]) < 0.9 else [0, 1, 0], out) if across is None else across
-    across = across / np.linalg.norm(across)
-    frame = np.eye(4)
-    frame[:3] = np.column_stack([across, np.cross(out, across), out, origin])
-    return frame
 
 
 def _outward(part: Part) -> Array:
@@ -67,7 +61,7 @@ def _outward(part: Part) -> Array:
 
 def piece_of(part: Part) -> Piece:
     frame = frame_facing(_outward(part), part.joint.origin)
-    pieces = Pieces(Soup(transform(np.linalg.inv(frame), part.triangles)))
+    pieces = Pieces(Surface(transform(np.linalg.inv(frame), part.triangles)))
     solid = solidify(pieces, np.arange(len(pieces.boxes)))
     if solid is None:
         raise PartError(f"{part.name} cannot be made one solid. Join its loose pieces, or decimate it.")

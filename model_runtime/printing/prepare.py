@@ -7,18 +7,23 @@ from typing import Any
 import numpy as np
 from manifold3d import Manifold, OpType
 
-from ..articulation import Array, Part, descendants, fixed_joint, transform
-from ..bodies import points_within, solid_pieces
-from ..check import crossing, gap, least_motion, limited
+from ..analysis.furniture import Furniture
 from ..errors import PartError
-from ..furniture import Furniture
-from ..solids import arrays_of, box_of, grown, tidied
-from ..soup import Soup, normals_and_areas, size
-from ..walls import thinnest_wall
+from ..geometry.boxes import size
+from ..geometry.solid_pieces import points_within, solid_pieces
+from ..geometry.solids import arrays_of, box_of, grown, tidied
+from ..geometry.surface import Surface
+from ..geometry.thickness import thinnest_wall
+from ..geometry.transforms import Array, frame_facing, transform
+from ..geometry.triangles import normals_and_areas
+from ..model.asset import Part, descendants
+from ..model.joint import fixed_joint
+from ..model.print_settings import PrintSettings
+from ..motion.check import least_motion, limited
+from ..motion.collision import crossing, gap
 from . import hardware
-from .piece import HINGED, Piece, frame_facing, piece_of
+from .piece import HINGED, Piece, piece_of
 from .refit import refit
-from .settings import PrintSettings
 
 KNIT = 2e-5
 LOOSE = 0.004  # a front this far off its carcass is joined to it
@@ -63,7 +68,7 @@ def _laid_flat(piece: Piece) -> Manifold:
 def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], settings: PrintSettings) -> Printed:
     """Checks a finished piece against the others, hardware and all, and measures it."""
     piece.solid = tidied(piece.solid)
-    own, furniture, faults = piece.triangles, Soup(others), []
+    own, furniture, faults = piece.triangles, Surface(others), []
     moving = np.concatenate([own, *(other.triangles for other in carried)])
     nearest = gap(own, furniture, 20 * settings.clearance) if piece.placement else np.inf
     if piece.placement and crossing(own, furniture) is not None:
@@ -77,7 +82,7 @@ def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], se
     extent = size(box_of(piece.solid)) * millimetres
     report = {
         "size_mm": size(box_of(solid)).round(2).tolist(),
-        "thinnest_wall_mm": round(min(thinnest_wall(Soup(own)) * millimetres, extent.min()), 2),
+        "thinnest_wall_mm": round(min(thinnest_wall(Surface(own)) * millimetres, extent.min()), 2),
         "smallest_gap_mm": round(nearest * millimetres, 3) if np.isfinite(nearest) else None,
         "fits_bed": bool((np.sort(extent) <= np.sort(settings.bed_mm)).all()),
     }

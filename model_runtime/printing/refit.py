@@ -4,31 +4,32 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..articulation import Array
-from ..drawers import plate_back, with_front
-from ..fit import cut, fit_box, reaching, socket
-from ..kinds import DRAWER
-from ..pocket import with_pocket
-from ..seat import seat
-from ..siblings.stretch import stretched
-from ..solids import box_of, tidied
-from ..soup import Soup, size
-from ..walls import thickened
+from ..analysis.pocket import with_pocket
+from ..geometry.boxes import size
+from ..geometry.solids import box_of, tidied
+from ..geometry.stretch import stretched
+from ..geometry.surface import Surface
+from ..geometry.thickness import thickened
+from ..geometry.transforms import Array
+from ..model.kinds import DRAWER
+from ..model.print_settings import PrintSettings
+from ..parts.drawer_front import plate_back, with_front
+from ..parts.fit import cut, fit_box, reaching, socket
+from ..parts.fit_grip import fit_grip
 from .piece import Piece
-from .settings import PrintSettings
 
 FRONT_GAP = 0.005  # a front closes a gap up to this wide to the clearance
 SLIDE_GAP = 0.03  # and a drawer's box, one meant for metal slides
 HOLE_CENTRES = np.array([0.064, 0.076, 0.096, 0.128, *np.arange(0.16, 1.2, 0.032)])
 
 
-def is_carried(body: Array, furniture: Soup, reach: float) -> bool:
+def is_carried(body: Array, furniture: Surface, reach: float) -> bool:
     """Whether there is something under both sides of a drawer's box, at the front and far enough back."""
     spots = body[0] + size(body) * np.array([[x, 0, z] for x in (0.02, 0.98) for z in (0.25, 0.75)])
     return bool((furniture.cast(spots, np.array([0.0, -1.0, 0.0]))[0] < reach).all())
 
 
-def _drawer(piece: Piece, furniture: Soup, fixed: Soup, settings: PrintSettings) -> None:
+def _drawer(piece: Piece, furniture: Surface, fixed: Surface, settings: PrintSettings) -> None:
     assert piece.placement
     joint, clearance = plate_back(piece.solid), settings.clearance
     plate, body = (
@@ -51,7 +52,7 @@ def _drawer(piece: Piece, furniture: Soup, fixed: Soup, settings: PrintSettings)
     piece.placement = replace(placement, pocket=box)
 
 
-def _door(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+def _door(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
     assert piece.placement
     box = reaching(piece.placement.box, furniture, FRONT_GAP)
     box[1, 2] = max(box[1, 2], box[0, 2] + 1.1 * settings.wall + settings.clearance)
@@ -60,7 +61,7 @@ def _door(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
     piece.solid = cut(solid, piece.placement, furniture, settings.clearance)
 
 
-def _cap(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+def _cap(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
     box = box_of(piece.solid)
     mouth, covered = np.array([0, 0, box[0, 2]]), furniture.inside(box).reshape(-1, 3)
     if len(covered):
@@ -87,7 +88,7 @@ def uses_screws(settings: PrintSettings) -> bool:
     return 0.9 < settings.scale < 1.1
 
 
-def _grip(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
+def _grip(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
     assert piece.placement
     solid, points = piece.solid, fixing_points(piece)
     if uses_screws(settings) and len(points) == 2:
@@ -95,7 +96,7 @@ def _grip(piece: Piece, furniture: Soup, settings: PrintSettings) -> None:
         centres = HOLE_CENTRES[np.abs(HOLE_CENTRES / settings.scale - apart).argmin()] / settings.scale
         solid = solid.warp_batch(lambda vertices: _spread(np.array(vertices), along, points[:, along], centres))
     solid = thickened(solid, settings.wall)
-    piece.solid, piece.placement = seat(solid, replace(piece.placement, box=box_of(solid)), furniture)
+    piece.solid, piece.placement = fit_grip(solid, replace(piece.placement, box=box_of(solid)), furniture)
 
 
 def _spread(vertices: Array, along: int, feet: Array, centres: float) -> Array:

@@ -6,9 +6,10 @@ from itertools import count
 import numpy as np
 from manifold3d import Manifold
 
-from ..articulation import Array
-from ..solids import arrays_of
-from ..soup import bounds, normals_and_areas, size
+from ..geometry.boxes import bounds, size
+from ..geometry.solids import arrays_of
+from ..geometry.transforms import Array
+from ..geometry.triangles import normals_and_areas
 
 SNUG = 3e-7  # cubic metres: the most that a piece's hull may add to it
 PROUD = 0.0003

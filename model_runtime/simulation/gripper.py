@@ -13,10 +13,10 @@ import numpy as np
 from PIL import Image
 from trimesh.transformations import quaternion_from_matrix
 
-from ..articulation import Array, Part, transform
 from ..errors import PartError
-from ..printing.piece import frame_facing
-from ..soup import bounds, size
+from ..geometry.boxes import bounds, size
+from ..geometry.transforms import Array, frame_facing, transform
+from ..model.asset import Part
 from .links import Link, links_of, numbers, write_meshes
 from .mjcf import mjcf
 

@@ -7,9 +7,12 @@ import numpy as np
 import trimesh
 from manifold3d import Manifold
 
-from ..articulation import Array, Part, file_stem, fixed_joint, unique_name
-from ..bodies import points_within, solid_pieces
-from ..solids import arrays_of
+from ..geometry.solid_pieces import points_within, solid_pieces
+from ..geometry.solids import arrays_of
+from ..geometry.transforms import Array
+from ..model.asset import Part
+from ..model.joint import fixed_joint
+from ..model.names import file_stem, unique_name
 from .convex import convex_pieces
 
 WOOD, METAL = 600.0, 2700.0  # kilograms per cubic metre

@@ -8,11 +8,13 @@ from typing import Literal
 import numpy as np
 from pydantic import BaseModel
 
-from ...model_runtime.articulation import Joint, Part, indexed
 from ...model_runtime.errors import PartError
-from ...model_runtime.kinds import KINDS, KindName
-from ...model_runtime.mesh_files import read_mesh
-from ...model_runtime.request import Mark, Vector
+from ...model_runtime.formats.mesh_files import read_mesh
+from ...model_runtime.geometry.triangles import indexed
+from ...model_runtime.model.asset import Part
+from ...model_runtime.model.joint import Joint
+from ...model_runtime.model.kinds import KINDS, KindName
+from ...model_runtime.model.request import Mark, Vector
 from ..own_objects import cases_in, urdf_files
 from ..unseen import Case, unseen_cases
 

@@ -12,10 +12,10 @@ from pathlib import Path
 import torch
 from tqdm import tqdm
 
-from ...model_runtime.cli import add_encoder_arguments, count
 from ...model_runtime.describe.encoders import Source
 from ...model_runtime.errors import PartError
 from ...model_runtime.networks.models import WEIGHTS
+from ...model_runtime.service.arguments import add_encoder_arguments, count
 from . import objects, parts
 from .cases import Loader, loaders
 

@@ -3,8 +3,9 @@
 import numpy as np
 from scipy.spatial import KDTree
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.soup import bounds, scatter, size
+from ...model_runtime.geometry.boxes import bounds, size
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.geometry.triangles import scatter
 
 POINTS = 10_000
 F_THRESHOLD = 0.02

@@ -12,8 +12,6 @@ from PIL import Image
 from pydantic import BaseModel, ConfigDict
 from tqdm import tqdm
 
-from ...model_runtime.articulation import Array, Part, fixed_joint, indexed
-from ...model_runtime.describe.build import unfitted
 from ...model_runtime.describe.encoders import Source, picture_encoder
 from ...model_runtime.describe.grow import Given, grow
 from ...model_runtime.describe.layout import Layout
@@ -21,22 +19,27 @@ from ...model_runtime.describe.pipeline import ObjectModels, describe, object_mo
 from ...model_runtime.describe.ranking import BROKEN, flaws
 from ...model_runtime.describe.reading import read
 from ...model_runtime.describe.shapes import Shaper
+from ...model_runtime.describe.transformer import ArticulationTransformer
 from ...model_runtime.describe.tree import Tree, overall_size
 from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
 from ...model_runtime.errors import PartError
-from ...model_runtime.kinds import CLEARANCE
-from ...model_runtime.networks.articulation import ArticulationTransformer
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.geometry.triangles import indexed
+from ...model_runtime.model.asset import Part
+from ...model_runtime.model.joint import fixed_joint
+from ...model_runtime.model.kinds import CLEARANCE
+from ...model_runtime.model.placement import TO_SCENE
+from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
 from ...model_runtime.networks.shape_prior import ShapePrior
 from ...model_runtime.networks.weights import load_weights
-from ...model_runtime.placement import TO_SCENE
-from ...model_runtime.request import Wish
 from ..objects.captions import captioned
 from ..objects.generator import sketch_of
 from ..objects.model import meshes_of
 from ..objects.pictures import picture_of
 from ..objects.stages import ABLATIONS, prior_name
 from .overlap import clouds, overlap_ratio, set_measures
+from .unfitted import unfitted
 
 MEASURES = ("prompts", "pictures", "sets")
 PROMPTS = Path(__file__).with_name("prompts.json")

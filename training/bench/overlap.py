@@ -5,9 +5,11 @@ from itertools import combinations
 import numpy as np
 import torch
 
-from ...model_runtime.articulation import Array, Part, posed, transform
-from ...model_runtime.solids import box_of, solid_from
-from ...model_runtime.soup import bounds, overlapping, scatter, size
+from ...model_runtime.geometry.boxes import bounds, overlapping, size
+from ...model_runtime.geometry.solids import box_of, solid_from
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.geometry.triangles import scatter
+from ...model_runtime.model.asset import Part, posed
 
 STATES = 10
 COMPARED_STATES, POINTS = (0, 0.5, 1), 384

@@ -12,17 +12,18 @@ import numpy as np
 from manifold3d import Manifold
 from trimesh.transformations import rotation_matrix
 
-from ...model_runtime.articulation import Array, Part, transform
+from ...model_runtime.analysis.furniture import Furniture
+from ...model_runtime.complete.pipeline import best_attempt
+from ...model_runtime.complete.task import task_for
 from ...model_runtime.errors import PartError
-from ...model_runtime.furniture import Furniture
-from ...model_runtime.kinds import KINDS, SIDES, KindName
+from ...model_runtime.geometry.boxes import bounds, size
+from ...model_runtime.geometry.solids import box_of, solid_from
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.model.asset import Part
+from ...model_runtime.model.kinds import KINDS, SIDES, KindName
+from ...model_runtime.model.placement import Placement
+from ...model_runtime.model.request import Mark, Request
 from ...model_runtime.networks.models import Models
-from ...model_runtime.pipeline import best_attempt
-from ...model_runtime.placement import Placement
-from ...model_runtime.request import Mark, Request
-from ...model_runtime.solids import box_of, solid_from
-from ...model_runtime.soup import bounds, size
-from ...model_runtime.task import task_for
 from ..own_examples import hinge_of, in_slot, solid_of
 from ..unseen import Case
 from .baselines import baselines

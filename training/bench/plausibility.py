@@ -6,9 +6,12 @@ import igl
 import numpy as np
 from manifold3d import Manifold
 
-from ...model_runtime.articulation import Array, Joint, transform
-from ...model_runtime.solids import arrays_of, box_of
-from ...model_runtime.soup import OUTWARD, Soup, scatter, size
+from ...model_runtime.geometry.boxes import OUTWARD, size
+from ...model_runtime.geometry.solids import arrays_of, box_of
+from ...model_runtime.geometry.surface import Surface
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.geometry.triangles import scatter
+from ...model_runtime.model.joint import Joint
 
 ALPHA, BETA, GRID = 0.005, 0.04, 0.005
 LONGEST, PADDING = 1.6, 0.2  # in the cube from -1 to 1
@@ -27,7 +30,7 @@ class _Losses:
     def __init__(self, solid: Manifold, joint: Joint, cloud: Array, reach: float) -> None:
         self.mesh, self.tree = arrays_of(solid), igl.AABB()
         self.tree.init(*self.mesh)
-        self.surface, self.core = Soup(self.mesh[0][self.mesh[1]]), box_of(solid) - OUTWARD * ALPHA
+        self.surface, self.core = Surface(self.mesh[0][self.mesh[1]]), box_of(solid) - OUTWARD * ALPHA
         poses = joint.pose(-np.linspace(0, joint.limit, STATES if joint.limit else 1))
         self.turns, seen = poses[:, :3, :3], np.array([transform(pose, cloud) for pose in poses])
         distances = self._unsigned(seen)
@@ -69,7 +72,7 @@ def _holds(losses: _Losses, nudges: Array) -> bool:
     return False
 
 
-def is_plausible(solid: Manifold, joint: Joint, furniture: Soup, true_centre: Array) -> bool:
+def is_plausible(solid: Manifold, joint: Joint, furniture: Surface, true_centre: Array) -> bool:
     """All in the slot's frame. The search is about the removed part's centre, and about the part's own."""
     if solid.is_empty():
         return False

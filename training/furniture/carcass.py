@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.soup import size
+from ...model_runtime.geometry.boxes import size
+from ...model_runtime.geometry.transforms import Array
 from . import fronts
 from .draft import Draft, pick
 from .families import span

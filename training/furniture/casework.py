@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.soup import OUTWARD, size
+from ...model_runtime.geometry.boxes import OUTWARD, size
+from ...model_runtime.geometry.transforms import Array
 from .carcass import Carcass, Joinery, random_joinery
 from .draft import Draft, box, pick
 from .families import span

@@ -7,9 +7,9 @@ from typing import TypeVar
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.placement import Placement
-from ...model_runtime.soup import size
+from ...model_runtime.geometry.boxes import size
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.model.placement import Placement
 from .families import shape_for
 from .primitives import Primitive
 

@@ -5,11 +5,11 @@ from collections.abc import Callable
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.kinds import FINGER_ROOM
-from ...model_runtime.lattice import groove_span
-from ...model_runtime.placement import Placement
-from ...model_runtime.soup import OUTWARD, size
+from ...model_runtime.geometry.boxes import OUTWARD, size
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.model.kinds import FINGER_ROOM
+from ...model_runtime.model.placement import Placement
+from ...model_runtime.networks.lattice import groove_span
 from .primitives import Block, Hood, Primitive, Tube, Turned
 
 SUNK = 0.006  # feet run on into their panel, so that a grip's field has no sole: meshing cuts an exact one

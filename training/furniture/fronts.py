@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.kinds import DOOR, DRAWER, HANDLE, KNOB, SIDES, Side
-from ...model_runtime.placement import Placement, Runner
-from ...model_runtime.soup import OUTWARD, size
+from ...model_runtime.geometry.boxes import OUTWARD, size
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.model.kinds import DOOR, DRAWER, HANDLE, KNOB, SIDES, Side
+from ...model_runtime.model.placement import Placement, Runner
 from .draft import Draft, box, pick
 from .families import span
 

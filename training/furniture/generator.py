@@ -6,9 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array, Part, transform
-from ...model_runtime.placement import Placement
-from ...model_runtime.soup import OUTWARD, bisect, bounds, size
+from ...model_runtime.geometry.boxes import OUTWARD, bounds, size
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.geometry.triangles import bisect
+from ...model_runtime.model.asset import Part
+from ...model_runtime.model.placement import Placement
 from . import appliances, casework
 from .draft import Draft, Fitting, pick, random_look
 from .families import span, surround

@@ -6,11 +6,11 @@ from functools import partial
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.kinds import PIECE
-from ...model_runtime.lattice import FIRST, LAST
-from ...model_runtime.placement import Placement
-from ...model_runtime.soup import size
+from ...model_runtime.geometry.boxes import size
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.model.kinds import PIECE
+from ...model_runtime.model.placement import Placement
+from ...model_runtime.networks.lattice import FIRST, LAST
 from .families import ogee, shape_for, span, surround, turned
 from .primitives import Block, Bored, Primitive, Vault
 

@@ -6,9 +6,9 @@ from typing import Protocol
 
 import numpy as np
 
-from ...model_runtime.articulation import Array
-from ...model_runtime.lattice import NODES, TRUNCATION, Lattice
-from ...model_runtime.soup import BOX_CORNERS, BOX_FACES
+from ...model_runtime.geometry.boxes import BOX_CORNERS, BOX_FACES
+from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.networks.lattice import NODES, TRUNCATION, Lattice
 
 
 class Primitive(Protocol):

@@ -6,11 +6,11 @@ import numpy as np
 import torch
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array
 from ...model_runtime.describe.encoders import PictureEncoder, WordEncoder
 from ...model_runtime.describe.questions import AFTER, ROUND, node_arrays, questions
 from ...model_runtime.describe.tree import Tree, rearranged
 from ...model_runtime.describe.vocabulary import CELLS
+from ...model_runtime.geometry.transforms import Array
 from ..dataset import Batch, collected
 from .captions import captioned, stray_words
 from .generator import sketch_of

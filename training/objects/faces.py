@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from ...model_runtime.articulation import Array
 from ...model_runtime.describe.tree import GRID
+from ...model_runtime.geometry.transforms import Array
 from ..furniture.draft import pick
 from .sketch import ALL, Cell, Sketch, Span
 

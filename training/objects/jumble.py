@@ -5,7 +5,7 @@ from numpy.random import Generator
 from trimesh import creation
 from trimesh.transformations import random_rotation_matrix
 
-from ...model_runtime.articulation import Array
+from ...model_runtime.geometry.transforms import Array
 from ..furniture.draft import pick
 
 SOLIDS = (

@@ -4,11 +4,11 @@ import numpy as np
 from manifold3d import Manifold, OpType
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array, transform
 from ...model_runtime.describe.layout import Layout
-from ...model_runtime.kinds import DOOR
-from ...model_runtime.placement import Placement
-from ...model_runtime.solids import arrays_of, block
+from ...model_runtime.geometry.solids import arrays_of, block
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.model.kinds import DOOR
+from ...model_runtime.model.placement import Placement
 from ..furniture.pieces import any_shape
 
 

@@ -5,9 +5,9 @@ from torch import Tensor
 from torch.nn import functional as F
 
 from ...model_runtime.describe.questions import ANSWER, FORM, ROUND, START
+from ...model_runtime.describe.transformer import ArticulationTransformer
 from ...model_runtime.describe.tree import CODE, LABEL, USED
 from ...model_runtime.describe.vocabulary import LABELS
-from ...model_runtime.networks.articulation import ArticulationTransformer
 from ..dataset import Batch
 from .examples import NO_ROUND
 

@@ -6,13 +6,13 @@ import numpy as np
 from numpy.random import Generator
 from PIL import Image, ImageFilter
 
-from ...model_runtime.articulation import Array
 from ...model_runtime.describe.layout import Layout
 from ...model_runtime.describe.picture import SIDE, cut_out, framed, square_around
+from ...model_runtime.describe.transformer import PATCHES
 from ...model_runtime.describe.tree import overall_size
 from ...model_runtime.describe.vocabulary import CELLS, GRIPS
-from ...model_runtime.networks.articulation import PATCHES
-from ...model_runtime.soup import Soup
+from ...model_runtime.geometry.surface import Surface
+from ...model_runtime.geometry.transforms import Array
 from ..furniture.draft import pick
 from .jumble import jumble
 from .model import meshes_of, opened
@@ -88,7 +88,7 @@ def _rays(points: Array, rng: Generator, from_above: bool) -> tuple[Array, Array
     return eye.astype(np.float32), rays / np.sqrt(np.einsum("ij,ij->i", rays, rays))[:, None]
 
 
-def _seen(soup: Soup, eye: Array, rays: Array) -> tuple[Array, Array, Array, Array]:
+def _seen(soup: Surface, eye: Array, rays: Array) -> tuple[Array, Array, Array, Array]:
     """The rays that hit something, and for each of those its triangle, its point and a normal that faces the eye."""
     distances, hit = soup.cast(eye, rays)
     seen = np.flatnonzero(hit >= 0)
@@ -109,7 +109,7 @@ def _grain(points: Array, owners: Array, rng: Generator) -> Array:
     )
 
 
-def _light(soup: Soup, points: Array, normals: Array, rays: Array, rng: Generator) -> Array:
+def _light(soup: Surface, points: Array, normals: Array, rays: Array, rng: Generator) -> Array:
     lamp = np.array([rng.uniform(-1, 1), rng.uniform(0.1, 1.2), rng.uniform(0.15, 1.2)], np.float32)
     lamp /= np.linalg.norm(lamp)
     direct, ambient = (normals @ lamp).clip(0), rng.uniform(0.25, 0.75)
@@ -154,7 +154,7 @@ def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     """Its framed pixels, and their maps."""
     rng, layout = sketch.rng, Layout(sketch.tree, overall_size(sketch.tree), 0.0002)
     meshes = opened(layout, meshes_of(layout, sketch.look.seed), rng)
-    soup = Soup(np.concatenate(list(meshes.values())))
+    soup = Surface(np.concatenate(list(meshes.values())))
     eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, layout.tree[0].label.category in ("laptop", "usb", "box"))
     seen, hit, points, normals = _seen(soup, eye, rays)
     owners = np.repeat(list(meshes), list(map(len, meshes.values())))[hit]
@@ -192,7 +192,7 @@ def picture_of_nothing(rng: Generator) -> Array:
 
 def picture_of_jumble(rng: Generator) -> Array:
     solids = jumble(rng)
-    soup = Soup(np.concatenate(solids))
+    soup = Surface(np.concatenate(solids))
     eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, False)
     seen, hit, points, normals = _seen(soup, eye, rays)
     palette = np.array([_colour(rng, [2, 1, 2, 1, 3]) for _ in range(pick(rng, [1, 1, 3]))])

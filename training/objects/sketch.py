@@ -6,10 +6,10 @@ from typing import Any
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.articulation import Array
 from ...model_runtime.describe.tree import GRID, SLOTS, Node, Tree, boxes_of_tree, length_step, overall_size
 from ...model_runtime.describe.vocabulary import NUMBERS
-from ...model_runtime.soup import size
+from ...model_runtime.geometry.boxes import size
+from ...model_runtime.geometry.transforms import Array
 from ..furniture.draft import Look, pick
 
 Span = tuple[int, int]

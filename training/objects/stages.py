@@ -9,10 +9,10 @@ from torch import Tensor
 from tqdm import tqdm
 
 from ...model_runtime.describe.encoders import PictureEncoder, Source, WordEncoder
+from ...model_runtime.describe.transformer import LIKENESSES, ArticulationTransformer, PictureAdapter
 from ...model_runtime.describe.tree import PLAN
 from ...model_runtime.describe.vocabulary import LABELS
-from ...model_runtime.kinds import SHAPES as SHAPE_STYLES
-from ...model_runtime.networks.articulation import LIKENESSES, ArticulationTransformer, PictureAdapter
+from ...model_runtime.model.kinds import SHAPES as SHAPE_STYLES
 from ...model_runtime.networks.autoencoder import Autoencoder
 from ...model_runtime.networks.shape_prior import BOOKS, ShapePrior, gumbel_softmax
 from ..dataset import FIRST_SEED, Batch, cached, draw, joined

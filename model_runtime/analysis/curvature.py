@@ -1,0 +1,57 @@
+"""Bowed fronts: the furniture is straightened, the part is made flat, and then it is bent to match."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from manifold3d import Manifold
+
+from ..geometry.boxes import size
+from ..geometry.solids import tidied
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array
+from ..model.placement import Placement
+
+LEAST_BULGE = 0.002
+FADE = (0.2, 0.06)  # the bend begins and is whole this far behind the front, so a drawer's back stays flat
+
+
+@dataclass(frozen=True)
+class Bow:
+    curve: np.poly1d  # how far out the front stands at each x, beyond where it does at the slot's middle
+    level: float
+    facet: float
+
+    def _offsets(self, points: Array) -> Array:
+        share = np.interp(points[..., 2], self.level - np.array(FADE), [0, 1])
+        return (np.clip(self.curve(points[..., 0]), -0.12, 0.12) * share)[..., None] * np.array([0, 0, 1])
+
+    def straightened(self, furniture: Surface) -> Surface:
+        return Surface(furniture.triangles - self._offsets(furniture.triangles))
+
+    def bent(self, solid: Manifold, placement: Placement) -> tuple[Manifold, Placement]:
+        solid = solid.refine_to_length(self.facet).warp_batch(lambda points: points + self._offsets(points))
+        return tidied(solid), replace(placement, box=placement.box + self._offsets(placement.joint.origin))
+
+
+def _rim_curve(x: Array, y: Array, box: Array, furniture: Surface) -> Array | None:
+    """The parabola that the surface follows along the first of these rows that is all rim."""
+    for heights in furniture.heights(x[None], y[:, None], box[1, 2] + 0.1):
+        if (np.abs(heights - box[1, 2]) < 0.1).all():
+            curve = np.polyfit(x, heights, 2)
+            if np.abs(np.polyval(curve, x) - heights).max() < 0.0005 + 0.3 * abs(curve[0]) * np.ptp(x) ** 2 / 4:
+                return curve
+    return None
+
+
+def measure_bow(box: Array, furniture: Surface) -> Bow | None:
+    """None unless the rims above and below a front bulge alike: a curved worktop alone is no bow."""
+    x = box[0, 0] + size(box)[0] * np.linspace(0.08, 0.92, 15)
+    outward = np.array([-0.012, -0.004, 0.004, 0.012, 0.025])
+    below, above = (_rim_curve(x, box[end, 1] + (2 * end - 1) * outward, box, furniture) for end in range(2))
+    if below is None or above is None:
+        return None
+    bulges = np.array([below[0], above[0]]) * size(box)[0] ** 2 / 4
+    if np.abs(bulges).min() < LEAST_BULGE or abs(np.ptp(bulges)) > 0.5 * np.abs(bulges).max():
+        return None
+    curve = np.poly1d((below + above) / 2)
+    return Bow(curve - curve(x.mean()), box[0, 2], max(size(box)[0] / 12, size(box)[1] / 30))

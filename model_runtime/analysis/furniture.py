@@ -1,0 +1,126 @@
+"""The furniture to complete: checked once, at the door, and then looked at from one side or another."""
+
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from ..errors import PartError
+from ..geometry.boxes import bounds, size
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array, transform
+from ..geometry.triangles import normals_and_areas
+from ..model.limits import LARGEST, SMALLEST, check_triangle_count
+from ..model.request import Mark, Vector
+
+MINIATURE = 0.19  # anything smaller is a scale model
+FULL_SIZE = 0.8  # what a scale model is taken to stand for
+UP = np.array([0.0, 0.0, 1.0])
+
+
+@dataclass(frozen=True)
+class Site:
+    """The furniture in a slot's frame: the mark at the origin, x across, y up, z out, metres at full size."""
+
+    furniture: Surface
+    to_scene: Array
+
+    @property
+    def scale(self) -> float:
+        """Scene metres per metre of this frame."""
+        return float(np.linalg.norm(self.to_scene[:3, 0]))
+
+    @property
+    def normal(self) -> Vector:
+        return tuple(self.to_scene[:3, 2] / self.scale)
+
+    def mark_before(self, front: Array) -> Mark:
+        return Mark(
+            tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + 0.01]))), self.normal
+        )
+
+    def scene_box(self, box: Array) -> Array:
+        """A box of this frame as the matrix that takes the unit cube to it in the scene."""
+        matrix = np.diag([*size(box), 1.0])
+        matrix[:3, 3] = box[0]
+        return self.to_scene @ matrix
+
+
+class Furniture:
+    """Triangles in the scene's frame. They need not be watertight."""
+
+    def __init__(self, triangles: Array) -> None:
+        check_triangle_count(len(triangles))
+        if not np.isfinite(triangles).all():
+            raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
+        self.triangles = np.asarray(triangles, float)
+        self._normals, self._areas = normals_and_areas(self.triangles)
+        if not self._areas.any():
+            raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
+        self.bounds = bounds(self.triangles)
+        longest = size(self.bounds).max()
+        if not SMALLEST <= longest <= LARGEST:
+            raise PartError(
+                f"The furniture is {longest:.4g} m across, outside {SMALLEST:g} to {LARGEST:g} m. "
+                "Set `units` to the file's units (in Blender, the scene's Unit Scale)."
+            )
+        self.scale = longest / FULL_SIZE if longest < MINIATURE else 1.0
+
+    def with_parts(self, parts: list[Array]) -> "Furniture":
+        """With new parts' triangles after its own, and still the scale and the facings that it had."""
+        if not parts:
+            return self
+        whole = copy(self)
+        whole.triangles = np.concatenate([self.triangles, *parts])
+        return whole
+
+    @cached_property
+    def _walls(self) -> tuple[Array, Array]:
+        """The compass bearing and area of each upright face."""
+        upright = np.abs(self._normals[:, 2]) < 0.3
+        return np.arctan2(self._normals[upright, 1], self._normals[upright, 0]), self._areas[upright]
+
+    def squared(self, bearing: float, within: float) -> float:
+        """The bearing turned by at most `within` to stand square to the furniture's walls, if it has any there."""
+        bearings, areas = self._walls
+        turns = (bearings - bearing + np.pi / 4) % (np.pi / 2) - np.pi / 4
+        counts, edges = np.histogram(turns, 30, (-within, within), weights=areas)
+        turn = edges[counts.argmax()] + within / 30
+        for spread in np.radians([4, 2, 0.5, 0.05]):
+            weights = areas * np.exp(-0.5 * ((turns - turn) / spread) ** 2)
+            if weights.sum() <= 0.04 * areas.sum():
+                return bearing if spread > np.radians(3) else bearing + turn
+            turn = np.average(turns, weights=weights)
+        return bearing + float(turn)
+
+    @cached_property
+    def facings(self) -> list[Array]:
+        """The four horizontal directions that the furniture's walls look in, the one nearest -Y first."""
+        front = self.squared(-np.pi / 2, np.pi / 4)
+        return [horizontal(front + quarter * np.pi / 2) for quarter in range(4)]
+
+    @property
+    def diagonals(self) -> list[Array]:
+        """The directions half way between the facings that broad walls look in, as a corner unit's front does."""
+        bearings, areas = self._walls
+        halfway = [np.arctan2(facing[1], facing[0]) + np.pi / 4 for facing in self.facings]
+        return [
+            horizontal(b) for b in halfway if areas[np.abs(np.sin(bearings - b)) < 0.01].sum() > 0.012 * areas.sum()
+        ]
+
+    def frame(self, point: Array, normal: Array) -> Array:
+        """From a slot's frame to the scene's."""
+        across = np.cross(UP if abs(normal[2]) < 0.9 else -self.facings[0], normal)
+        across /= np.linalg.norm(across)
+        matrix = np.eye(4)
+        matrix[:3] = np.column_stack([*(self.scale * np.array([across, np.cross(normal, across), normal])), point])
+        return matrix
+
+    def site(self, point: Array, normal: Array) -> Site:
+        to_scene = self.frame(point, normal)
+        return Site(Surface(transform(np.linalg.inv(to_scene), self.triangles)), to_scene)
+
+
+def horizontal(bearing: float) -> Array:
+    return np.array([np.cos(bearing), np.sin(bearing), 0.0]).round(12)

@@ -1,0 +1,1 @@
+"""Complete Part, Complete All and Find Slots."""

@@ -1,0 +1,164 @@
+"""ArtFormer's articulation transformer, with an adapter for each frozen encoder."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from ..networks.autoencoder import mlp
+from .questions import AFTER, DOORS_LEFT, DRAWERS_LEFT, FORM, MOST_LEFT, ROUND
+from .tree import BOX, DEPTH, GRID, SLOTS
+
+WIDTH, HEADS, LAYERS, PATH = 192, 4, 4, 24
+WORD_FEATURES = 512
+PATCH_FEATURES, PATCHES, MAP = 384, 16, 64
+LIKENESSES = 512
+CHOICES = GRID + 1  # for any slot
+
+
+class _Attention(nn.Module):
+    def __init__(self) -> None:
+        super().__init__()
+        self.norm, self.query = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH)
+        self.key_value, self.out = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(WIDTH, WIDTH)
+
+    def forward(self, tokens: Tensor, allowed: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
+        """The tokens after attending to `memory` or to themselves, and how much they did, (batch, heads, n, m)."""
+        normed = self.norm(tokens)
+        query, key, value = (
+            part.unflatten(-1, (HEADS, -1)).transpose(1, 2)
+            for part in (self.query(normed), *self.key_value(normed if memory is None else memory).chunk(2, dim=-1))
+        )
+        scores = query @ key.transpose(2, 3) * (WIDTH / HEADS) ** -0.5
+        weights = scores.masked_fill(~allowed[:, None], -1e4).softmax(dim=-1)
+        return tokens + self.out((weights @ value).transpose(1, 2).flatten(2)), weights
+
+
+class _Layer(nn.Module):
+    def __init__(self, conditioned: bool) -> None:
+        super().__init__()
+        self.own, self.cross = _Attention(), _Attention() if conditioned else None
+        self.mix = nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, 2 * WIDTH, WIDTH))
+
+    def forward(self, tokens: Tensor, allowed: Tensor, *memory: Tensor) -> tuple[Tensor, Tensor]:
+        tokens, weights = self.own(tokens, allowed)
+        if self.cross:
+            tokens, weights = self.cross(tokens, memory[1][:, None], memory[0])
+        return tokens + self.mix(tokens), weights
+
+
+class WordAdapter(nn.Module):
+    def __init__(self, features: int = WORD_FEATURES) -> None:
+        super().__init__()
+        self.enter = nn.Sequential(nn.LayerNorm(features), nn.Dropout(0.1), nn.Linear(features, WIDTH))
+        self.neighbours = nn.Linear(2 * WIDTH, WIDTH)  # a number belongs to the words next to it
+        self.layers = nn.ModuleList(_Layer(False) for _ in range(2))
+        self.norm = nn.LayerNorm(WIDTH)
+
+    def forward(self, words: Tensor, present: Tensor) -> Tensor:
+        tokens = self.enter(words) * present[..., None]
+        padded = F.pad(tokens, (0, 0, 1, 1))
+        tokens = tokens + self.neighbours(torch.cat([padded[:, :-2], padded[:, 2:]], dim=-1))
+        for layer in self.layers:
+            tokens = layer(tokens, present[:, None])[0]
+        return self.norm(tokens)
+
+
+class PictureAdapter(nn.Module):
+    """Besides its tokens it draws maps that sum to the numbers of drawers and of doors: that teaches it to count."""
+
+    def __init__(self, features: int = PATCH_FEATURES) -> None:
+        super().__init__()
+        self.enter = nn.Sequential(nn.LayerNorm(features), nn.Dropout(0.1), nn.Linear(features, MAP))
+        self.blocks = nn.ModuleList(
+            nn.Sequential(nn.Conv2d(MAP, MAP, 3, padding=reach, dilation=reach), nn.SiLU(), nn.Conv2d(MAP, MAP, 1))
+            for reach in (1, 2, 1, 4, 2, 1)
+        )
+        self.context = nn.ModuleList(nn.Linear(MAP, MAP) for _ in self.blocks)
+        self.maps = nn.Conv2d(MAP, 4, 1)
+        self.regions, self.places = nn.Linear(MAP + 2, WIDTH), nn.Parameter(0.3 * torch.randn(16, WIDTH))
+        self.whole = mlp(MAP + 2 * (MOST_LEFT + 1), WIDTH, WIDTH)
+        self.norm = nn.LayerNorm(WIDTH)
+
+    def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
+        """From (batch, rows, columns, features) to tokens, and maps of density and of cover, (batch, 4, rows, ...)."""
+        cells = self.enter(patches).permute(0, 3, 1, 2)
+        for block, context in zip(self.blocks, self.context, strict=True):
+            cells = cells + block(cells + context(cells.mean(dim=(2, 3)))[..., None, None])
+        maps = self.maps(cells).float()
+        density, cover = 0.1 * F.softplus(maps[:, :2] - 3), maps[:, 2:].sigmoid()
+        counts = density.sum(dim=(2, 3)).detach()[..., None]
+        nearness = (1 - (counts - torch.arange(MOST_LEFT + 1, device=counts.device)).abs()).relu()
+        whole = self.whole(torch.cat([cells.mean(dim=(2, 3)), 4 * nearness.flatten(1)], dim=1))
+        regions = F.adaptive_avg_pool2d(torch.cat([cells, 4 * cover], dim=1), 4).flatten(2).transpose(1, 2)
+        tokens = torch.cat([whole[:, None], self.regions(regions) + self.places], dim=1)
+        return self.norm(tokens), torch.cat([density, cover], dim=1)
+
+
+class _TreePositions(nn.Module):
+    """Eq. 5 and 6: a bidirectional GRU codes the path to each node, and a node's and its ancestors' are joined."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.narrow = nn.Linear(WIDTH, 2 * PATH)
+        self.gru = nn.GRU(2 * PATH, PATH, batch_first=True, bidirectional=True)
+        self.widen = nn.Linear(DEPTH * 2 * PATH, WIDTH)
+
+    def forward(self, nodes: Tensor, paths: Tensor) -> Tensor:
+        batch, real = torch.arange(len(nodes), device=nodes.device)[:, None, None], paths > 0
+        steps = (self.narrow(nodes)[batch, paths] * real[..., None]).flip(2)[real[..., 0]]
+        codes = nodes.new_zeros(*paths.shape[:2], 2 * PATH)
+        with torch.autocast(nodes.device.type, enabled=False):
+            codes[real[..., 0]] = self.gru(steps.float())[1].transpose(0, 1).flatten(1) if len(steps) else 0.0
+        return self.widen(codes[batch, paths].flatten(2))
+
+
+def _slot_table() -> Tensor:
+    """An embedding for each value of each slot. Neighbouring places and lengths start out alike."""
+    table = torch.randn(SLOTS, CHOICES, WIDTH)
+    waves = torch.arange(CHOICES)[:, None] * torch.randn(6, 1, WIDTH) * 0.08 + torch.rand(6, 1, WIDTH) * 2 * torch.pi
+    table[BOX] = 0.4 * table[BOX] + 1.3 * waves.cos()
+    return table.flatten(0, 1) / 3
+
+
+class ArticulationTransformer(nn.Module):
+    likenesses: Tensor  # what the picture encoder makes of some objects of every kind
+    familiar: Tensor  # the direction in which those differ from other things
+
+    def __init__(self, tree_positions: bool = True) -> None:
+        super().__init__()
+        self.words, self.picture = WordAdapter(), PictureAdapter()
+        self.register_buffer("likenesses", torch.zeros(LIKENESSES, PATCH_FEATURES))
+        self.register_buffer("familiar", torch.zeros(PATCH_FEATURES))
+        self.slots = nn.Parameter(_slot_table())
+        self.forms = nn.Embedding(4, WIDTH)
+        self.left = nn.Embedding((MOST_LEFT + 1) * 2, WIDTH)
+        self.positions = _TreePositions() if tree_positions else None
+        self.layers = nn.ModuleList(_Layer(True) for _ in range(LAYERS))
+        self.norm = nn.LayerNorm(WIDTH)
+        self.asked = nn.Parameter(torch.randn(SLOTS, WIDTH))
+        self.head = mlp(WIDTH, 256, 256, CHOICES)
+
+    def _rows(self, values: Tensor) -> Tensor:
+        """Where the values of a node's slots, (..., SLOTS), stand in the table."""
+        return values + CHOICES * torch.arange(SLOTS, device=values.device)
+
+    def forward(
+        self, values: Tensor, paths: Tensor, questions: Tensor, memory: Tensor, present: Tensor
+    ) -> tuple[Tensor, Tensor]:
+        """A state for each question, and its attention to `memory`. Each sees the whole tree as it is in its round."""
+        nodes = F.embedding(self._rows(values), self.slots).sum(dim=2)
+        nodes = nodes + self.positions(nodes, paths) if self.positions else nodes
+        tokens = nodes[torch.arange(len(nodes), device=nodes.device)[:, None], questions[..., AFTER]]
+        tokens = tokens + self.forms(questions[..., FORM]) + self.left(questions[..., DRAWERS_LEFT])
+        tokens = tokens + self.left(questions[..., DOORS_LEFT] + MOST_LEFT + 1)
+        allowed, attention = questions[:, :, None, ROUND] >= questions[:, None, :, ROUND], []
+        for layer in self.layers:
+            tokens, weights = layer(tokens, allowed, memory, present)
+            attention.append(weights.detach())
+        return self.norm(tokens), torch.stack(attention).mean(dim=(0, 2))
+
+    def slot_states(self, states: Tensor, values: Tensor) -> Tensor:
+        """A node's slots are chosen in turn. What `head` reads for each, given those before it, (SLOTS, n, WIDTH)."""
+        earlier = torch.ones(SLOTS, SLOTS, device=values.device).tril(-1)
+        before = (earlier @ F.embedding(self._rows(values).T, self.slots).flatten(1)).view(SLOTS, -1, WIDTH)
+        return before + states + self.asked[:, None]

@@ -1,0 +1,134 @@
+"""Writes an object in the formats asked for. Both jobs and the sidebar export through `export`."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any
+from xml.etree.ElementTree import ElementTree, indent
+
+import numpy as np
+from trimesh import Trimesh
+
+from ..geometry.transforms import Array
+from ..model.asset import Part, on_body
+from ..model.names import file_stem, unique_name
+from ..model.print_settings import PrintSettings
+from ..printing.prepare import prepare
+from ..simulation.links import links_of, write_meshes
+from ..simulation.mjcf import mjcf
+from . import gapartnet
+from .gltf import write_glb
+from .mesh_files import TO_Z_UP
+from .prints import Mesh, write_3mf, write_stl, write_test_piece
+from .urdf import urdf
+
+
+@dataclass
+class Exported:
+    """File names are relative to the folder."""
+
+    parts: list[Part]  # as they were written: fitted again, if for a print
+    entries: dict[str, dict[str, Any]]  # each part's own files, and its print's report
+    files: dict[str, str] = field(default_factory=dict)
+    assets: list[str] = field(default_factory=list)  # what URDF and MJCF refer to
+    cabinet: dict[str, Any] | None = None  # its print's report
+
+
+def _write_ply(part: Part, path: Path) -> None:
+    """In double precision, which trimesh lacks: far from the origin, single precision eats the clearance."""
+    header = (
+        f"ply\nformat binary_little_endian 1.0\nelement vertex {len(part.vertices)}\n"
+        "property double x\nproperty double y\nproperty double z\n"
+        f"element face {len(part.faces)}\nproperty list uchar int vertex_indices\nend_header\n"
+    )
+    faces = np.full(len(part.faces), 3, [("count", "u1"), ("corners", "<i4", 3)])
+    faces["corners"] = part.faces
+    path.write_bytes(header.encode() + part.vertices.astype("<f8").tobytes() + faces.tobytes())
+
+
+def _for_printing(
+    body: Array, done: Exported, settings: PrintSettings | None, only: Collection[str]
+) -> dict[str | None, Mesh]:
+    """Each part's mesh in millimetres, and under None the cabinet's. With settings, the parts are fitted again."""
+    if settings is None:
+        return {part.name: (1000 * part.vertices, part.faces) for part in done.parts if part.name in only}
+    meshes: dict[str | None, Mesh] = {}
+    for printed in prepare(body, done.parts, settings, only):
+        name = None if printed.fitted.kind == "body" else printed.fitted.name
+        meshes[name] = printed.vertices, printed.faces
+        if name is None:
+            done.cabinet = printed.report
+        else:
+            done.entries[name]["print"] = printed.report
+            done.parts = [printed.fitted if part.name == name else part for part in done.parts]
+    return meshes
+
+
+def export(
+    body: Array,
+    parts: list[Part],
+    formats: Collection[str],
+    folder: Path,
+    settings: PrintSettings | None = None,
+    only: Collection[str] = (),
+    stem: str = "object",
+    body_name: str = "body",
+    own_body: Part | None = None,
+) -> Exported:
+    """PLY, OBJ and STL are a file for each part, or each named in `only`. The others hold the whole object."""
+    only = [part.name for part in parts if len(part.faces) and (not only or part.name in only)]
+    bodies = [own_body] if own_body else []
+    done = Exported(parts, {part.name: {} for part in (*bodies, *parts)})
+    stems: dict[str | None, str] = {}
+    for name in (*only, None):
+        stems[name] = unique_name(
+            file_stem(name or (body_name if own_body else "cabinet")), {*stems.values(), "test-piece"}
+        )
+    prints = _for_printing(body, done, settings, only) if {"stl", "3mf"} & set(formats) else {}
+    if own_body:
+        prints.setdefault(None, (1000 * own_body.vertices, own_body.faces))
+    for part in (*bodies, *(part for part in done.parts if part.name in only)):
+        entry, own = done.entries[part.name], stems.get(part.name, stems[None])
+        if "ply" in formats:
+            entry["mesh"] = f"{own}.ply"
+            _write_ply(part, folder / entry["mesh"])
+        if "obj" in formats:
+            entry["obj"] = f"{own}.obj"
+            Trimesh(part.vertices @ TO_Z_UP["Y"], part.faces, process=False).export(folder / entry["obj"])
+    for name, mesh in prints.items() if "stl" in formats else ():
+        (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = f"{stems[name]}.stl"
+        write_stl(mesh, folder / f"{stems[name]}.stl")
+    if "3mf" in formats:
+        done.files["3mf"] = f"{stem}.3mf"
+        bed_width = settings.bed_mm[0] if settings and settings.lay_flat else None
+        write_3mf({name or stems[None]: mesh for name, mesh in prints.items()}, folder / done.files["3mf"], bed_width)
+    if settings and settings.test_piece:
+        done.files["test_piece"] = "test-piece.stl"
+        write_test_piece(folder / done.files["test_piece"])
+    if "glb" in formats:
+        done.files["glb"] = f"{stem}.glb"
+        write_glb(body, parts, folder / done.files["glb"], body_name)
+    if {"urdf", "mjcf", "gapartnet"} & set(formats):
+        links = links_of(body, parts, body_name, f"{stem}-meshes")
+        done.assets = write_meshes(links, folder)
+        done.assets += gapartnet.write_annotations(body, parts, folder) if "gapartnet" in formats else []
+        writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
+        for key, describe, file in writers:
+            if key in formats:
+                done.files[key], tree = file, ElementTree(describe(links))
+                indent(tree)
+                tree.write(folder / done.files[key], "utf-8", xml_declaration=True)
+    return done
+
+
+def export_whole(
+    parts: Sequence[Part], formats: Collection[str], folder: Path, settings: PrintSettings | None
+) -> Exported:
+    """An object whose first part is its body, which gets its own files as the others do."""
+    body, rest = parts[0], on_body(parts)
+    settings = settings and replace(settings, cabinet=True)
+    done = export(body.triangles, rest, formats, folder, settings, body_name=body.name, own_body=body)
+    done.entries[body.name] |= {"stl": done.files.pop("cabinet_stl")} if "cabinet_stl" in done.files else {}
+    done.entries[body.name] |= {"print": done.cabinet} if done.cabinet else {}
+    done.parts = [body, *(replace(part, parent=part.parent or body.name) for part in done.parts)]
+    return replace(done, cabinet=None)

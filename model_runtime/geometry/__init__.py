@@ -1,0 +1,1 @@
+"""Boxes, triangles and solids. Nothing here knows what furniture is."""

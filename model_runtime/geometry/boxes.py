@@ -1,0 +1,41 @@
+"""Axis-aligned boxes, each a (2, 3) array of its lowest and its highest corner."""
+
+from functools import reduce
+
+import numpy as np
+
+from .transforms import Array
+
+OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
+BOX_CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
+BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
+BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+
+
+def size(box: Array) -> Array:
+    return box[1] - box[0]
+
+
+def bounds(points: Array) -> Array:
+    columns = points.reshape(-1, 3).T  # numpy reduces a long axis far faster than it does many short rows
+    return np.array([[column.min() for column in columns], [column.max() for column in columns]])
+
+
+def boxes_of(triangles: Array) -> Array:
+    """Each triangle's box, (n, 2, 3)."""
+    a, b, c = triangles.transpose(1, 0, 2)
+    return np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], axis=1)
+
+
+def overlapping(boxes: Array, box: Array) -> Array:
+    """Which of the boxes reach into `box`."""
+    axes = (
+        (boxes[..., 0, axis] < box[..., 1, axis]) & (boxes[..., 1, axis] > box[..., 0, axis])
+        for axis in range(box.shape[-1])
+    )
+    return reduce(np.logical_and, axes)
+
+
+def shared(a: Array, b: Array) -> Array:
+    """How much two boxes have in common along each axis."""
+    return np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0)

@@ -1,0 +1,57 @@
+"""Between arrays and manifold3d's solids."""
+
+import numpy as np
+from manifold3d import Manifold, Mesh64
+from scipy.spatial import KDTree
+
+from .boxes import size
+from .transforms import Array
+
+HAIR = 2e-6
+
+
+def solid_from(vertices: Array, faces: Array) -> Manifold:
+    return Manifold(Mesh64(np.array(vertices, np.float64, order="C"), np.array(faces, np.uint64, order="C")))
+
+
+def arrays_of(solid: Manifold) -> tuple[Array, Array]:
+    mesh = solid.to_mesh64()
+    return np.array(mesh.vert_properties)[:, :3], np.array(mesh.tri_verts, np.int64)
+
+
+def block(box: Array) -> Manifold:
+    return Manifold.cube(tuple(size(box))).translate(tuple(box[0]))
+
+
+def box_of(solid: Manifold) -> Array:
+    return np.reshape(solid.bounding_box(), (2, 3))
+
+
+def grown(solid: Manifold, margin: Array | float) -> Manifold:
+    """Scaled about its middle until its box is larger by `margin` all round."""
+    box = box_of(solid)
+    middle = box.mean(axis=0)
+    return solid.translate(tuple(-middle)).scale(tuple(1 + 2 * margin / size(box))).translate(tuple(middle))
+
+
+def _unpinched(solid: Manifold) -> Manifold:
+    """Parts vertices that coincide where the solid touches itself, which any reader would weld into a bad edge."""
+    vertices, faces = arrays_of(solid)
+    pinched = np.unique(KDTree(vertices).query_pairs(HAIR, output_type="ndarray"))
+    if not len(pinched):
+        return solid
+    pulls = np.zeros_like(vertices)
+    edges = vertices[np.roll(faces, 1, axis=1)] - vertices[faces]
+    np.add.at(pulls, faces, edges / np.maximum(np.linalg.norm(edges, axis=2, keepdims=True), HAIR))
+    vertices[pinched] += (
+        5 * HAIR * pulls[pinched] / np.maximum(np.linalg.norm(pulls[pinched], axis=1, keepdims=True), HAIR)
+    )
+    return solid_from(vertices, faces)
+
+
+def tidied(solid: Manifold) -> Manifold:
+    """Without the needless vertices, slivers, crumbs and sealed voids that booleans leave."""
+    solid = solid.as_original().simplify(HAIR)
+    bodies = solid.decompose()
+    main = max(bodies, key=Manifold.volume, default=solid)
+    return _unpinched(main if main.volume() > 0.97 * solid.volume() else solid) if bodies else solid

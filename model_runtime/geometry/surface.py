@@ -1,0 +1,57 @@
+"""Triangles that can be searched by box and by ray. Importing this needs only numpy."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from .boxes import bounds, boxes_of, overlapping
+from .transforms import Array
+from .triangles import clip, normals_and_areas
+
+
+class Surface:
+    """Triangles with what is asked of them again and again: boxes, normals and rays."""
+
+    def __init__(self, triangles: Array) -> None:
+        self.triangles = triangles
+        self.boxes = boxes_of(triangles)
+
+    @cached_property
+    def bounds(self) -> Array:
+        return bounds(self.boxes)
+
+    @cached_property
+    def normals(self) -> Array:
+        return normals_and_areas(self.triangles)[0]
+
+    @cached_property
+    def _scene(self) -> Any:
+        from embreex.mesh_construction import TriangleMesh
+        from embreex.rtcore_scene import EmbreeScene
+
+        scene = EmbreeScene()
+        TriangleMesh(scene, self.triangles.astype(np.float32))
+        return scene
+
+    def near(self, box: Array) -> Array:
+        return self.triangles[overlapping(self.boxes, box)]
+
+    def inside(self, box: Array) -> Array:
+        return clip(self.near(box), box)
+
+    def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
+        """Distance to the first hit of each unit ray (inf for a miss) and the triangle hit (-1)."""
+        origins, directions = (np.array(a, np.float32, order="C") for a in np.broadcast_arrays(origins, directions))
+        hits = self._scene.run(origins, directions, output=1)
+        return np.where(hits["primID"] >= 0, hits["tfar"].astype(float), np.inf), hits["primID"]
+
+    def walls_around(self, point: Array) -> Array:
+        """The distances to the first surface along -x and -y, and along +x and +y, (2, 2)."""
+        return self.cast(point, np.vstack([-np.eye(3)[:2], np.eye(3)[:2]]))[0].reshape(2, 2)
+
+    def heights(self, x: Array, y: Array, start: float) -> Array:
+        """The z of the first surface met going down from z = start at each (x, y); -inf where there is none."""
+        x, y = np.broadcast_arrays(x, y)
+        origins = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, start)])
+        return start - self.cast(origins, np.array([0.0, 0.0, -1.0]))[0].reshape(x.shape)

@@ -1,0 +1,69 @@
+"""What the runtime hands back to Blender. Everything is in the scene's frame."""
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import Any
+
+from ..geometry.transforms import Array
+from .asset import Part
+from .kinds import KindName
+from .request import Mark, Request
+
+GLASS = -1
+# A whole object's colours: red, green, blue and how metallic.
+FINISHES = {
+    "Wood": (0.5, 0.3, 0.14, 0.0),
+    "Enamel": (0.8, 0.8, 0.78, 0.0),
+    "Metal": (0.6, 0.6, 0.62, 1.0),
+    "Slate": (0.13, 0.15, 0.17, 0.0),
+    "Plastic": (0.1, 0.3, 0.6, 0.0),
+    "Black": (0.015, 0.015, 0.02, 0.0),
+}
+
+
+def counted(kinds: list[str]) -> str:
+    return (
+        ", ".join(f"{count} {kind}" + "s" * (count > 1) for kind, count in Counter(kinds).items()) or "no moving parts"
+    )
+
+
+@dataclass(frozen=True)
+class Completion:
+    part: Part
+    request: Request  # with its mark: asking again makes the same part
+    box: Array  # 4x4, from the unit cube to the front or the grip; x across, y up, z out
+    hinge: str | None
+    looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS
+    host: int | None  # the furniture triangle that a grip stands on
+
+
+@dataclass(frozen=True)
+class Described:
+    parts: tuple[Part, ...]  # the body first, and parents before their children
+    finishes: dict[str, Array]  # of each part's faces
+    remakes: dict[str, Completion]  # for Complete Part to make a front or a grip again
+    recipe: dict[str, Any]  # its tree, for editing
+    attention: dict[str, list[tuple[str, float]]]  # each part's share for each word of the prompt
+
+    @property
+    def summary(self) -> str:
+        return f"{self.parts[0].style.capitalize()} with {counted([part.kind for part in self.parts[1:]])}."
+
+
+@dataclass(frozen=True)
+class Slot:
+    kind: KindName
+    mark: Mark
+    box: Array
+
+
+@dataclass(frozen=True)
+class Overview:
+    slots: tuple[Slot, ...]
+    facings: Array  # (n, 3), the furniture's sides, the likeliest to be its front first
+
+
+@dataclass(frozen=True)
+class Contact:
+    amount: float  # of the joint's motion
+    point: Array

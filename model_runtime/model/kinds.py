@@ -1,0 +1,51 @@
+"""What differs between a drawer, a door, a handle and a knob. Lengths are metres at full size."""
+
+from dataclasses import dataclass
+from typing import Literal, cast
+
+KindName = Literal["drawer", "door", "handle", "knob"]
+Side = Literal["left", "right", "bottom", "top"]
+SIDES: tuple[Side, ...] = ("left", "right", "bottom", "top")
+
+
+@dataclass(frozen=True)
+class Kind:
+    name: KindName
+    is_grip: bool  # stands on a surface, where the other kinds close an opening
+    styles: tuple[str, ...]
+    reach: tuple[float, float]  # how far the survey looks from the mark, across and up
+    smallest: tuple[float, float, float]  # of the front plate, or of the grip lying lengthwise
+    faces: tuple[str, ...] = ()  # the styles of door that a drawer's front can also have
+
+    @property
+    def index(self) -> int:
+        return list(KINDS).index(self.name)
+
+
+DRAWER = Kind("drawer", False, ("plain", "grooved", "low"), (1.0, 0.8), (0.06, 0.025, 0.008), ("shaker", "raised"))
+DOOR = Kind(
+    "door", False, ("slab", "shaker", "raised", "glazed", "appliance", "round"), (1.0, 1.9), (0.08, 0.08, 0.008)
+)
+HANDLE = Kind("handle", True, ("bar", "d", "bow", "cup", "flat"), (0.9, 0.9), (0.07, 0.008, 0.027))
+KNOB = Kind("knob", True, ("turned", "dial"), (0.7, 0.7), (0.016, 0.016, 0.01))
+
+KINDS: dict[str, Kind] = {kind.name: kind for kind in (DRAWER, DOOR, HANDLE, KNOB)}
+STYLES = tuple(style for kind in KINDS.values() for style in kind.styles)
+
+# The rest of a whole object: its body's pieces, lids and caps. No job can ask for one.
+PIECE = Kind(
+    cast(KindName, "piece"),
+    False,
+    (
+        *("block", "moulded top", "bracket base", "tapered leg", "turned leg", "burner", "keypad", "buttons"),
+        *("panel lid", "domed lid", "keyboard", "screen", "stick", "plug"),
+        *("bottle", "wine bottle", "flask", "jar", "screw cap", "spout cap"),
+    ),
+    (0.0, 0.0),
+    (0.0, 0.0, 0.0),
+)
+SHAPES = (*STYLES, *PIECE.styles)
+
+CLEARANCE = 0.0015
+FINGER_ROOM = 0.016  # under a generated handle
+FINGERTIP_ROOM = 0.01  # under any handle: a lower copy is given longer feet

@@ -1,0 +1,1 @@
+"""The exact check of a part's whole motion."""

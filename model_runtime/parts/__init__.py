@@ -1,0 +1,1 @@
+"""Builds one part for a placement: generates or copies it, meshes it, fits it and checks it."""

@@ -1,0 +1,129 @@
+"""Fit: gives up whatever of a drawer or door would still come within the clearance of the furniture as it moves."""
+
+from dataclasses import replace
+
+import numpy as np
+from manifold3d import JoinType, Manifold, OpType
+
+from ..analysis.pocket import with_pocket
+from ..errors import PartError
+from ..geometry.boxes import OUTWARD, boxes_of, size
+from ..geometry.solids import block, tidied
+from ..geometry.surface import Surface
+from ..geometry.thickness import MIN_WALL
+from ..geometry.transforms import Array
+from ..model.kinds import DOOR
+from ..model.placement import Placement
+from ..motion.obstacles import clear_of, intruding, retreats, slide_obstacles, swing_obstacles
+
+FORWARD_WORTH = 0.08  # standing this much farther out is as bad as losing the whole width
+CLOSE = 0.002  # beyond the clearance
+SHALLOW = 0.004  # an intrusion no deeper than this moves the whole edge
+DEEPEST_NOTCH = 0.04
+
+
+def _obstacles(placement: Placement, furniture: Surface, clearance: float) -> Array:
+    if placement.kind is DOOR:
+        return swing_obstacles(furniture, placement, clearance)
+    return slide_obstacles(furniture, placement.box, placement.joint.limit, clearance)
+
+
+def _worth(box: Array) -> Array:
+    return np.array([*size(box)[:2], FORWARD_WORTH])
+
+
+def _notches(box: Array, obstacles: Array) -> tuple[list[Array], Array]:
+    """Sorts obstacles into notches, for hinge pins, catches and the like, and the rest, which must move a face."""
+    obstacles = intruding(box, obstacles)
+    moves = retreats(box, obstacles)
+    cheapest = (moves / _worth(box)).reshape(-1, 6).argmin(axis=1)
+    notches, notched = [], np.zeros(len(obstacles), bool)
+    for end, axis in np.ndindex(2, 2):
+        along = 1 - axis
+        here = np.flatnonzero((cheapest == 3 * end + axis) & (moves[:, end, axis] > SHALLOW))
+        here = here[obstacles[here, 0, along].argsort()]
+        apart = obstacles[here[1:], 0, along] > np.maximum.accumulate(obstacles[here[:-1], 1, along]) + 2 * MIN_WALL
+        runs = [run for run in np.split(here, np.flatnonzero(apart) + 1) if len(run)]
+        cuts = [np.array([obstacles[run, 0].min(axis=0), obstacles[run, 1].max(axis=0)]) for run in runs]
+        if (
+            sum(size(cut)[along] for cut in cuts) < 0.35 * size(box)[along]
+            and (moves[here, end, axis] < DEEPEST_NOTCH).all()
+        ):
+            # A notch runs out through any face that it would leave less than a wall from.
+            notches += [np.where((box - cut) * OUTWARD < 1.1 * MIN_WALL, box + OUTWARD * 0.01, cut) for cut in cuts]
+            for notch in notches[len(notches) - len(cuts) :]:
+                notch[end, axis] = box[end, axis] + (2 * end - 1) * 0.01
+            notched[here] = True
+    return notches, obstacles[~notched]
+
+
+def _trimmed(box: Array, obstacles: Array, thinnest: float) -> Array:
+    obstacles, clear = _notches(box, obstacles)[1], box.copy()
+    clear[1, 2] = np.inf
+    forward, clear = clear, clear_of(clear, obstacles, _worth(box))
+    forward[0, 2] = obstacles[:, 1, 2].max(initial=box[0, 2])
+    # Many small retreats, as from one shelf after another, can cost more than standing in front of them all.
+    if (forward[0, 2] - clear[0, 2]) / FORWARD_WORTH < 1 - np.maximum(size(clear)[:2], 0).prod() / size(box)[:2].prod():
+        clear = forward
+    pushed = clear[0, 2] - box[0, 2]
+    clear[1, 2] = max(box[1, 2] + (pushed if pushed > SHALLOW / 2 else 0), clear[0, 2] + thinnest)
+    return clear
+
+
+def reaching(box: Array, furniture: Surface, reach: float) -> Array:
+    """A front grown until it touches each neighbour that is within `reach`."""
+    box, core = box.copy(), box - OUTWARD * size(box) * [0.1, 0.1, 0.2]
+    for end, axis in np.ndindex(2, 2):
+        strip = core.copy()
+        strip[:, axis] = np.sort(box[end, axis] + OUTWARD[end] * [0, reach])
+        if len(beside := furniture.inside(strip)):
+            box[end, axis] = beside[..., axis].min() if end else beside[..., axis].max()
+    return box
+
+
+def _in_contact(box: Array, furniture: Surface, clearance: float) -> Array:
+    """A front that touches nothing closes its narrowest gap or, with no neighbour, moves back onto what is behind."""
+    near = clearance + CLOSE
+    if len(furniture.inside(box + OUTWARD * near)):
+        return box
+    gaps = np.abs(reaching(box, furniture, near + 0.012) - box)
+    if gaps.any():
+        return box + OUTWARD * (gaps > 0) * max(gaps[gaps > 0].min() - near, 0)
+    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - 0.06, box[0, 2]]])))
+    return box + np.array([0, 0, behind[:, 1, 2].max() + clearance - box[0, 2]]) if len(behind) else box
+
+
+def fit_box(placement: Placement, furniture: Surface, clearance: float) -> Placement:
+    """Moves the faces of a front, and its pocket, so that the shape stays whole and needs little cutting."""
+    kind, thinnest = placement.kind, placement.kind.smallest[2]
+    box = _in_contact(placement.box, furniture, clearance)
+    box = _trimmed(box, slide_obstacles(furniture, box, 0.0, clearance), thinnest)
+    for _ in range(2):  # the first trim moves the hinge
+        if (size(box)[:2] < kind.smallest[:2]).any():
+            raise PartError(f"The furniture leaves too little room at the mark for a {kind.name} to move.")
+        box = _trimmed(box, _obstacles(placement.stretched(box), furniture, clearance), thinnest)
+    if placement.style == "round":
+        box[:, :2] = box.mean(axis=0)[:2] + OUTWARD * size(box)[:2].min() / 2
+    placement = replace(placement, box=box)
+    return placement if placement.pocket is None else with_pocket(placement, furniture, clearance)
+
+
+def cutters(placement: Placement, furniture: Surface, clearance: float) -> list[Array]:
+    """The boxes to cut from a front: notches around small obstacles, and a drawer's grooves around their runners."""
+    boxes = _notches(placement.box, _obstacles(placement, furniture, clearance))[0]
+    if placement.runner and placement.pocket is not None:
+        runner, (back, front) = placement.runner, placement.pocket[:, 2]
+        for x in placement.pocket[:, 0]:
+            boxes.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
+    return boxes
+
+
+def socket(covered: Array, clearance: float) -> Manifold:
+    """The hollow that lets a cap slide along -z over some points, from its mouth at z = 0."""
+    outline = Manifold.hull_points(covered).project().offset(clearance, JoinType.Miter)
+    return Manifold.extrude(outline, covered[:, 2].max() + 2 * clearance).translate((0, 0, -clearance))
+
+
+def cut(solid: Manifold, placement: Placement, furniture: Surface, clearance: float) -> Manifold:
+    boxes = cutters(placement, furniture, clearance)
+    return tidied(Manifold.batch_boolean([solid, *map(block, boxes)], OpType.Subtract)) if boxes else solid

@@ -1,0 +1,62 @@
+"""Guide: what the losses of `networks/steering.py` need to know of a part's place and motion."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from ..geometry.boxes import size
+from ..geometry.transforms import Array, transform
+from ..model.placement import Placement
+from ..networks.lattice import lattice_for
+
+POSES = np.array([0, 0.02, 0.06, 0.25, 0.6, 1])  # of the travel; a door passes closest to its rim as it starts
+NEAR = 0.012
+SURFACE_POINTS, POINTS_PER_POSE = 12_000, 500
+CONTACT = 0.0025  # beyond the clearance: the paper's alpha
+# The least and most move of each face, and in z. The box only shrinks, and stays where the sampled points can see it.
+MOVES = np.array([[0, 0, -0.04, -0.04, -NEAR], [0.04, 0.04, 0, 0, 0.02]])
+KNOTS = 9
+
+
+def _near_points(placement: Placement, seen: Array, rng: np.random.Generator) -> Array:
+    """Mostly the closest points, so that a sliver of overlap is not outvoted by a wall that is merely near."""
+    columns = np.ascontiguousarray(seen.T)
+    gaps = np.min(
+        [np.maximum(low[:, None] - columns, columns - high[:, None]).max(axis=0) for low, high in placement.solids],
+        axis=0,
+    )
+    near = np.flatnonzero(gaps < 3 * NEAR)
+    return seen[near[np.argsort(gaps[near] + rng.uniform(0, 0.004, len(near)))[:POINTS_PER_POSE]]]
+
+
+def guide_arrays(
+    placement: Placement, surface: Array, clearance: float, rng: np.random.Generator, cutters: Sequence[Array] = ()
+) -> dict[str, Array]:
+    """Of the `surface` points, those in `cutters` are left to the fit: a notch for a pin beats a narrower door."""
+    joint, used = placement.joint, len(POSES) if placement.joint.limit else 1
+    poses = joint.pose(POSES * joint.limit)
+    for low, high in cutters:
+        surface = surface[((surface < low) | (surface > high)).any(axis=1)]
+    points = [_near_points(placement, transform(np.linalg.inv(pose), surface), rng) for pose in poses[:used]]
+    pose_of = np.repeat(np.arange(used), list(map(len, points)))
+    stretches = not placement.kind.is_grip and placement.style != "round"
+    least, most = MOVES * [*4 * [stretches], True]
+    rulers = lattice_for(placement)
+    numbers = {
+        "points": np.concatenate(points),
+        "clearance": [0.0 if placement.kind.is_grip else 0.8 * clearance],
+        "pose_weights": (np.arange(len(POSES)) < used) / used + (POSES == 0),  # in motion, and at rest
+        "unturn": poses[:, :3, :3].transpose(0, 2, 1),
+        "pivot_share": (joint.origin - placement.box[0]) / size(placement.box),
+        # An open door stands its own thickness away from the carcass.
+        "slack": clearance + CONTACT + np.sqrt(1 - poses[:, 2, 2] ** 2) * size(placement.box)[2],
+        "box": placement.box,
+        "solids": [placement.solids[0], placement.solids[-1]],
+        "to_shape": placement.shape_frame[:3, :3],
+        "metres": [np.r_[ruler.metres, ruler.metres[-1] + 1 + np.arange(KNOTS)][:KNOTS] for ruler in rulers],
+        "cells": [np.pad(ruler.cells, (0, KNOTS - len(ruler.cells)), "edge") for ruler in rulers],
+        "least": least,
+        "most": most,
+    }
+    arrays = {name: np.array(values, np.float32) for name, values in numbers.items()}
+    return arrays | {"pose_of": pose_of.astype(np.int64), "real": np.ones(len(pose_of), bool)}

@@ -1,0 +1,59 @@
+"""What the rest of the runtime asks about siblings."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+
+from ...analysis.fronts import Front, all_fronts, find_fronts
+from ...analysis.grips import Grip, find_grips
+from ...geometry.boxes import size
+from ...geometry.components import Pieces
+from ...geometry.surface import Surface
+from ...geometry.transforms import Array
+from ...model.placement import Placement
+from .copy_front import copy_front
+from .copy_grip import copy_grip, likest
+from .match import Match
+
+
+class Siblings:
+    def __init__(self, furniture: Surface) -> None:
+        self._furniture = furniture
+
+    @cached_property
+    def _pieces(self) -> Pieces:
+        return Pieces(self._furniture)
+
+    @cached_property
+    def grips(self) -> list[Grip]:
+        return find_grips(self._pieces)
+
+    def grip_look(self) -> int | None:
+        """A triangle of the nearest handle or knob."""
+        nearest = min(self.grips, key=lambda grip: np.linalg.norm(grip.box.mean(axis=0)), default=None)
+        return None if nearest is None else int(self._pieces.triangles_of(nearest.members)[0])
+
+    def grip_size(self, placement: Placement) -> Array | None:
+        """The length, width and projection of the grip that is most like a placement's."""
+        grip = likest(self.grips, placement)
+        return None if grip is None else np.array([*np.sort(size(grip.box)[:2])[::-1], size(grip.box)[2]])
+
+    def all_fronts(self) -> list[Front]:
+        return all_fronts(self._pieces, self.grips)
+
+    def fronts(self, target: Array) -> list[Front]:
+        return find_fronts(self._pieces, self.grips, target)
+
+    def matches(self, placement: Placement, keep_box: bool) -> Iterator[Match]:
+        """Ways to make the part from a sibling, the most faithful first."""
+        if placement.kind.is_grip:
+            match = copy_grip(self._pieces, self.grips, placement, keep_box)
+        else:
+            fronts = [] if placement.style == "round" else self.fronts(placement.box)
+            match = copy_front(self._pieces, fronts, placement, keep_box)
+        if match:
+            yield match
+            if match.body:
+                yield replace(match, body=None)

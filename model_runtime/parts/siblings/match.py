@@ -1,0 +1,75 @@
+"""A sibling, ready to be stretched to a fitted placement."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+from manifold3d import Manifold
+
+from ...geometry.boxes import size
+from ...geometry.solids import box_of, tidied
+from ...geometry.stretch import stretching
+from ...geometry.thickness import thickened
+from ...geometry.transforms import Array, transform
+from ...model.placement import Placement
+from ..drawer_front import with_front
+
+LOW_SIDED = 0.035  # a box that ends this far below its front's top keeps its height behind a taller front
+
+
+@dataclass(frozen=True)
+class Copy:
+    """A sibling's solid, with the triangles it was made from, which move with it and lend it their materials."""
+
+    solid: Manifold
+    triangles: Array
+    numbers: Array  # of those triangles in the furniture
+
+    @property
+    def box(self) -> Array:
+        return box_of(self.solid)
+
+    def moved(self, matrix: Array) -> Self:
+        return replace(
+            self, solid=self.solid.transform(np.array(matrix[:3])), triangles=transform(matrix, self.triangles)
+        )
+
+    def mirrored(self) -> Self:
+        return self.moved(np.diag([-1.0, 1, 1, 1]))
+
+    def stretched(self, box: Array) -> Self:
+        carry = stretching(self.solid, box)
+        return replace(self, solid=self.solid.warp_batch(carry), triangles=carry(self.triangles))
+
+
+@dataclass(frozen=True)
+class Match:
+    placement: Placement
+    face: Copy  # a grip, a door or a drawer's front
+    room: Array | None = None  # what the sibling drawer's box takes up, if it has one
+    body: Copy | None = None
+
+    def _body_box(self, front: Array, pocket: Array) -> Array:
+        """As deep as the sibling's box and as far within the front, but inside the pocket."""
+        if self.room is None:
+            return pocket
+        box: Array = front + self.room - self.face.box
+        box[:, 2] = front[0, 2] - np.array([self.face.box[0, 2] - self.room[0, 2], 0])
+        if self.face.box[1, 1] - self.room[1, 1] > LOW_SIDED:
+            box[1, 1] = min(box[0, 1] + size(self.room)[1], front[1, 1] - LOW_SIDED)
+        box = np.clip(box, *pocket)
+        return np.where(size(box) < 0.4 * size(pocket), pocket, box)
+
+    def solid(self, placement: Placement, make_drawer: Callable[[Placement], Manifold]) -> tuple[Manifold, list[Copy]]:
+        """One solid, and the copies that went into it. A sibling that is only a front gets a generated box."""
+        face = self.face.stretched(placement.box)
+        if placement.pocket is None:
+            return tidied(thickened(face.solid)), [face]
+        box = self._body_box(placement.box, placement.pocket)
+        if self.body:
+            body = self.body.stretched(box)
+            return with_front(thickened(body.solid), thickened(face.solid), placement), [face, body]
+        if self.room is not None and not placement.runner:
+            placement = replace(placement, pocket=box, style="plain")
+        return with_front(make_drawer(placement), thickened(face.solid), placement), [face]

@@ -1,0 +1,1 @@
+"""The command line, job files, batches and the worker."""

@@ -1,0 +1,137 @@
+"""The `physpart` command."""
+
+import argparse
+import sys
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+from ..errors import PartError
+from ..model.kinds import KINDS, SIDES
+from ..model.names import file_stem
+from .arguments import add_batch_arguments, add_run_arguments, count
+
+RUN_OPTIONS = (
+    "command",
+    "out",
+    "workers",
+    "scheduler",
+    "sheet",
+    "redo",
+    "together",
+    "weights",
+    "encoders",
+    "allow_download",
+)
+OWN_PARSERS = {
+    "train": ("...training.train", "train or fine-tune the networks"),
+    "bench": ("...training.bench.command", "measure quality as the papers do"),
+}
+GROUPS = {
+    "mark": ("point", "normal"),
+    "size": ("width", "height", "depth"),
+    "print": ("scale", "clearance_mm", "printer", "cabinet", "lay_flat", "test_piece"),
+}
+
+
+def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
+    add_run_arguments(parser)
+    parser.add_argument("--name", help="of the result's folder; by default, after what was asked")
+    parser.add_argument("--units", help="m, cm, mm, in or ft")
+    parser.add_argument("--seed", type=int)
+    parser.add_argument(
+        "--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, urdf, mjcf or gapartnet"
+    )
+    parser.add_argument("--scale", type=float, help="of the print")
+    parser.add_argument("--clearance-mm", type=float, help="per side, on the print")
+    parser.add_argument("--printer", help="fdm or resin")
+    for option in ("lay-flat", "test-piece"):
+        parser.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="physpart", description="Completes furniture with parts that move.")
+    commands = parser.add_subparsers(dest="command", required=True)
+    add_batch_arguments(commands.add_parser("batch", help="run a job file"))
+    grasp = commands.add_parser("grasp", help="complete furniture, and try to open it with a gripper in MuJoCo")
+    grasp.add_argument(
+        "jobs", nargs="?", help="a job file, whose drawers and doors get grips; by default, new furniture"
+    )
+    grasp.add_argument("--count", type=count, default=50, help="of procedural objects, none of them trained on")
+    grasp.add_argument("--clips", action="store_true", help="film each trial")
+    add_run_arguments(grasp)
+    one = commands.add_parser("complete", help="make one part", argument_default=argparse.SUPPRESS)
+    one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
+    one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
+    one.add_argument("--kind", required=True, choices=[*KINDS, "all"])
+    one.add_argument("--point", nargs=3, type=float, metavar=tuple("XYZ"), help="the mark, in metres with Z up")
+    one.add_argument("--normal", nargs=3, type=float, metavar=tuple("XYZ"), help="out of the furniture at the mark")
+    one.add_argument("--up", help="Y or Z")
+    one.add_argument("--style")
+    one.add_argument("--hinge", choices=SIDES)
+    one.add_argument("--knob", choices=("pull", "dial"))
+    one.add_argument("--mount", choices=("inset", "overlay"))
+    one.add_argument("--grip", choices=("auto", "handle", "knob", "none"), help="for a drawer or door to bring")
+    for stage in ("guidance", "fit", "match-siblings", "cabinet"):
+        one.add_argument(f"--{stage}", action=argparse.BooleanOptionalAction)
+    _add_job_arguments(one)
+    whole = commands.add_parser("describe", help="make a whole object", argument_default=argparse.SUPPRESS)
+    whole.add_argument("prompt", nargs="?", help='such as "a sideboard with two drawers over two doors"')
+    whole.add_argument("--image", help="a picture, in place of a prompt")
+    for side in GROUPS["size"]:
+        whole.add_argument(f"--{side}", type=float, help="overall, without grips")
+    whole.add_argument("--variety", type=float, help="from 0, always the likeliest, to 2")
+    _add_job_arguments(whole)
+    for name, (_, purpose) in OWN_PARSERS.items():
+        commands.add_parser(name, help=purpose)
+    return parser
+
+
+def _single_job(options: dict[str, Any]) -> dict[str, Any]:
+    job = {key: value for key, value in options.items() if key not in RUN_OPTIONS}
+    for group, keys in GROUPS.items():
+        if given := {key: job.pop(key) for key in keys if key in job}:
+            job[group] = given
+    if "opening" in job:
+        job["opening"] = dict(zip(("width", "height", "depth"), job["opening"], strict=True))
+    if options["command"] == "describe":
+        named = file_stem(Path(job["image"]).stem if "image" in job else job.setdefault("prompt", "") or "object")
+        return {"name": named} | job
+    return {"name": f"{Path(job.get('input', 'opening')).stem}-{job['kind']}"} | job
+
+
+def _grasp_jobs(entries: list[Any], clips: bool) -> list[Any]:
+    fronts = [entry for entry in entries if isinstance(entry, dict) and entry.get("kind") in ("drawer", "door", "all")]
+    return [{"grip": "auto"} | entry | {"gripper": "clip" if clips else True} for entry in fronts]
+
+
+def _run_jobs(options: dict[str, Any]) -> int:
+    """Returns how many failed."""
+    # Imported late, because Blender's Python reads this file and may lack what they need.
+    from .batch import run_batch
+    from .jobs import read_entries
+
+    if options["command"] in ("complete", "describe"):
+        return run_batch([_single_job(options)], Path(), options)
+    if options["jobs"] is None:
+        from ...training.unseen import write_jobs
+
+        options["jobs"] = write_jobs(options["count"], Path(options["out"], "furniture"))
+    entries = read_entries(Path(options["jobs"]))
+    entries = _grasp_jobs(entries, options["clips"]) if options["command"] == "grasp" else entries
+    return run_batch(entries, Path(options["jobs"]).parent, options)
+
+
+def main(arguments: list[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        if arguments and arguments[0] in OWN_PARSERS:
+            import_module(OWN_PARSERS[arguments[0]][0], __package__).main(arguments[1:])
+            return 0
+        return int(_run_jobs(vars(_parser().parse_args(arguments))) > 0)
+    except PartError as error:
+        print(error, file=sys.stderr)
+        return 2
+    except KeyboardInterrupt:
+        print("Stopped. The same command goes on from here.", file=sys.stderr)
+        return 130

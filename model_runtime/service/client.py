@@ -1,0 +1,110 @@
+"""The asking end of the worker: starts it, hands it a task, and never waits unless asked to."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from importlib.util import find_spec
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import PartError, explain
+from .messages import receive, send
+
+ROOT = Path(__file__).resolve().parents[2]
+THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
+START = "import sys; sys.path[:0] = sys.argv[1:]; from model_runtime.service.worker import main; main()"
+
+
+def worker_command(python: str = "") -> list[str]:
+    """The chosen Python; else Blender's own, with the bundled wheels; else, in a checkout, its environment's."""
+    checkout = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    python = python or os.environ.get("PHYSPART_PYTHON", "")
+    if not python and find_spec("torch") is None and checkout.exists():
+        python = str(checkout)
+    wheels = [] if python else [entry for entry in sys.path if ".local" in Path(entry).parts and "extensions" in entry]
+    isolation = ["-E"] if python or sys.flags.ignore_environment else []
+    return [python or sys.executable, *isolation, "-P", "-c", START, str(ROOT), *wheels]
+
+
+class Worker:
+    """A runtime process that starts when first needed, and again whenever it has died or been stopped."""
+
+    def __init__(self, quiet: bool = True, threads: int | None = None) -> None:
+        self.stage = ""
+        self._quiet = quiet
+        self._environment = os.environ | dict.fromkeys(THREAD_LIMITS if threads else (), str(threads))
+        self._process: subprocess.Popen[bytes] | None = None
+        self._log: IO[bytes] | None = None
+        self._thread = ThreadPoolExecutor(1)
+
+    def _running(self, python: str) -> subprocess.Popen[bytes]:
+        command = worker_command(python)
+        if self._process is None or self._process.poll() is not None or self._process.args != command:
+            self.stop()
+            self._log = tempfile.TemporaryFile() if self._quiet else None  # noqa: SIM115 - lives with the process
+            try:
+                flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) if self._quiet else 0
+                pipe = subprocess.PIPE
+                self._process = subprocess.Popen(
+                    command, stdin=pipe, stdout=pipe, stderr=self._log, creationflags=flags, env=self._environment
+                )
+            except OSError as error:
+                raise PartError(f"The Python at {command[0]} cannot be started: {error}") from error
+        return self._process
+
+    def _converse(self, process: subprocess.Popen[bytes], log: IO[bytes] | None, message: Any, favours: Any) -> Any:
+        assert process.stdin and process.stdout
+        try:
+            send(process.stdin, message)
+            while True:
+                reply = receive(process.stdout)
+                if "progress" in reply:
+                    self.stage = reply["progress"]
+                elif "favour" in reply:
+                    send(process.stdin, _outcome(getattr(favours, reply["favour"]), reply["arguments"]))
+                elif "error" in reply:
+                    raise PartError(reply["error"])
+                else:
+                    return reply["answer"]
+        except (EOFError, OSError, ValueError) as error:
+            process.kill()
+            cause = f"exit code {process.wait()}{_last_line(log)}"
+            raise PartError(f"PhysPart's worker stopped ({cause}). It restarts when you try again.") from error
+
+    def submit(self, task: str, *arguments: Any, python: str = "", weights: str = "") -> Future[Any]:
+        """Queues a task for a thread that only talks to the worker, and touches nothing of Blender's."""
+        self.stage = ""
+        message = {"task": task, "arguments": arguments, "weights": weights}
+        return self._thread.submit(self._converse, self._running(python), self._log, message, None)
+
+    def call(self, task: str, *arguments: Any, python: str = "", weights: str = "", favours: Any = None) -> Any:
+        """Runs a task on this thread, so that the worker may ask `favours` for things only Blender can do."""
+        message = {"task": task, "arguments": arguments, "weights": weights}
+        return self._converse(self._running(python), self._log, message, favours)
+
+    @property
+    def pid(self) -> int | None:
+        return self._process.pid if self._process else None
+
+    def stop(self) -> None:
+        if self._process:
+            self._process.kill()
+            self._process.wait()
+        self._process = None
+
+
+def _outcome(favour: Callable[..., Any], arguments: list[Any]) -> dict[str, Any]:
+    try:
+        return {"answer": favour(*arguments)}
+    except Exception as error:
+        return {"error": explain(error)}
+
+
+def _last_line(log: IO[bytes] | None) -> str:
+    if log is None:
+        return ""
+    log.seek(0)
+    return "".join(f": {line}" for line in log.read().decode(errors="replace").strip().splitlines()[-1:])

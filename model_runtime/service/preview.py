@@ -1,0 +1,50 @@
+"""A small ray-cast picture of a result, closed and open, for contact sheets."""
+
+import numpy as np
+from PIL import Image
+
+from ..geometry.boxes import bounds, size
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array, transform
+from ..model.asset import Part, posed
+
+SIDE = 200
+BODY, MADE, FAILED = (205, 205, 205), (245, 150, 70), (235, 50, 50)
+LIGHT = np.array([-0.3, 0.6, 0.74])
+
+
+def _picture(groups: list[Array], colours: Array, frame: Array) -> Array:
+    """Of triangles in the camera's coordinates, with `frame` the box to take in."""
+    surface, half = Surface(np.concatenate(groups)), 0.54 * size(frame)[:2].max()
+    x, y = np.meshgrid(*(frame[:, axis].mean() + np.linspace(-half, half, SIDE) for axis in range(2)))
+    origins = np.column_stack([x.ravel(), y[::-1].ravel(), np.full(x.size, surface.bounds[1, 2] + 0.1)])
+    depths, hit = surface.cast(origins, np.array([0.0, 0.0, -1.0]))
+    normals = surface.normals[hit] * np.sign(surface.normals[hit, 2:])
+    owners = np.repeat(np.arange(len(groups)), list(map(len, groups)))[hit]
+    shaded = colours[owners] * (0.35 + 0.65 * (normals @ LIGHT).clip(0))[:, None]
+    pixels = np.where(hit[:, None] < 0, 255, shaded).reshape(SIDE, SIDE, 3)
+    depths = np.minimum(depths, 99).reshape(SIDE, SIDE)
+    steps = sum(np.abs(np.diff(depths, 2, axis, 99, 99)) for axis in range(2)) > 0.015 * half
+    seams = sum(np.diff(owners.reshape(SIDE, SIDE), 1, axis, 0) != 0 for axis in range(2)) > 0
+    pixels[steps | (seams & (depths < 99))] *= 0.6
+    return pixels
+
+
+def preview(body: Array, parts: list[Part], out: Array) -> Image.Image:
+    """From the side `out`. A grip on its own does not open, so it is shown close up instead."""
+    across = np.cross([0, 0, 1] if abs(out[2]) < 0.9 else [0, 1, 0], out)
+    towards = out + 0.5 * across + 0.4 * np.cross(out, across)
+    right = np.cross([0, 0, 1], towards)
+    camera = np.array([right, np.cross(towards, right), towards])
+    camera = (camera / np.linalg.norm(camera, axis=1, keepdims=True)).T
+    colours = np.array(
+        [BODY, *(FAILED if part.faults else BODY if part.made == "imported" else MADE for part in parts)]
+    )
+    closed = [body @ camera, *(part.triangles @ camera for part in parts)]
+    opened = [closed[0], *(transform(posed(part, parts, 0.7), part.triangles) @ camera for part in parts)]
+    frames = [bounds(np.concatenate(groups)) for groups in (closed, opened)]
+    if parts and all(part.kind in ("handle", "knob") for part in parts):
+        frames[1] = bounds(np.concatenate(opened[1:])) + np.array([[-0.02], [0.02]])
+    return Image.fromarray(
+        np.hstack([_picture(closed, colours, frames[0]), _picture(opened, colours, frames[1])]).astype(np.uint8)
+    )

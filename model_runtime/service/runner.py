@@ -1,0 +1,196 @@
+"""Runs one job, in the worker: reads the input, completes it and writes the results."""
+
+import time
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+
+from ..analysis.furniture import Furniture
+from ..complete.assembly import complete, complete_all
+from ..complete.tape_measure import carcass_around, for_opening
+from ..describe.pipeline import describe, object_models
+from ..describe.vocabulary import LABELS, NUMBERS
+from ..errors import PartError, explain
+from ..formats.export import Exported, export, export_whole
+from ..formats.mesh_files import TO_Z_UP, read_mesh, require_file
+from ..formats.urdf_import import read_urdf
+from ..geometry.transforms import Array
+from ..model.answers import Completion, Described
+from ..model.asset import Part, on_body
+from ..model.limits import METRES_PER_UNIT
+from ..model.names import unique_name
+from ..model.print_settings import PrintSettings
+from ..networks.models import Models
+from ..simulation.gripper import try_opening
+from .jobs import Job, parse_job
+from .preview import preview
+from .results import FORMAT, Result, failure, input_path, publish, refuse_to_overwrite, staging_for
+
+Order = dict[str, Any]
+SCENE = "scene.blend"
+FRONT = np.array([0.0, -1.0, 0.0])
+
+
+class BlendFiles(Protocol):
+    """What only Blender can do for a job."""
+
+    def read(self, path: Path, name: str | None) -> tuple[Array, float]:
+        """Opens a file. Returns the cabinet's triangles in Blender units, and the scene's metres per unit."""
+
+    def write(self, path: Path, completions: list[Completion], furniture: Array | None, unit: float) -> None:
+        """Saves the rigged parts with `furniture` or, without it, in the file last read."""
+
+    def write_object(self, path: Path, described: Described) -> None:
+        """Saves a whole object, rigged."""
+
+
+@dataclass(frozen=True)
+class Input:
+    body: Array
+    unit: float = 1.0
+    up: str = "Z"
+    parts: list[Part] = field(default_factory=list)  # a URDF's own links
+    name: str = "body"
+
+    @property
+    def triangles(self) -> Array:
+        return np.concatenate([self.body, *(part.triangles for part in self.parts)]) if self.parts else self.body
+
+
+def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
+    """In the scene's frame, with the metres per unit and the up axis that it was read with."""
+    if job.opening:
+        return Input(carcass_around(*job.opening_metres), METRES_PER_UNIT[job.units or "m"])
+    path = input_path(job.input, base)
+    if job.reads_blend and blender:
+        require_file(path)
+        found = Input(*blender.read(path, job.object))
+    elif path.suffix.lower() == ".urdf":
+        name, body, parts = read_urdf(path)
+        found = Input(body, parts=parts, name=name)
+    else:
+        body, up = read_mesh(path)
+        found = Input(body, up=up)
+    unit, up = METRES_PER_UNIT[job.units] if job.units else found.unit, (job.up or found.up).upper()
+    to_scene = np.eye(4)
+    to_scene[:3, :3] = unit * TO_Z_UP[up]
+    body = (found.body.reshape(-1, 3) @ to_scene[:3, :3].T).reshape(-1, 3, 3)
+    return Input(body, unit, up, [part.moved(to_scene) for part in found.parts], found.name)
+
+
+def _completions(job: Job, found: Input, models: Models) -> list[Completion]:
+    if job.kind is None:
+        return []
+    furniture = Furniture(found.triangles)
+    if job.kind == "all":
+        return complete_all(furniture, job.request, models, job.box_requests)
+    return complete(furniture, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
+
+
+def _among(found: Input, completions: list[Completion]) -> list[Part]:
+    """The new parts, named apart from the input's own links. A grip on one of those hangs from it."""
+    taken = {found.name, *(part.name for part in found.parts)}
+    owners = np.repeat(np.arange(-1, len(found.parts)), [len(found.body), *(len(part.faces) for part in found.parts)])
+    names: dict[str | None, str | None] = {None: None}
+    parts = []
+    for made in completions:
+        names[made.part.name] = name = unique_name(made.part.name, taken)
+        taken.add(name)
+        on_link = made.host is not None and made.host < len(owners) and owners[made.host] >= 0
+        parent = found.parts[owners[made.host]].name if on_link else names[made.part.parent]
+        parts.append(replace(made.part, name=name, parent=parent))
+    return parts
+
+
+@dataclass(frozen=True)
+class Made:
+    found: Input
+    new: list[Part]  # before any print's fit
+    done: Exported
+    listed: list[Part]  # in the result
+    out: Array  # the side to picture it from
+    extras: dict[str, Any] = field(default_factory=dict)
+
+
+def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
+    return job.print.settings if job.print and not any(part.faults for part in parts) else None
+
+
+def _complete(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    found = _read_input(job, Path(order["base"]), blender)
+    completions = _completions(job, found, models)
+    new = _among(found, completions)
+    formats, names = {"ply", *job.export}, [part.name for part in new]
+    done = export(
+        found.body, found.parts + new, formats, staging, _print_settings(job, new), names, body_name=found.name
+    )
+    if blender and "blend" in job.export:
+        blender.write(
+            staging / SCENE, completions, *((None, found.unit) if job.reads_blend else (found.triangles, 1.0))
+        )
+    out = completions[0].box[:3, 2] if completions else FRONT
+    return Made(found, new, done, done.parts[len(found.parts) :], out / np.linalg.norm(out))
+
+
+def _describe(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    wish = replace(job.wish(Path(order["base"])), encoders=order["encoders"], allow_download=order["allow_download"])
+    made = describe(wish, object_models(models.device))
+    done = export_whole(made.parts, {"ply", *job.export}, staging, _print_settings(job, made.parts))
+    for name, shares in made.attention.items():
+        done.entries[name]["attention"] = shares
+    if blender and "blend" in job.export:
+        blender.write_object(staging / SCENE, made)
+    found = Input(made.parts[0].triangles, METRES_PER_UNIT[job.units or "m"])
+    category = LABELS[NUMBERS[made.parts[0].style]].category
+    return Made(found, on_body(made.parts), done, done.parts, FRONT, {"category": category})
+
+
+def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
+    job = parse_job(order["entry"])
+    if blender is None and (job.reads_blend or "blend" in job.export):
+        raise PartError(
+            "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
+        )
+    made = (_describe if job.is_whole else _complete)(job, order, staging, models, blender)
+    found, done, faulty = made.found, made.done, [part for part in made.listed if part.faults]
+    done.files |= {"blend": SCENE} if "blend" in job.export else {}
+    if order["pictured"]:
+        done.files["preview"] = "preview.png"
+        preview(found.body, found.parts + made.new, made.out).save(staging / "preview.png")
+    extras = made.extras | {"assets": done.assets, "cabinet_print": done.cabinet}
+    if job.gripper and not any(part.faults for part in made.new):
+        done.files |= {"clip": "gripper.gif"} if job.gripper == "clip" else {}
+        extras["gripper"] = try_opening(
+            found.body, found.parts + made.new, staging / "gripper.gif" if job.gripper == "clip" else None
+        )
+    unit = next(
+        (name for name, metres in METRES_PER_UNIT.items() if abs(metres / found.unit - 1) < 1e-6), f"{found.unit:g} m"
+    )
+    return {
+        "format": FORMAT,
+        "status": "failed" if faulty else "ok",
+        "message": " ".join(part.complaint for part in faulty),
+        "units": unit,
+        "up": found.up,
+        "device": models.device.type,
+        "parts": [part.as_json() | done.entries[part.name] for part in made.listed],
+        "files": done.files,
+    } | {key: value for key, value in extras.items() if value}
+
+
+def run_job(order: Order, models: Models, blender: BlendFiles | None) -> Result:
+    """`order` is a job file's entry with where its input and results are, as the batch makes it."""
+    folder, inputs, started = Path(order["folder"]), set(map(Path, order["inputs"])), time.perf_counter()
+    with staging_for(folder) as staging:
+        try:
+            result = _run(order, staging, models, blender)
+            refuse_to_overwrite(result, folder, inputs)
+            result["fingerprint"] = order["fingerprint"]
+        except Exception as error:
+            result = failure(explain(error))
+        result["seconds"] = round(time.perf_counter() - started, 4)
+        publish(result, staging, inputs)
+    return result

@@ -1,0 +1,124 @@
+"""The warm process that Blender talks to, over its standard input and output."""
+
+import os
+import sys
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import lru_cache, partial
+from pathlib import Path
+from typing import IO, Any
+
+from ..errors import PartError, explain
+from ..geometry.transforms import Array
+from .messages import receive, send
+from .results import weight_stamps
+
+
+class _Blender:
+    """The other end of the pipe, which reads and writes .blend files for a batch."""
+
+    def __init__(self, inbox: IO[bytes], outbox: IO[bytes]) -> None:
+        self.inbox, self.outbox = inbox, outbox
+
+    def _ask(self, favour: str, *arguments: Any) -> Any:
+        send(self.outbox, {"favour": favour, "arguments": arguments})
+        reply = receive(self.inbox)
+        if "error" in reply:
+            raise PartError(reply["error"])
+        return reply["answer"]
+
+    def read(self, path: Path, name: str | None) -> tuple[Array, float]:
+        return self._ask("read", str(path), name)
+
+    def write(self, path: Path, *contents: Any) -> None:
+        self._ask("write", str(path), *contents)
+
+    def write_object(self, path: Path, *contents: Any) -> None:
+        self._ask("write_object", str(path), *contents)
+
+    def progress(self, stage: str) -> None:
+        send(self.outbox, {"progress": stage})
+
+
+@lru_cache(1)
+def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callable[..., Any]]:
+    """Loads the runtime, and again when the weights change. A failure is not cached: the next request tries again."""
+    blender.progress("Starting")
+    try:
+        import torch
+
+        from ..analysis.furniture import Furniture
+        from ..analysis.joints import first_hit, joint_for
+        from ..complete.assembly import complete, complete_all
+        from ..complete.cavity import cavity_for
+        from ..complete.slots import find_slots
+        from ..complete.tape_measure import carcass_around, for_opening
+        from ..describe.pipeline import describe, object_models
+        from ..formats.prints import write_test_piece
+        from ..formats.urdf_import import read_urdf
+        from ..networks.models import Models
+        from ..simulation.gripper import try_opening
+        from .runner import run_job
+        from .sidebar_export import export_to
+    except (ImportError, OSError) as error:
+        raise PartError(
+            f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
+            "Install the extension's zip for this system, or choose another Python in the preferences."
+        ) from error
+    torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
+    models = Models.load(Path(weights)) if weights else Models.load()
+
+    def together(orders: list[dict[str, Any]]) -> list[Any]:
+        with ThreadPoolExecutor(len(orders)) as pool:
+            return list(pool.map(lambda order: run_job(order, models, None), orders))
+
+    return {
+        "device": lambda: models.device_name,
+        "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
+        "slots": lambda triangles: find_slots(Furniture(triangles), models),
+        "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
+        "hits": lambda checks: [first_hit(*check) for check in checks],
+        "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
+        "all": lambda triangles, request: complete_all(Furniture(triangles), request, models, [], blender.progress),
+        "opening": lambda request, *sides: (carcass_around(*sides), for_opening(request, *sides)),
+        "export": lambda body, parts, target, *rest: export_to(body, parts, Path(target), *rest),
+        "test piece": lambda target: write_test_piece(Path(target)),
+        "urdf": lambda path: read_urdf(Path(path)),
+        "gripper": try_opening,
+        "describe": lambda wish, recipe=None, kept=None: describe(
+            wish, object_models(models.device), recipe, kept, blender.progress
+        ),
+        "jobs": together,
+        "job": lambda order, has_blender: run_job(order, models, blender if has_blender else None),
+    }
+
+
+def _batch(blender: _Blender, options: dict[str, Any]) -> int:
+    """Blender's Python may lack what a batch needs, so this worker runs it, with workers of its own."""
+    from .batch import run_batch
+    from .jobs import read_entries
+
+    return run_batch(read_entries(Path(options["jobs"])), Path(options["jobs"]).parent, options, blender)
+
+
+def main() -> None:
+    # Whatever a library prints must not land among the messages.
+    outbox = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)
+    blender = _Blender(sys.stdin.buffer, outbox)
+    while True:
+        try:
+            message = receive(blender.inbox)
+        except EOFError:
+            return
+        try:
+            name, weights = message["task"], message["weights"]
+            task = (
+                partial(_batch, blender) if name == "batch" else _tasks(blender, weights, *weight_stamps(weights))[name]
+            )
+            reply = {"answer": task(*message["arguments"])}
+        except Exception as error:
+            reply = {"error": explain(error)}
+        with suppress(BrokenPipeError):  # whoever asked has been killed, and the next read ends the loop
+            send(outbox, reply)
