@@ -42,10 +42,10 @@ class DescribeObject(JobOperator):
         wish, made = _wish(), list[Described]()
         for number in range(bpy.context.scene.physpart.describing.count):
             made.append((yield "describe", replace(wish, seed=wish.seed + number)))
-            refuse_faults(made[-1].parts)
+            refuse_faults(made[-1].asset.parts)
         with all_or_nothing():
             bodies = [objects.add_object(bpy.context, described) for described in made]
-        pitch = 1.5 * max(np.ptp(one.parts[0].vertices[:, 0]) for one in made) / metres_per_unit(bpy.context.scene)
+        pitch = 1.5 * max(np.ptp(one.asset.body.vertices[:, 0]) for one in made) / metres_per_unit(bpy.context.scene)
         for number, body in enumerate(bodies):
             body.location = np.add(bpy.context.scene.cursor.location, (number * pitch, 0, 0))
         bpy.context.view_layer.update()
@@ -72,7 +72,7 @@ class Regenerate(JobOperator):
         wish, snapshot = replace(wish, seed=wish.seed + self.vary), Snapshot(body)
         kept = objects.kept_parts(bpy.context, body)
         described: Described = yield "describe", wish, objects.stored(body)["recipe"], kept
-        refuse_faults(described.parts)
+        refuse_faults(described.asset.parts)
         body = snapshot.objects()[0]
         if [part.name for part in objects.kept_parts(bpy.context, body)] != [part.name for part in kept]:
             raise PartError("What is kept changed while PhysPart was working, so nothing was replaced. Try again.")

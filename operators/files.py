@@ -71,7 +71,7 @@ class ExportPrint(_Export):
         if not printing.all_parts and active is None:
             raise PartError("Select the part to print, or tick All Parts.")
         only = [] if printing.all_parts else [active.name]
-        lines = yield "export", *gather(bpy.context, owner), self.path, printing.for_runtime(), only, owner.name
+        lines = yield "export", gather(bpy.context, owner), self.path, printing.for_runtime(), only
         return " ".join(lines)
 
 
@@ -98,7 +98,7 @@ class ExportSimulation(_Export):
 
     def steps(self) -> Steps:
         owner = _owner(bpy.context)
-        return " ".join((yield "export", *gather(bpy.context, owner), self.path, None, [], owner.name))
+        return " ".join((yield "export", gather(bpy.context, owner), self.path, None, []))
 
 
 class ImportUrdf(FileJob):
@@ -111,10 +111,10 @@ class ImportUrdf(FileJob):
     filter_glob: StringProperty(default="*.urdf", options={"HIDDEN"})
 
     def steps(self) -> Steps:
-        name, body, parts = yield "urdf", self.path
-        bpy.context.scene.physpart.cabinet = owner = add_assembly(name, body, parts)
+        asset = yield "urdf", self.path
+        bpy.context.scene.physpart.cabinet = owner = add_assembly(asset)
         select_only(bpy.context, owner)
-        return f"Imported {owner.name}, with {sum(part.joint.type != 'fixed' for part in parts)} moving parts."
+        return f"Imported {owner.name}, with {sum(part.joint.type != 'fixed' for part in asset.parts)} moving parts."
 
 
 class TryGripper(JobOperator):
@@ -125,7 +125,7 @@ class TryGripper(JobOperator):
     bl_options: set[str] = set()
 
     def steps(self) -> Steps:
-        trials = yield "gripper", *gather(bpy.context, _owner(bpy.context))
+        trials = yield "gripper", gather(bpy.context, _owner(bpy.context))
         stuck = [f"{trial['part']} stopped at {max(trial['share'], 0):.0%}." for trial in trials if not trial["opened"]]
         session.current.failed = bool(stuck)
         return " ".join([f"Opened {len(trials) - len(stuck)} of {len(trials)}.", *stuck])

@@ -10,10 +10,8 @@ from bpy.types import Context, Mesh, Object
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.geometry.triangles import indexed
 from ..model_runtime.model.answers import FINISHES, Described
 from ..model_runtime.model.asset import Part
-from ..model_runtime.model.joint import fixed_joint
 from ..model_runtime.model.placement import TO_SCENE
 from . import recipe, rig
 from .assembly import gather
@@ -68,14 +66,16 @@ def kept_parts(context: Context, body: Object) -> list[Part]:
         carrier = rig.carrier_of(obj.parent.parent)
         if obj not in nodes.values() and not (carrier and (is_kept(obj) or recipe.has_recipe(obj))):
             raise PartError(f"{obj.name} was added to {body.name} later. Delete it or clear its joint's parent first.")
-    triangles, parts = gather(context, body, alone=True)
+    whole, *parts = gather(context, body, alone=True).parts
     names = {obj.name: name for name, obj in nodes.items()}
     kept = [part for part in parts if is_kept(bpy.data.objects[part.name])]
-    kept += [Part(body.name, "body", "", *indexed(triangles), fixed_joint())] * body.physpart_keep
+    kept += [whole] * body.physpart_keep
     if hidden := [part.name for part in kept if not len(part.faces)]:
         raise PartError(f"{hidden[0]} is kept but has no visible faces. Show it, or stop keeping it.")
     return [
-        replace(part, name=names.get(part.name, f"later {part.name}"), parent=names.get(part.parent)).moved(to_own)
+        replace(part, name=names.get(part.name, f"later {part.name}"), parent=names.get(part.parent or "")).moved(
+            to_own
+        )
         for part in kept
     ]
 
@@ -98,8 +98,8 @@ def _mesh(name: str, part: Part, described: Described, to_local: Array) -> Mesh:
 
 def _add_parts(context: Context, described: Described, nodes: dict[str, Object], to_world: Array) -> None:
     """Those that are not among the `nodes` yet."""
-    body = nodes[described.parts[0].name]
-    for part in (part for part in described.parts if part.name not in nodes):
+    body = nodes[described.asset.body.name]
+    for part in (part for part in described.asset.parts if part.name not in nodes):
         joint, name = part.joint.moved(to_world), f"{body.name} {part.kind.title()}"
         mesh = _mesh(name, part, described, np.linalg.inv(rig.joint_frame(joint)) @ to_world)
         nodes[part.name] = obj = bpy.data.objects.new(name, mesh)
@@ -112,12 +112,12 @@ def _add_parts(context: Context, described: Described, nodes: dict[str, Object],
 
 def _remember(body: Object, described: Described, unit: float) -> None:
     body[TREE] = json.dumps({"recipe": described.recipe, "attention": described.attention, "unit": unit})
-    body[NODE] = described.parts[0].name
+    body[NODE] = described.asset.body.name
 
 
 def add_object(context: Context, described: Described) -> Object:
     """At the world's origin."""
-    unit, root = metres_per_unit(context.scene), described.parts[0]
+    unit, root = metres_per_unit(context.scene), described.asset.body
     with all_or_nothing():
         name = root.style.title()
         body = bpy.data.objects.new(name, _mesh(name, root, described, scaling(1 / unit)))
@@ -129,7 +129,7 @@ def add_object(context: Context, described: Described) -> Object:
 
 def replace_unkept(context: Context, body: Object, described: Described) -> None:
     """The kept parts' objects are not touched. Anything else that hung on an old part stays, on the body."""
-    unit, root = stored(body)["unit"], described.parts[0]
+    unit, root = stored(body)["unit"], described.asset.body
     old = {obj for part in _parts_on(body) if not is_kept(part) for obj in (part, part.parent)}
     old |= {obj for obj in body.children_recursive if rig.JOINT in obj and not obj.children}  # of deleted parts
     nodes = {name: obj for name, obj in _nodes(body).items() if obj not in old}

@@ -6,6 +6,8 @@ import bpy
 import numpy as np
 import trimesh
 from physpart.model_runtime.geometry.transforms import transform
+from physpart.model_runtime.model.asset import Asset
+from physpart.model_runtime.model.mesh import Mesh
 from physpart.physpart_blender.pointing import keep_mark
 from trimesh.collision import CollisionManager
 
@@ -83,3 +85,7 @@ def link_bounds(robot, name):
             ]
         )
     )
+
+
+def asset_of(triangles, parts=()):
+    return Asset.of_mesh(Mesh.of_triangles(triangles)).with_parts(parts)

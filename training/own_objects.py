@@ -17,7 +17,7 @@ from ..model_runtime.formats import gapartnet
 from ..model_runtime.formats.urdf_import import read_urdf
 from ..model_runtime.geometry.boxes import bounds, size
 from ..model_runtime.geometry.transforms import transform
-from ..model_runtime.model.asset import Part, descendants
+from ..model_runtime.model.asset import Asset, triangles_of
 from ..model_runtime.model.kinds import KINDS
 from ..model_runtime.model.request import Mark
 from .unseen import Case
@@ -81,33 +81,35 @@ def _text(path: Path) -> str:
     return decode_text(path.read_bytes()).lstrip("\ufeff")
 
 
-def _labelled(path: Path) -> tuple[np.ndarray, list[Part]]:
+def _labelled(path: Path) -> Asset:
     annotations, meta = path.with_name(gapartnet.ANNOTATIONS), path.with_name("meta.json")
-    _, body, parts = read_urdf(path) if path.name != "mobility.urdf" else read_urdf(path, _grips_as_links)
+    asset = read_urdf(path) if path.name != "mobility.urdf" else read_urdf(path, _grips_as_links)
     try:
         if annotations.is_file() and path.name != "mobility.urdf":
             listed = TypeAdapter(list[_Annotation]).validate_json(_text(annotations))
             classes = {link.link_name: (link.category or "").strip().lower() for link in listed if link.is_gapart}
-            parts = [replace(part, kind=KIND_OF_CLASS.get(classes.get(part.name, ""), "link")) for part in parts]
+            asset = asset.with_parts(
+                replace(part, kind=KIND_OF_CLASS.get(classes.get(part.name, ""), "link")) for part in asset.parts[1:]
+            )
         category = _Meta.model_validate_json(_text(meta)).model_cat if meta.is_file() else ""
     except ValueError as error:
         raise PartError(
             f"Its {annotations.name} or {meta.name} is not valid: {' '.join(str(error).split())}"
         ) from error
     if not category:
-        return body, parts
-    extent = size(bounds(np.concatenate([body, *(part.triangles for part in parts)])))
+        return asset
+    extent = size(bounds(asset.mesh.vertices))
     to_metres = np.diag([*3 * [DIAGONALS.get(category, OTHER_DIAGONAL) / np.linalg.norm(extent)], 1])
-    return transform(to_metres, body), [part.moved(to_metres) for part in parts]
+    return asset.moved(to_metres)
 
 
 def _cases(path: Path) -> Iterator[Case]:
-    body, parts = _labelled(path)
-    whole = Furniture(np.concatenate([body, *(part.triangles for part in parts)]))
+    asset = _labelled(path)
+    whole, parts = Furniture(asset.mesh.triangles), list(asset.parts[1:])
     for part in parts:
         if len(part.faces) and part.kind in KINDS and (part.kind, part.joint.type) in gapartnet.CLASSES:
-            gone = {one.name for one in (part, *descendants(part, parts))}
-            rest = np.concatenate([body, *(other.triangles for other in parts if other.name not in gone)])
+            gone = asset.family(part)
+            rest = triangles_of(other for other in asset.parts if other not in gone)
             frame = whole.frame(np.zeros(3), facing := gapartnet.facing_of(part, parts, whole))
             box = bounds(transform(np.linalg.inv(frame), part.vertices))
             point = [*box.mean(axis=0)[:2], box[0, 2] if KINDS[part.kind].is_grip else box[1, 2] + 0.02]

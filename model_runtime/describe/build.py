@@ -13,7 +13,7 @@ from ..geometry.surface import Surface
 from ..geometry.thickness import MIN_WALL
 from ..geometry.transforms import Array, frame_facing, transform
 from ..model.asset import Part, descendants
-from ..model.joint import fixed_joint
+from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.placement import Placement
 from ..motion.check import apart_when_open
@@ -74,7 +74,7 @@ class Builder:
 
     def _body(self) -> None:
         name = self.layout.tree[ROOT].label.name
-        body = Part("body", "body", name, *arrays_of(united_body(self.layout, self.shaper, hollow=True)), fixed_joint())
+        body = Part("body", "body", name, Mesh.of_faces(*arrays_of(united_body(self.layout, self.shaper, hollow=True))))
         self.parts[ROOT] = (
             body if len(body.faces) and is_one_solid(body) else replace(body, faults=("is not one solid",))
         )

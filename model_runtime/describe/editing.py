@@ -7,9 +7,9 @@ import numpy as np
 
 from ..errors import PartError
 from ..geometry.transforms import Array
-from ..geometry.triangles import indexed
 from ..model.answers import counted
 from ..model.asset import Part, descendants
+from ..model.mesh import joined
 from .grow import FREE, Given
 from .tree import CODE, LABEL, PLAN, Node, Tree, children
 from .vocabulary import CELLS, FIXED, NUMBERS
@@ -41,9 +41,8 @@ class Earlier:
         numbers = {node["part"]: number for number, node in enumerate(recipe["nodes"])}
         by_node = {numbers[part.name]: part for part in kept if part.name in numbers}
         for number, part in by_node.items():  # what was put on it later counts as part of it
-            later = [one.triangles for one in descendants(part, kept) if one.name not in numbers and number]
-            vertices, faces = indexed(np.concatenate([part.triangles, *later]))
-            by_node[number] = replace(part, vertices=vertices, faces=faces)
+            later = [one.mesh for one in descendants(part, kept) if one.name not in numbers and number]
+            by_node[number] = replace(part, mesh=joined([part.mesh, *later]))
         gripped = {numbers[part.parent] for part in kept if part.parent and part.parent in numbers}
         return cls(tree, np.array(recipe["overall"]), recipe["scale"], by_node, gripped)
 

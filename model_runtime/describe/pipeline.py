@@ -14,7 +14,7 @@ from ..errors import PartError
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.answers import Completion, Described
-from ..model.asset import Part
+from ..model.asset import Asset, Part
 from ..model.kinds import CLEARANCE, DOOR, KNOB, PIECE
 from ..model.limits import LARGEST, SMALLEST
 from ..model.placement import TO_SCENE, Placement
@@ -141,7 +141,7 @@ def _described(candidate: Candidate, builder: Builder, reading: Reading) -> Desc
     names = {number: part.name for number, part in parts.items()}
     fronts_and_grips = {n: placement for n, placement in builder.placements.items() if placement.kind is not PIECE}
     return Described(
-        tuple(parts[number].moved(to_scene) for number in sorted(parts)),
+        Asset(tuple(parts[number] for number in sorted(parts))).moved(to_scene),
         {part.name: finishes(part, layout) for part in parts.values()},
         {names[n]: _remake(parts[n], placement, to_scene) for n, placement in fronts_and_grips.items()},
         recipe_of(layout.tree, layout.overall, candidate.scale, names),

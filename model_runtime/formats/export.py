@@ -1,6 +1,6 @@
 """Writes an object in the formats asked for. Both jobs and the sidebar export through `export`."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,7 @@ from xml.etree.ElementTree import ElementTree, indent
 import numpy as np
 from trimesh import Trimesh
 
-from ..geometry.transforms import Array
-from ..model.asset import Part, on_body
+from ..model.asset import Asset, Part
 from ..model.names import file_stem, unique_name
 from ..model.print_settings import PrintSettings
 from ..printing.prepare import prepare
@@ -19,7 +18,7 @@ from ..simulation.mjcf import mjcf
 from . import gapartnet
 from .gltf import write_glb
 from .mesh_files import TO_Z_UP
-from .prints import Mesh, write_3mf, write_stl, write_test_piece
+from .prints import Indexed, write_3mf, write_stl, write_test_piece
 from .urdf import urdf
 
 
@@ -27,7 +26,7 @@ from .urdf import urdf
 class Exported:
     """File names are relative to the folder."""
 
-    parts: list[Part]  # as they were written: fitted again, if for a print
+    asset: Asset  # as it was written: fitted again, if for a print
     entries: dict[str, dict[str, Any]]  # each part's own files, and its print's report
     files: dict[str, str] = field(default_factory=dict)
     assets: list[str] = field(default_factory=list)  # what URDF and MJCF refer to
@@ -46,48 +45,44 @@ def _write_ply(part: Part, path: Path) -> None:
     path.write_bytes(header.encode() + part.vertices.astype("<f8").tobytes() + faces.tobytes())
 
 
-def _for_printing(
-    body: Array, done: Exported, settings: PrintSettings | None, only: Collection[str]
-) -> dict[str | None, Mesh]:
+def _for_printing(done: Exported, settings: PrintSettings | None, only: Collection[str]) -> dict[str | None, Indexed]:
     """Each part's mesh in millimetres, and under None the cabinet's. With settings, the parts are fitted again."""
     if settings is None:
-        return {part.name: (1000 * part.vertices, part.faces) for part in done.parts if part.name in only}
-    meshes: dict[str | None, Mesh] = {}
-    for printed in prepare(body, done.parts, settings, only):
+        return {part.name: (1000 * part.vertices, part.faces) for part in done.asset.parts if part.name in only}
+    meshes: dict[str | None, Indexed] = {}
+    for printed in prepare(done.asset, settings, only):
         name = None if printed.fitted.kind == "body" else printed.fitted.name
         meshes[name] = printed.vertices, printed.faces
         if name is None:
             done.cabinet = printed.report
         else:
             done.entries[name]["print"] = printed.report
-            done.parts = [printed.fitted if part.name == name else part for part in done.parts]
+            done.asset = done.asset.with_parts([printed.fitted])
     return meshes
 
 
 def export(
-    body: Array,
-    parts: list[Part],
+    asset: Asset,
     formats: Collection[str],
     folder: Path,
     settings: PrintSettings | None = None,
     only: Collection[str] = (),
     stem: str = "object",
-    body_name: str = "body",
-    own_body: Part | None = None,
+    with_body: bool = False,
 ) -> Exported:
     """PLY, OBJ and STL are a file for each part, or each named in `only`. The others hold the whole object."""
-    only = [part.name for part in parts if len(part.faces) and (not only or part.name in only)]
-    bodies = [own_body] if own_body else []
-    done = Exported(parts, {part.name: {} for part in (*bodies, *parts)})
+    only = [part.name for part in asset.parts[1:] if len(part.faces) and (not only or part.name in only)]
+    bodies = [asset.body] if with_body else []
+    done = Exported(asset, {part.name: {} for part in asset.parts})
     stems: dict[str | None, str] = {}
     for name in (*only, None):
         stems[name] = unique_name(
-            file_stem(name or (body_name if own_body else "cabinet")), {*stems.values(), "test-piece"}
+            file_stem(name or (asset.body.name if with_body else "cabinet")), {*stems.values(), "test-piece"}
         )
-    prints = _for_printing(body, done, settings, only) if {"stl", "3mf"} & set(formats) else {}
-    if own_body:
-        prints.setdefault(None, (1000 * own_body.vertices, own_body.faces))
-    for part in (*bodies, *(part for part in done.parts if part.name in only)):
+    prints = _for_printing(done, settings, only) if {"stl", "3mf"} & set(formats) else {}
+    if with_body:
+        prints.setdefault(None, (1000 * asset.body.vertices, asset.body.faces))
+    for part in (*bodies, *(part for part in done.asset.parts if part.name in only)):
         entry, own = done.entries[part.name], stems.get(part.name, stems[None])
         if "ply" in formats:
             entry["mesh"] = f"{own}.ply"
@@ -107,11 +102,11 @@ def export(
         write_test_piece(folder / done.files["test_piece"])
     if "glb" in formats:
         done.files["glb"] = f"{stem}.glb"
-        write_glb(body, parts, folder / done.files["glb"], body_name)
+        write_glb(asset, folder / done.files["glb"])
     if {"urdf", "mjcf", "gapartnet"} & set(formats):
-        links = links_of(body, parts, body_name, f"{stem}-meshes")
+        links = links_of(asset, f"{stem}-meshes")
         done.assets = write_meshes(links, folder)
-        done.assets += gapartnet.write_annotations(body, parts, folder) if "gapartnet" in formats else []
+        done.assets += gapartnet.write_annotations(asset, folder) if "gapartnet" in formats else []
         writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
         for key, describe, file in writers:
             if key in formats:
@@ -121,14 +116,11 @@ def export(
     return done
 
 
-def export_whole(
-    parts: Sequence[Part], formats: Collection[str], folder: Path, settings: PrintSettings | None
-) -> Exported:
-    """An object whose first part is its body, which gets its own files as the others do."""
-    body, rest = parts[0], on_body(parts)
+def export_whole(asset: Asset, formats: Collection[str], folder: Path, settings: PrintSettings | None) -> Exported:
+    """An object whose body gets its own files as the others do."""
+    body = asset.body
     settings = settings and replace(settings, cabinet=True)
-    done = export(body.triangles, rest, formats, folder, settings, body_name=body.name, own_body=body)
+    done = export(asset, formats, folder, settings, with_body=True)
     done.entries[body.name] |= {"stl": done.files.pop("cabinet_stl")} if "cabinet_stl" in done.files else {}
     done.entries[body.name] |= {"print": done.cabinet} if done.cabinet else {}
-    done.parts = [body, *(replace(part, parent=part.parent or body.name) for part in done.parts)]
     return replace(done, cabinet=None)

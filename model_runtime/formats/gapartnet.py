@@ -10,7 +10,7 @@ from ..geometry.boxes import bounds
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import normals_and_areas
-from ..model.asset import Part
+from ..model.asset import Asset, Part
 
 URDF, ANNOTATIONS = "mobility_annotation_gapartnet.urdf", "link_annotation_gapartnet.json"
 SEMANTICS = "semantics_gapartnet.txt"
@@ -48,9 +48,9 @@ def facing_of(part: Part, parts: list[Part], whole: Furniture) -> Array:
     return facings[(beyond + covered).argmin()]
 
 
-def write_annotations(body: Array, parts: list[Part], folder: Path) -> list[str]:
+def write_annotations(asset: Asset, folder: Path) -> list[str]:
     """Returns the files' names."""
-    whole, links = Furniture(np.concatenate([body, *(part.triangles for part in parts)])), []
+    whole, parts, links = Furniture(asset.mesh.triangles), list(asset.parts[1:]), []
     for part in parts:
         category, corners = CLASSES.get((part.kind, part.joint.type), "") if len(part.faces) else "", []
         if category:

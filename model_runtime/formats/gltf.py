@@ -8,8 +8,7 @@ from typing import Any
 import numpy as np
 
 from ..geometry.transforms import Array
-from ..model.asset import Part
-from ..model.joint import fixed_joint
+from ..model.asset import Asset, Part
 from .mesh_files import TO_Z_UP
 
 FLOAT, VERTEX_DATA = 5126, 34962
@@ -23,7 +22,7 @@ def _channel(part: Part, place: Array) -> tuple[str, Array]:
     return "rotation", np.hstack([np.sin(amounts / 2) * part.joint.axis, np.cos(amounts / 2)])
 
 
-def write_glb(body: Array, parts: list[Part], path: Path, name: str = "body") -> None:
+def write_glb(asset: Asset, path: Path) -> None:
     tree: dict[str, Any] = {key: [] for key in ("accessors", "bufferViews", "meshes", "nodes")}
     data, channels = bytearray(), []
     samplers: list[dict[str, int]] = []
@@ -41,13 +40,13 @@ def write_glb(body: Array, parts: list[Part], path: Path, name: str = "body") ->
         tree["accessors"].append({"bufferView": len(tree["bufferViews"]) - 1} | shape | extremes)
         return len(tree["accessors"]) - 1
 
-    def add(part: Part, triangles: Array, above: Array, key: str | None) -> int:
+    def add(part: Part, above: Array) -> int:
         index, place = len(tree["nodes"]), part.joint.origin - above
         node: dict[str, Any] = {"name": part.name, "translation": place.tolist()}
         tree["nodes"].append(node)
-        if len(triangles):
+        if len(part.faces):
             node["mesh"] = len(tree["meshes"])
-            corners = accessor((triangles - part.joint.origin).reshape(-1, 3), target=VERTEX_DATA)
+            corners = accessor((part.triangles - part.joint.origin).reshape(-1, 3), target=VERTEX_DATA)
             tree["meshes"].append(
                 {"name": part.name, "primitives": [{"attributes": {"POSITION": corners}, "material": 0}]}
             )
@@ -55,16 +54,14 @@ def write_glb(body: Array, parts: list[Part], path: Path, name: str = "body") ->
             changes, values = _channel(part, place)
             channels.append({"sampler": len(samplers), "target": {"node": index, "path": changes}})
             samplers.append({"input": accessor(TIMES), "output": accessor(values)})
-        if children := [
-            add(child, child.triangles, part.joint.origin, child.name) for child in y_up if child.parent == key
-        ]:
+        if children := [add(child, part.joint.origin) for child in y_up.parts if child.parent == part.name]:
             node["children"] = children
         return index
 
     turn = np.eye(4)
     turn[:3, :3] = TO_Z_UP["Y"].T
-    y_up = [part.moved(turn) for part in parts]
-    add(Part(name, "body", "", body[:0], body[:0], fixed_joint()), body @ TO_Z_UP["Y"], np.zeros(3), None)
+    y_up = asset.moved(turn)
+    add(y_up.body, np.zeros(3))
     tree |= {"asset": {"version": "2.0", "generator": "PhysPart"}, "scene": 0, "scenes": [{"nodes": [0]}]}
     tree |= {"buffers": [{"byteLength": len(data)}]}
     tree |= {"materials": [{"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}]}

@@ -10,14 +10,14 @@ from ..geometry.transforms import Array
 from ..printing.hardware import test_piece
 
 BETWEEN = 5.0  # millimetres, between pieces laid out on the bed
-Mesh = tuple[Array, Array]
+Indexed = tuple[Array, Array]  # vertices and faces
 
 
-def write_stl(mesh: Mesh, path: Path) -> None:
+def write_stl(mesh: Indexed, path: Path) -> None:
     Trimesh(*mesh, process=False).export(path, "stl")
 
 
-def _laid_out(meshes: list[Mesh], bed_width: float) -> list[Mesh]:
+def _laid_out(meshes: list[Indexed], bed_width: float) -> list[Indexed]:
     placed, corner, row_depth = [], np.zeros(3), 0.0
     for vertices, faces in meshes:
         width, depth, _ = np.ptp(vertices, axis=0)
@@ -28,7 +28,7 @@ def _laid_out(meshes: list[Mesh], bed_width: float) -> list[Mesh]:
     return placed
 
 
-def write_3mf(meshes: dict[str, Mesh], path: Path, bed_width: float | None) -> None:
+def write_3mf(meshes: dict[str, Indexed], path: Path, bed_width: float | None) -> None:
     """One object for each piece: where it stands or, given the bed's width, in rows."""
     placed = _laid_out(list(meshes.values()), bed_width) if bed_width else meshes.values()
     scene = Scene()

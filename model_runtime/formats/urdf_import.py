@@ -11,10 +11,10 @@ import trimesh
 
 from ..errors import PartError
 from ..geometry.transforms import Array, transform
-from ..geometry.triangles import indexed
-from ..model.asset import Part
+from ..model.asset import Asset, Part
 from ..model.joint import Joint
 from ..model.limits import check_triangle_count
+from ..model.mesh import Mesh
 from .mesh_files import read_mesh, require_file
 
 MOST_LINKS = 1000
@@ -78,7 +78,7 @@ def _kind(name: str, joint: Joint, semantics: dict[str, str]) -> str:
     return kind if joint.type in {"drawer": ["slide"], "door": ["hinge"]}.get(kind, ["fixed", "hinge"]) else "link"
 
 
-def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
+def _read(robot: Element, folder: Path) -> Asset:
     links = {link.attrib["name"]: link for link in robot.findall("link")}
     joints = [
         (j.findall("parent")[0].attrib["link"], j.findall("child")[0].attrib["link"], j) for j in robot.findall("joint")
@@ -107,15 +107,13 @@ def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
                 name, body = child, triangles
                 reached.append((child, child_frame, None))
                 continue
-            corners, faces = indexed(triangles)
             kind = _kind(child, joint, semantics)
             parts.append(
                 Part(
                     child,
                     kind,
                     "",
-                    corners,
-                    faces,
+                    Mesh.of_triangles(triangles),
                     joint,
                     carrier,
                     made="imported",
@@ -125,11 +123,10 @@ def _read(robot: Element, folder: Path) -> tuple[str, Array, list[Part]]:
             reached.append((child, child_frame, child))
     if len(reached) != len(links):
         raise ValueError("its links must form one tree")
-    return name, body, parts
+    return Asset.of_mesh(Mesh.of_triangles(body), name).with_parts(parts)
 
 
-def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> tuple[str, Array, list[Part]]:
-    """The body's name and triangles, and the other links, parents first."""
+def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> Asset:
     require_file(path)
     try:
         return _read(revise(ElementTree.fromstring(path.read_bytes())), path.parent)

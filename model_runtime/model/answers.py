@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from ..geometry.transforms import Array
-from .asset import Part
+from .asset import Asset, Part
 from .kinds import KindName
 from .request import Mark, Request
 
@@ -39,7 +39,7 @@ class Completion:
 
 @dataclass(frozen=True)
 class Described:
-    parts: tuple[Part, ...]  # the body first, and parents before their children
+    asset: Asset
     finishes: dict[str, Array]  # of each part's faces
     remakes: dict[str, Completion]  # for Complete Part to make a front or a grip again
     recipe: dict[str, Any]  # its tree, for editing
@@ -47,7 +47,7 @@ class Described:
 
     @property
     def summary(self) -> str:
-        return f"{self.parts[0].style.capitalize()} with {counted([part.kind for part in self.parts[1:]])}."
+        return f"{self.asset.body.style.capitalize()} with {counted([part.kind for part in self.asset.parts[1:]])}."
 
 
 @dataclass(frozen=True)

@@ -1,33 +1,47 @@
-"""An articulated object as a tree of meshes and joints: what the generator, the rig and the exporters share."""
+"""A whole object as a tree of parts: what every reader gives, every feature changes and every writer takes."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any, Literal, Self
 
 import numpy as np
 
-from ..geometry.transforms import Array, transform
-from .joint import Joint
+from ..geometry.transforms import Array
+from .joint import Joint, fixed_joint
+from .mesh import Mesh, joined
+from .placement import Placement
+
+BODY = "body"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Part:
-    """A closed part. `parent` is another part's name, or None for the furniture's body."""
+    """A part as it stands when closed, in the scene's frame."""
 
     name: str
     kind: str
     style: str
-    vertices: Array
-    faces: Array
-    joint: Joint
-    parent: str | None = None
+    mesh: Mesh
+    joint: Joint = field(default_factory=fixed_joint)
+    parent: str | None = None  # the part that carries it; none for a body, or before it is added to an asset
     faults: tuple[str, ...] = ()
-    made: Literal["generated", "sibling", "imported"] = "generated"
+    made: Literal["generated", "sibling", "imported", "cut"] = "generated"
     joint_name: str | None = None  # as an imported URDF had it
+    placement: Placement | None = None  # what PhysPart made it to fill
+    frame: Array = field(default_factory=lambda: np.eye(4))  # from the placement's frame to the scene's
+
+    @property
+    def vertices(self) -> Array:
+        return self.mesh.vertices
+
+    @property
+    def faces(self) -> Array:
+        return self.mesh.faces
 
     @property
     def triangles(self) -> Array:
-        return self.vertices[self.faces]
+        return self.mesh.triangles
 
     @property
     def complaint(self) -> str:
@@ -40,25 +54,73 @@ class Part:
         return f"{self.kind.title()} {how}{motion}."
 
     def moved(self, matrix: Array) -> Self:
-        return replace(self, vertices=transform(matrix, self.vertices), joint=self.joint.moved(matrix))
+        """After a rotation, translation and uniform scale."""
+        return replace(self, mesh=self.mesh.moved(matrix), joint=self.joint.moved(matrix), frame=matrix @ self.frame)
 
     def as_json(self) -> dict[str, Any]:
-        """Everything but the mesh."""
+        """Everything that a result lists but its files."""
         labels = {"name": self.name, "kind": self.kind, "style": self.style, "made": self.made, "parent": self.parent}
         return labels | {"joint": self.joint.as_json(), "faults": list(self.faults)}
+
+
+@dataclass(frozen=True, eq=False)
+class Asset:
+    """In metres with Z up. The body comes first, each parent comes before its children, and no two share a name."""
+
+    parts: tuple[Part, ...]
+    notes: tuple[str, ...] = ()  # sentences about whatever was assumed, ignored, left out or changed on the way
+
+    @classmethod
+    def of_mesh(cls, mesh: Mesh, name: str = BODY) -> Self:
+        """Furniture with no parts yet."""
+        return cls((Part(name, BODY, "", mesh, made="imported"),))
+
+    @property
+    def body(self) -> Part:
+        return self.parts[0]
+
+    @cached_property
+    def by_name(self) -> dict[str, Part]:
+        return {part.name: part for part in self.parts}
+
+    @cached_property
+    def mesh(self) -> Mesh:
+        """All its parts as one, closed."""
+        return joined(part.mesh for part in self.parts)
+
+    def family(self, part: Part) -> list[Part]:
+        """The part, and then all that it carries."""
+        family = {part.name: part}
+        for other in self.parts:
+            if other.parent in family:
+                family[other.name] = other
+        return list(family.values())
+
+    def poses(self, share: float) -> dict[str, Array]:
+        """The matrix that moves each part when all are open by that share."""
+        poses: dict[str, Array] = {}
+        for part in self.parts:
+            own = part.joint.pose(share * part.joint.limit)
+            poses[part.name] = own if part.parent is None else poses[part.parent] @ own
+        return poses
+
+    def with_parts(self, parts: Iterable[Part]) -> Self:
+        """Each part takes the place of the one of its name, or is added. One with no parent hangs from the body."""
+        body = self.body.name
+        changed = {p.name: replace(p, parent=body) if p.parent is None and p.name != body else p for p in parts}
+        return replace(self, parts=tuple((self.by_name | changed).values()))
+
+    def with_notes(self, *notes: str) -> Self:
+        return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
+
+    def moved(self, matrix: Array) -> Self:
+        return replace(self, parts=tuple(part.moved(matrix) for part in self.parts))
+
+
+def triangles_of(parts: Iterable[Part]) -> Array:
+    return np.concatenate([np.zeros((0, 3, 3)), *(part.triangles for part in parts)])
 
 
 def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:
     parts = list(parts)
     return [one for child in parts if child.parent == part.name for one in (child, *descendants(child, parts))]
-
-
-def posed(part: Part, parts: Sequence[Part], share: float) -> Array:
-    """The matrix that moves a part when it, and all that carries it, is open by that share."""
-    parent = next((other for other in parts if other.name == part.parent), None)
-    return (posed(parent, parts, share) if parent else np.eye(4)) @ part.joint.pose(share * part.joint.limit)
-
-
-def on_body(parts: Sequence[Part]) -> list[Part]:
-    """All but the first, which is their body, as parts of furniture: what hangs from it has no parent."""
-    return [replace(part, parent=None) if part.parent == parts[0].name else part for part in parts[1:]]

@@ -44,6 +44,7 @@ PIECE = Kind(
     (0.0, 0.0),
     (0.0, 0.0, 0.0),
 )
+ALL_KINDS = KINDS | {PIECE.name: PIECE}
 SHAPES = (*STYLES, *PIECE.styles)
 
 CLEARANCE = 0.0015

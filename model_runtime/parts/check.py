@@ -15,6 +15,7 @@ from ..geometry.thickness import MIN_WALL, thinnest_wall
 from ..geometry.transforms import Array
 from ..model.asset import Part
 from ..model.kinds import DOOR, FINGERTIP_ROOM, HANDLE
+from ..model.mesh import Mesh
 from ..model.placement import Placement
 from ..motion.check import DOOR_WIDEST, least_motion, limited
 from ..motion.collision import gap
@@ -60,7 +61,14 @@ def _handle_faults(part: Surface, placement: Placement, furniture: Surface) -> l
 def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -> Part:
     """The finished part in the scene's frame, with its joint's limit and its faults."""
     kind, furniture = placement.kind, site.furniture
-    part = Part(kind.name, kind.name, placement.face or placement.style, *arrays_of(solid), placement.joint)
+    part = Part(
+        kind.name,
+        kind.name,
+        placement.face or placement.style,
+        Mesh.of_faces(*arrays_of(solid)),
+        placement.joint,
+        placement=placement,
+    )
     if solid.is_empty():
         return replace(part, faults=("is empty",)).moved(site.to_scene)
     surface, joint, faults = Surface(part.triangles), placement.joint, []

@@ -16,8 +16,8 @@ from ..geometry.surface import Surface
 from ..geometry.thickness import thinnest_wall
 from ..geometry.transforms import Array, frame_facing, transform
 from ..geometry.triangles import normals_and_areas
-from ..model.asset import Part, descendants
-from ..model.joint import fixed_joint
+from ..model.asset import Asset, Part, descendants
+from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
 from ..motion.check import least_motion, limited
 from ..motion.collision import crossing, gap
@@ -48,7 +48,7 @@ def _cabinet(body: Array, pieces: list[Piece], settings: PrintSettings) -> Piece
     whole = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids], OpType.Add)
     main, *loose = sorted((one for one in whole.decompose() if one.volume() > 0), key=Manifold.volume, reverse=True)
     whole = Manifold.batch_boolean([main, *loose, *(one.translate((0, 0, -LOOSE)) for one in loose)], OpType.Add)
-    return Piece(Part(CABINET, "body", "", *arrays_of(whole), fixed_joint()), frame, whole, None)
+    return Piece(Part(CABINET, "body", "", Mesh.of_faces(*arrays_of(whole))), frame, whole, None)
 
 
 def _laid_flat(piece: Piece) -> Manifold:
@@ -89,8 +89,9 @@ def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], se
     return Printed(replace(fitted, faults=tuple(faults)), *arrays_of(solid), report)
 
 
-def prepare(body: Array, parts: list[Part], settings: PrintSettings, only: Collection[str] = ()) -> list[Printed]:
+def prepare(asset: Asset, settings: PrintSettings, only: Collection[str] = ()) -> list[Printed]:
     """The named parts, or all, and last the cabinet, if it was asked for or their hardware needs it."""
+    body, parts = asset.body.triangles, asset.parts[1:]
     wanted = [part for part in parts if len(part.faces) and (not only or part.name in only)]
     if not wanted and not settings.cabinet:
         raise PartError("There is no part to print.")
@@ -145,5 +146,4 @@ def _fitted_part(piece: Piece) -> Part:
     joint = piece.part.joint
     if piece.placement:
         joint = replace(joint, origin=transform(piece.frame, piece.placement.joint.origin))
-    vertices, faces = arrays_of(piece.in_scene)
-    return replace(piece.part, vertices=vertices, faces=faces, joint=joint)
+    return replace(piece.part, mesh=Mesh.of_faces(*arrays_of(piece.in_scene)), joint=joint)

@@ -1,21 +1,20 @@
 """Messages between Blender and the worker: a line of JSON, then the bytes of its arrays. Nothing is pickled."""
 
 import json
-from dataclasses import fields
+from dataclasses import fields, is_dataclass
 from typing import IO, Any
 
 import numpy as np
 
 from ..geometry.transforms import Array
-from ..model.answers import Completion, Contact, Described, Overview, Slot
-from ..model.asset import Part
-from ..model.joint import Joint
-from ..model.print_settings import PrintSettings
-from ..model.request import Mark, Request, Wish
+from ..model import answers, asset, joint, material, mesh, placement, print_settings, request
+from ..model.kinds import ALL_KINDS, Kind
 
 RECORDS: dict[str, Any] = {
     record.__name__: record
-    for record in (Completion, Contact, Described, Overview, Slot, Joint, Part, Mark, Request, Wish, PrintSettings)
+    for module in (answers, asset, joint, material, mesh, placement, print_settings, request)
+    for record in vars(module).values()
+    if isinstance(record, type) and is_dataclass(record)
 }
 
 
@@ -28,6 +27,8 @@ def send(stream: IO[bytes], message: Any) -> None:
         if isinstance(value, np.ndarray):
             arrays.append(np.ascontiguousarray(value))
             return {"$array": [value.dtype.str, value.shape]}
+        if isinstance(value, Kind):
+            return {"$kind": value.name}
         return {"$record": type(value).__name__} | {field.name: getattr(value, field.name) for field in fields(value)}
 
     stream.write(json.dumps(message, default=encode).encode() + b"\n")
@@ -45,6 +46,8 @@ def receive(stream: IO[bytes]) -> Any:
             if stream.readinto(array.reshape(-1).view(np.uint8)) != array.nbytes:  # type: ignore[attr-defined]
                 raise EOFError
             return array
+        if "$kind" in entry:
+            return ALL_KINDS[entry["$kind"]]
         if "$record" in entry:
             record = RECORDS[entry.pop("$record")]
             return record(**{name: tuple(value) if isinstance(value, list) else value for name, value in entry.items()})

@@ -5,8 +5,8 @@ from PIL import Image
 
 from ..geometry.boxes import bounds, size
 from ..geometry.surface import Surface
-from ..geometry.transforms import Array, transform
-from ..model.asset import Part, posed
+from ..geometry.transforms import Array, frame_facing, transform
+from ..model.asset import Asset
 
 SIDE = 200
 BODY, MADE, FAILED = (205, 205, 205), (245, 150, 70), (235, 50, 50)
@@ -30,9 +30,9 @@ def _picture(groups: list[Array], colours: Array, frame: Array) -> Array:
     return pixels
 
 
-def preview(body: Array, parts: list[Part], out: Array) -> Image.Image:
+def preview(asset: Asset, out: Array) -> Image.Image:
     """From the side `out`. A grip on its own does not open, so it is shown close up instead."""
-    across = np.cross([0, 0, 1] if abs(out[2]) < 0.9 else [0, 1, 0], out)
+    parts, poses, across = asset.parts[1:], asset.poses(0.7), frame_facing(out, np.zeros(3))[:3, 0]
     towards = out + 0.5 * across + 0.4 * np.cross(out, across)
     right = np.cross([0, 0, 1], towards)
     camera = np.array([right, np.cross(towards, right), towards])
@@ -40,8 +40,8 @@ def preview(body: Array, parts: list[Part], out: Array) -> Image.Image:
     colours = np.array(
         [BODY, *(FAILED if part.faults else BODY if part.made == "imported" else MADE for part in parts)]
     )
-    closed = [body @ camera, *(part.triangles @ camera for part in parts)]
-    opened = [closed[0], *(transform(posed(part, parts, 0.7), part.triangles) @ camera for part in parts)]
+    closed = [part.triangles @ camera for part in asset.parts]
+    opened = [transform(poses[part.name], part.triangles) @ camera for part in asset.parts]
     frames = [bounds(np.concatenate(groups)) for groups in (closed, opened)]
     if parts and all(part.kind in ("handle", "knob") for part in parts):
         frames[1] = bounds(np.concatenate(opened[1:])) + np.array([[-0.02], [0.02]])

@@ -18,7 +18,15 @@ Result = dict[str, Any]
 
 
 def failure(message: str) -> Result:
-    return {"format": FORMAT, "status": "failed", "seconds": 0.0, "message": message, "parts": [], "files": {}}
+    return {
+        "format": FORMAT,
+        "status": "failed",
+        "seconds": 0.0,
+        "message": message,
+        "notes": [],
+        "parts": [],
+        "files": {},
+    }
 
 
 def input_path(name: str, base: Path) -> Path:

@@ -19,8 +19,9 @@ from ..formats.mesh_files import TO_Z_UP, read_mesh, require_file
 from ..formats.urdf_import import read_urdf
 from ..geometry.transforms import Array
 from ..model.answers import Completion, Described
-from ..model.asset import Part, on_body
+from ..model.asset import Asset, Part
 from ..model.limits import METRES_PER_UNIT
+from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.print_settings import PrintSettings
 from ..networks.models import Models
@@ -49,58 +50,55 @@ class BlendFiles(Protocol):
 
 @dataclass(frozen=True)
 class Input:
-    body: Array
+    asset: Asset
     unit: float = 1.0
     up: str = "Z"
-    parts: list[Part] = field(default_factory=list)  # a URDF's own links
-    name: str = "body"
 
-    @property
-    def triangles(self) -> Array:
-        return np.concatenate([self.body, *(part.triangles for part in self.parts)]) if self.parts else self.body
+
+def _loose(triangles: Array) -> Asset:
+    return Asset.of_mesh(Mesh.of_faces(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3)))
 
 
 def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     """In the scene's frame, with the metres per unit and the up axis that it was read with."""
     if job.opening:
-        return Input(carcass_around(*job.opening_metres), METRES_PER_UNIT[job.units or "m"])
+        return Input(_loose(carcass_around(*job.opening_metres)), METRES_PER_UNIT[job.units or "m"])
     path = input_path(job.input, base)
     if job.reads_blend and blender:
         require_file(path)
-        found = Input(*blender.read(path, job.object))
+        triangles, unit = blender.read(path, job.object)
+        found = Input(_loose(triangles), unit)
     elif path.suffix.lower() == ".urdf":
-        name, body, parts = read_urdf(path)
-        found = Input(body, parts=parts, name=name)
+        found = Input(read_urdf(path))
     else:
         body, up = read_mesh(path)
-        found = Input(body, up=up)
+        found = Input(_loose(body), up=up)
     unit, up = METRES_PER_UNIT[job.units] if job.units else found.unit, (job.up or found.up).upper()
     to_scene = np.eye(4)
     to_scene[:3, :3] = unit * TO_Z_UP[up]
-    body = (found.body.reshape(-1, 3) @ to_scene[:3, :3].T).reshape(-1, 3, 3)
-    return Input(body, unit, up, [part.moved(to_scene) for part in found.parts], found.name)
+    return Input(found.asset.moved(to_scene), unit, up)
 
 
 def _completions(job: Job, found: Input, models: Models) -> list[Completion]:
     if job.kind is None:
         return []
-    furniture = Furniture(found.triangles)
+    furniture = Furniture(found.asset.mesh.triangles)
     if job.kind == "all":
         return complete_all(furniture, job.request, models, job.box_requests)
     return complete(furniture, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
 
 
-def _among(found: Input, completions: list[Completion]) -> list[Part]:
+def _among(asset: Asset, completions: list[Completion]) -> list[Part]:
     """The new parts, named apart from the input's own links. A grip on one of those hangs from it."""
-    taken = {found.name, *(part.name for part in found.parts)}
-    owners = np.repeat(np.arange(-1, len(found.parts)), [len(found.body), *(len(part.faces) for part in found.parts)])
+    taken = set(asset.by_name)
+    owners = np.repeat(np.arange(len(asset.parts)), [len(part.faces) for part in asset.parts])
     names: dict[str | None, str | None] = {None: None}
     parts = []
     for made in completions:
         names[made.part.name] = name = unique_name(made.part.name, taken)
         taken.add(name)
-        on_link = made.host is not None and made.host < len(owners) and owners[made.host] >= 0
-        parent = found.parts[owners[made.host]].name if on_link else names[made.part.parent]
+        on_link = made.host is not None and made.host < len(owners) and owners[made.host] > 0
+        parent = asset.parts[owners[made.host]].name if on_link else names[made.part.parent]
         parts.append(replace(made.part, name=name, parent=parent))
     return parts
 
@@ -108,7 +106,7 @@ def _among(found: Input, completions: list[Completion]) -> list[Part]:
 @dataclass(frozen=True)
 class Made:
     found: Input
-    new: list[Part]  # before any print's fit
+    asset: Asset  # with the new parts, before any print's fit
     done: Exported
     listed: list[Part]  # in the result
     out: Array  # the side to picture it from
@@ -122,30 +120,33 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
 def _complete(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, Path(order["base"]), blender)
     completions = _completions(job, found, models)
-    new = _among(found, completions)
+    new = _among(found.asset, completions)
     formats, names = {"ply", *job.export}, [part.name for part in new]
-    done = export(
-        found.body, found.parts + new, formats, staging, _print_settings(job, new), names, body_name=found.name
-    )
+    asset = found.asset.with_parts(new)
+    done = export(asset, formats, staging, _print_settings(job, new), names)
+    listed = [done.asset.by_name[name] for name in names]
+    listed = [replace(part, parent=None) if part.parent == asset.body.name else part for part in listed]
     if blender and "blend" in job.export:
         blender.write(
-            staging / SCENE, completions, *((None, found.unit) if job.reads_blend else (found.triangles, 1.0))
+            staging / SCENE,
+            completions,
+            *((None, found.unit) if job.reads_blend else (found.asset.mesh.triangles, 1.0)),
         )
     out = completions[0].box[:3, 2] if completions else FRONT
-    return Made(found, new, done, done.parts[len(found.parts) :], out / np.linalg.norm(out))
+    return Made(found, asset, done, listed, out / np.linalg.norm(out))
 
 
 def _describe(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     wish = replace(job.wish(Path(order["base"])), encoders=order["encoders"], allow_download=order["allow_download"])
     made = describe(wish, object_models(models.device))
-    done = export_whole(made.parts, {"ply", *job.export}, staging, _print_settings(job, made.parts))
+    done = export_whole(made.asset, {"ply", *job.export}, staging, _print_settings(job, made.asset.parts))
     for name, shares in made.attention.items():
         done.entries[name]["attention"] = shares
     if blender and "blend" in job.export:
         blender.write_object(staging / SCENE, made)
-    found = Input(made.parts[0].triangles, METRES_PER_UNIT[job.units or "m"])
-    category = LABELS[NUMBERS[made.parts[0].style]].category
-    return Made(found, on_body(made.parts), done, done.parts, FRONT, {"category": category})
+    found = Input(made.asset, METRES_PER_UNIT[job.units or "m"])
+    category = LABELS[NUMBERS[made.asset.body.style]].category
+    return Made(found, made.asset, done, list(done.asset.parts), FRONT, {"category": category})
 
 
 def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
@@ -159,13 +160,11 @@ def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None
     done.files |= {"blend": SCENE} if "blend" in job.export else {}
     if order["pictured"]:
         done.files["preview"] = "preview.png"
-        preview(found.body, found.parts + made.new, made.out).save(staging / "preview.png")
+        preview(made.asset, made.out).save(staging / "preview.png")
     extras = made.extras | {"assets": done.assets, "cabinet_print": done.cabinet}
-    if job.gripper and not any(part.faults for part in made.new):
+    if job.gripper and not any(part.faults for part in made.asset.parts):
         done.files |= {"clip": "gripper.gif"} if job.gripper == "clip" else {}
-        extras["gripper"] = try_opening(
-            found.body, found.parts + made.new, staging / "gripper.gif" if job.gripper == "clip" else None
-        )
+        extras["gripper"] = try_opening(made.asset, staging / "gripper.gif" if job.gripper == "clip" else None)
     unit = next(
         (name for name, metres in METRES_PER_UNIT.items() if abs(metres / found.unit - 1) < 1e-6), f"{found.unit:g} m"
     )
@@ -173,6 +172,7 @@ def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None
         "format": FORMAT,
         "status": "failed" if faulty else "ok",
         "message": " ".join(part.complaint for part in faulty),
+        "notes": list(done.asset.notes),
         "units": unit,
         "up": found.up,
         "device": models.device.type,

@@ -6,20 +6,17 @@ from typing import Any
 
 from ..errors import PartError
 from ..formats.export import export
-from ..geometry.transforms import Array
-from ..model.asset import Part
+from ..model.asset import Asset
 from ..model.print_settings import PrintSettings
 from .results import UNFINISHED
 
 
-def export_to(
-    body: Array, parts: list[Part], target: Path, settings: PrintSettings | None, only: list[str], name: str
-) -> list[str]:
+def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: list[str]) -> list[str]:
     """The sidebar's export: to a chosen file, with any others beside it under its name. Returns a report's lines."""
     key = {".xml": "mjcf"}.get(target.suffix.lower(), target.suffix.lower()[1:])
     with TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as staging:
-        done = export(body, parts, [key], Path(staging), settings, only, target.stem, name)
-        if complaints := [part.complaint for part in done.parts if part.faults]:
+        done = export(asset, [key], Path(staging), settings, only, target.stem)
+        if complaints := [part.complaint for part in done.asset.parts if part.faults]:
             raise PartError(" ".join(complaints))
         files = [entry["stl"] for entry in done.entries.values() if "stl" in entry] + list(done.files.values())
         places = {file: target.with_name(f"{target.stem}-{file}") for file in files} | {
@@ -31,7 +28,7 @@ def export_to(
             place.parent.mkdir(exist_ok=True)
             Path(staging, file).replace(place)
     reports = {part: entry["print"] for part, entry in done.entries.items() if "print" in entry} | (
-        {name: done.cabinet} if done.cabinet else {}
+        {asset.body.name: done.cabinet} if done.cabinet else {}
     )
     return [
         f"Wrote {len(places)} file{'s' * (len(places) > 1)}.",

@@ -82,7 +82,7 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
         "all": lambda triangles, request: complete_all(Furniture(triangles), request, models, [], blender.progress),
         "opening": lambda request, *sides: (carcass_around(*sides), for_opening(request, *sides)),
-        "export": lambda body, parts, target, *rest: export_to(body, parts, Path(target), *rest),
+        "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
         "test piece": lambda target: write_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,

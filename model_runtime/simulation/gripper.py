@@ -16,8 +16,8 @@ from trimesh.transformations import quaternion_from_matrix
 from ..errors import PartError
 from ..geometry.boxes import bounds, size
 from ..geometry.transforms import Array, frame_facing, transform
-from ..model.asset import Part
-from .links import Link, links_of, numbers, write_meshes
+from ..model.asset import Asset, Part
+from .links import links_of, numbers, write_meshes
 from .mjcf import mjcf
 
 FINGER = np.array([0.009, 0.003, 0.045])  # half sizes: along the grip, across it, and out
@@ -103,9 +103,7 @@ def _run(mujoco: Any, model: Any, part: Part, grasp: Array, squeeze: float, fram
     return float(data.joint(part.joint_name or f"{part.name}_joint").qpos[0] / wanted)
 
 
-def try_opening(
-    body: Array, parts: list[Part], clip: Path | None = None, squeeze: float = SQUEEZE
-) -> list[dict[str, Any]]:
+def try_opening(asset: Asset, clip: Path | None = None, squeeze: float = SQUEEZE) -> list[dict[str, Any]]:
     """One trial for each moving part that has a grip, and for each dial."""
     try:
         import mujoco
@@ -113,12 +111,12 @@ def try_opening(
         raise PartError(
             "The gripper needs MuJoCo: pip install '.[simulate]', in the Python that runs PhysPart."
         ) from error
-    grips = [part for part in parts if part.kind in ("handle", "knob")]
+    grips = [part for part in asset.parts if part.kind in ("handle", "knob")]
     held = {(grip.name if grip.joint.type == "hinge" else grip.parent): grip for grip in grips}
-    targets = [part for part in parts if part.name in held and part.joint.type != "fixed"]
+    targets = [part for part in asset.parts if part.name in held and part.joint.type != "fixed"]
     if not targets:
         raise PartError("Nothing here can be opened by a gripper: give a drawer or door a handle or knob first.")
-    links: list[Link] = links_of(body, parts)
+    links = links_of(asset)
     frames: list[Image.Image] | None = [] if clip else None
     trials = []
     with TemporaryDirectory() as folder:

@@ -10,9 +10,8 @@ from manifold3d import Manifold
 from ..geometry.solid_pieces import points_within, solid_pieces
 from ..geometry.solids import arrays_of
 from ..geometry.transforms import Array
-from ..model.asset import Part
-from ..model.joint import fixed_joint
-from ..model.names import file_stem, unique_name
+from ..model.asset import Asset, Part
+from ..model.names import file_stem
 from .convex import convex_pieces
 
 WOOD, METAL = 600.0, 2700.0  # kilograms per cubic metre
@@ -72,19 +71,15 @@ def _link(part: Part, parent: Link | None, keep_out: list[Array], stem: str) -> 
     return Link(part, parent, hulls, float(mass.mass), mass.center_mass, np.array(mass.inertia), stem)
 
 
-def links_of(body: Array, parts: list[Part], name: str = "body", meshes: str = "meshes") -> list[Link]:
-    """The body first, and every parent before its children."""
-    corners = body.reshape(-1, 3)
-    name = unique_name(name, {part.name for part in parts})
-    root = Part(name, "body", "", corners, np.arange(len(corners)).reshape(-1, 3), fixed_joint())
-    moving = points_within([part.triangles for part in parts if part.joint.type != "fixed"])
-    links = [_link(root, None, moving, f"{file_stem(meshes)}/0-{file_stem(name)}")]
-    for link in links:
-        for part in parts:
-            if part.parent == (link.part.name if link.parent else None):
-                keep_out = moving if part.joint.type == "fixed" and part.kind not in ("handle", "knob") else []
-                links.append(_link(part, link, keep_out, f"{file_stem(meshes)}/{len(links)}-{file_stem(part.name)}"))
-    return links
+def links_of(asset: Asset, meshes: str = "meshes") -> list[Link]:
+    """A link for each part, in the asset's order."""
+    moving = points_within([part.triangles for part in asset.parts if part.joint.type != "fixed"])
+    links: dict[str | None, Link] = {}
+    for number, part in enumerate(asset.parts):
+        keep_out = moving if part.joint.type == "fixed" and part.kind not in ("handle", "knob") else []
+        stem = f"{file_stem(meshes)}/{number}-{file_stem(part.name)}"
+        links[part.name] = _link(part, links.get(part.parent), keep_out, stem)
+    return list(links.values())
 
 
 def write_meshes(links: list[Link], folder: Path) -> list[str]:

@@ -28,18 +28,18 @@ SIDEBOARD = "a sideboard with two drawers over two doors"
 def made(models, encoders):
     def made(prompt="", recipe=None, kept=None, **options):
         described = describe(Wish(prompt, **options), object_models(models.device), recipe, kept)
-        assert [part.complaint for part in described.parts if part.faults] == []
+        assert [part.complaint for part in described.asset.parts if part.faults] == []
         return described
 
     return made
 
 
 def moving(described):
-    return Counter(part.kind for part in described.parts if part.kind in ("drawer", "door", "lid", "cap"))
+    return Counter(part.kind for part in described.asset.parts if part.kind in ("drawer", "door", "lid", "cap"))
 
 
 def of_kind(described, kind):
-    return [part for part in described.parts if part.kind == kind]
+    return [part for part in described.asset.parts if part.kind == kind]
 
 
 @pytest.mark.parametrize(
@@ -61,22 +61,22 @@ def of_kind(described, kind):
 def test_each_category_has_its_parts_and_each_part_moves_clear_of_all_the_others(made, prompt, counts):
     described = made(prompt)
     assert moving(described) == counts
-    for part in described.parts[1:]:
-        family = {one.name for one in (part, *descendants(part, described.parts))}
-        assert_sound(np.concatenate([one.triangles for one in described.parts if one.name not in family]), part)
+    for part in described.asset.parts[1:]:
+        family = {one.name for one in (part, *descendants(part, described.asset.parts))}
+        assert_sound(np.concatenate([one.triangles for one in described.asset.parts if one.name not in family]), part)
         assert part.joint.type == {"drawer": "slide", "door": "hinge", "lid": "hinge"}.get(part.kind, part.joint.type)
-    assert mesh_of(described.parts[0].triangles).is_volume
-    assert overlap_ratio(list(described.parts)) < 0.0005
+    assert mesh_of(described.asset.parts[0].triangles).is_volume
+    assert overlap_ratio(described.asset) < 0.0005
 
 
 def test_a_sideboard_has_the_asked_size_and_layout_and_cavities_and_words_for_each_part(made):
     described = made(SIDEBOARD, size=(1.3, 0.45, 0.85))
-    bare = np.concatenate([part.vertices for part in described.parts if part.kind not in ("handle", "knob")])
+    bare = np.concatenate([part.vertices for part in described.asset.parts if part.kind not in ("handle", "knob")])
     assert np.ptp(bare, axis=0) == pytest.approx([1.3, 0.45, 0.85], abs=0.004)
     drawers, doors = ([extent(part.vertices) for part in of_kind(described, kind)] for kind in ("drawer", "door"))
     assert min(box[0, 2] for box in drawers) > max(box[1, 2] for box in doors)
     starts = np.array([box.mean(axis=0) + np.array([0, 0, 0.04]) for box in doors])
-    assert (Surface(described.parts[0].triangles).cast(starts, np.array([0.0, 1, 0]))[0] > 0.3).all()
+    assert (Surface(described.asset.parts[0].triangles).cast(starts, np.array([0.0, 1, 0]))[0] > 0.3).all()
     for shares in described.attention.values():
         assert [word for word, _ in shares] == SIDEBOARD.split()
         assert sum(share for _, share in shares) == pytest.approx(1, abs=0.01)
@@ -85,7 +85,7 @@ def test_a_sideboard_has_the_asked_size_and_layout_and_cavities_and_words_for_ea
 def test_a_seed_repeats_and_other_seeds_give_other_layouts(made):
     def layout(seed):
         described = made("a cabinet with three drawers and a door", seed=seed)
-        whole = extent(described.parts[0].vertices)
+        whole = extent(described.asset.parts[0].vertices)
         centres = [
             (extent(p.vertices).mean(axis=0) - whole[0]) / np.ptp(whole, axis=0) for p in of_kind(described, "door")
         ]
@@ -110,11 +110,11 @@ def test_a_prompt_past_a_limit_is_refused(made, prompt, cause):
 def test_kept_parts_stay_and_the_rest_follows_the_new_prompt(made):
     first = made(SIDEBOARD)
     drawer = of_kind(first, "drawer")[0]
-    kept = [drawer, *descendants(drawer, first.parts)]
+    kept = [drawer, *descendants(drawer, first.asset.parts)]
     second = made("a sideboard with four drawers", first.recipe, kept, seed=1)
     assert moving(second) == {"drawer": 4}
     for part in kept:
-        (same,) = (other for other in second.parts if other.name == part.name)
+        (same,) = (other for other in second.asset.parts if other.name == part.name)
         assert same.triangles == pytest.approx(part.triangles, abs=1e-9)
     with pytest.raises(PartError, match="cannot be kept"):
         made("a laptop", first.recipe, kept)

@@ -15,6 +15,7 @@ from physpart.model_runtime.geometry.triangles import bisect, clip, normals_and_
 from physpart.model_runtime.model.asset import Part
 from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.model.kinds import KINDS
+from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.motion.obstacles import clear_of, intruding
 from physpart.model_runtime.motion.sweep import first_contact
 from physpart.model_runtime.networks.box_coding import decode_box, encode_box
@@ -114,7 +115,7 @@ def test_messages_carry_parts_whole_and_notice_a_cut():
         "a",
         "door",
         "slab",
-        *arrays_of(block(np.array([[0.0] * 3, [1, 2, 3]]))),
+        Mesh.of_faces(*arrays_of(block(np.array([[0.0] * 3, [1, 2, 3]])))),
         Joint("hinge", np.zeros(3), np.eye(3)[2], 1.5),
         faults=("x",),
     )

@@ -5,7 +5,7 @@ import subprocess
 import numpy as np
 import pytest
 import trimesh
-from helpers import collides_in_motion, distance, extent, job_for, mesh_of
+from helpers import asset_of, collides_in_motion, distance, extent, job_for, mesh_of
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.geometry.solids import solid_from
 from physpart.model_runtime.model.print_settings import PrintSettings
@@ -54,7 +54,7 @@ def test_a_drawers_box_runs_at_the_asked_clearance_on_each_side(batch, tmp_path,
 def test_walls_are_thickened_to_the_printers_minimum(make):
     drawer = make(POCKET, "drawer", mark_at(0.2, 0.09))
     for printer, wall in (("fdm", 1.6), ("resin", 1.0)):
-        printed = prepare(POCKET, [drawer], PrintSettings(0.06, printer))[0]
+        printed = prepare(asset_of(POCKET, [drawer]), PrintSettings(0.06, printer))[0]
         mesh = mesh_of(printed.vertices[printed.faces])
         across = np.sort(mesh.ray.intersects_location([[-5, 12, 5]], [[1, 0, 0]])[0][:, 0])
         assert wall <= across[1] - across[0] < 1.25 * wall
@@ -66,7 +66,9 @@ def test_walls_are_thickened_to_the_printers_minimum(make):
 )
 def test_a_door_always_gets_pins_that_hold_it_in_the_cabinet(make, mount, side, clearance):
     furniture, settings = boards(*carcass(0.4, 0.5, 0.3)), PrintSettings(0.2, clearance_mm=clearance)
-    door, cabinet = prepare(furniture, [make(furniture, "door", mark_at(0.2, 0.25), mount=mount, hinge=side)], settings)
+    door, cabinet = prepare(
+        asset_of(furniture, [make(furniture, "door", mark_at(0.2, 0.25), mount=mount, hinge=side)]), settings
+    )
     assert_works(door, cabinet, settings)
     assert cabinet.vertices[:, 1].max() == pytest.approx(
         60 + 0.2, abs=0.1
@@ -81,7 +83,7 @@ def test_a_door_always_gets_pins_that_hold_it_in_the_cabinet(make, mount, side, 
 def test_a_drawer_with_nothing_under_it_gets_runners(make):
     furniture, settings = boards(*carcass(0.44, 0.6, 0.4)), PrintSettings(0.2)
     drawer = make(furniture, "drawer", mark_at(0.2, 0.52), box=((0.02, 0, 0.44), (0.42, 0.018, 0.58)))
-    printed, cabinet = prepare(furniture, [drawer], settings)
+    printed, cabinet = prepare(asset_of(furniture, [drawer]), settings)
     assert_works(printed, cabinet, settings)
     dropped = solid_from(printed.vertices, printed.faces).translate((0, -20, -0.3))
     assert (solid_from(cabinet.vertices, cabinet.faces) ^ dropped).volume() > 5
@@ -95,7 +97,7 @@ def test_a_drawer_slides_past_the_hinge_of_the_door_beside_it(make):
     left, right = (((x, -0.02, 0), (x + 0.397, -0.002, 0.35)) for x in (0.0015, 0.4015))
     drawer = make(furniture, "drawer", mark_at(0.2, 0.2), box=left)
     door = make(furniture, "door", mark_at(0.6, 0.2), box=right, hinge="left")
-    *fronts, cabinet = prepare(furniture, [drawer, door], settings)
+    *fronts, cabinet = prepare(asset_of(furniture, [drawer, door]), settings)
     for front in fronts:
         assert_works(front, cabinet, settings)
     assert fronts[0].report["thinnest_wall_mm"] >= 1.6
@@ -103,7 +105,7 @@ def test_a_drawer_slides_past_the_hinge_of_the_door_beside_it(make):
 
 def test_a_full_size_handle_has_m4_holes_at_standard_centres(make, sideboard):
     handle = make(sideboard, "handle", mark_at(0.2, 0.6, out=0.019), style="bar")
-    (printed,) = prepare(sideboard, [handle], PrintSettings())
+    (printed,) = prepare(asset_of(sideboard, [handle]), PrintSettings())
     section = solid_from(printed.vertices, printed.faces).rotate((-90, 0, 0)).slice(22).to_polygons()
     holes = [ring.mean(axis=0) for ring in section if np.ptp(ring, axis=0) == pytest.approx([3.3, 3.3], abs=0.05)]
     assert len(holes) == 2
@@ -111,7 +113,7 @@ def test_a_full_size_handle_has_m4_holes_at_standard_centres(make, sideboard):
 
 
 def test_a_models_handles_are_pegged_into_their_fronts(sideboard, furnished):
-    printed = {one.fitted.name: one for one in prepare(sideboard, furnished, PrintSettings(0.2))}
+    printed = {one.fitted.name: one for one in prepare(asset_of(sideboard, furnished), PrintSettings(0.2))}
     for handle in (one for one in printed.values() if one.fitted.kind == "handle"):
         front = printed[handle.fitted.parent]
         assert (handle.fitted.faults, front.fitted.faults) == ((), ())
@@ -122,7 +124,7 @@ def test_a_models_handles_are_pegged_into_their_fronts(sideboard, furnished):
 
 def test_a_carcass_of_single_planes_is_printed_solid_and_hollow(make):
     planes, settings = boards(*carcass(0.4, 0.2, 0.3, board=0)), PrintSettings(0.2, cabinet=True)
-    drawer, cabinet = prepare(planes, [make(planes, "drawer", mark_at(0.2, 0.1))], settings)
+    drawer, cabinet = prepare(asset_of(planes, [make(planes, "drawer", mark_at(0.2, 0.1))]), settings)
     assert_works(drawer, cabinet, settings)
     assert mesh_of(cabinet.vertices[cabinet.faces]).is_volume
     assert cabinet.report["thinnest_wall_mm"] >= 1.59
@@ -144,15 +146,15 @@ def test_a_tape_measure_is_enough(batch, tmp_path):
 
 def test_a_door_lies_flat(make, sideboard):
     door = make(sideboard, "door", DOOR_MARK)
-    assert extent(prepare(sideboard, [door], PrintSettings(lay_flat=True))[0].vertices)[:, 2] == pytest.approx(
-        [0, 18], abs=1.5
-    )
+    assert extent(prepare(asset_of(sideboard, [door]), PrintSettings(lay_flat=True))[0].vertices)[
+        :, 2
+    ] == pytest.approx([0, 18], abs=1.5)
 
 
 @pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="needs PrusaSlicer")
 def test_a_real_slicer_takes_the_files_at_their_size_with_nothing_to_repair(sideboard, furnished, tmp_path):
     settings = PrintSettings(0.1, cabinet=True, lay_flat=True, test_piece=True)
-    done = export(sideboard, furnished, ["stl", "3mf"], tmp_path, settings)
+    done = export(asset_of(sideboard, furnished), ["stl", "3mf"], tmp_path, settings)
     sizes = [entry["print"]["size_mm"] for entry in done.entries.values()] + [done.cabinet["size_mm"]]
     assert sorted(sizes[-1])[1] == pytest.approx(84.5, abs=0.1)
     files = [entry["stl"] for entry in done.entries.values()] + [done.files["cabinet_stl"]]

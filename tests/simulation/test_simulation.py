@@ -8,7 +8,7 @@ import mujoco
 import numpy as np
 import pytest
 import yourdfpy
-from helpers import ROOT, extent, link_bounds, mesh_of
+from helpers import ROOT, asset_of, extent, link_bounds, mesh_of
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.mesh_files import TO_Z_UP, read_mesh
@@ -25,7 +25,7 @@ VALIDATOR = ROOT / ".venv-node/node_modules/gltf-validator"
 @pytest.fixture(scope="module")
 def files(tmp_path_factory, sideboard, furnished):
     folder = tmp_path_factory.mktemp("exported")
-    export(sideboard, furnished, ["urdf", "mjcf", "glb"], folder)
+    export(asset_of(sideboard, furnished), ["urdf", "mjcf", "glb"], folder)
     return folder
 
 
@@ -94,9 +94,9 @@ def test_the_gltf_stands_where_the_object_does(files, sideboard, furnished):
 
 def test_names_stay_text(tmp_path, sideboard, furnished):
     name = '../a "b" <c> & é'
-    export(sideboard, [replace(furnished[0], name=name)], ["urdf", "mjcf", "stl"], tmp_path)
+    export(asset_of(sideboard, [replace(furnished[0], name=name)]), ["urdf", "mjcf", "stl"], tmp_path)
     assert mujoco.MjModel.from_xml_path(str(tmp_path / "object.xml")).body(name)
-    assert read_urdf(tmp_path / "object.urdf")[2][0].name == name
+    assert read_urdf(tmp_path / "object.urdf").parts[1].name == name
     assert {path.name for path in tmp_path.iterdir()} == {"object.urdf", "object.xml", "object-meshes", "a_b_c.stl"}
 
 
@@ -139,19 +139,19 @@ def test_a_partnet_mobility_object_is_repaired_and_written_back(batch, tmp_path)
     before.update_cfg({"joint_0": -1.2})
     after.update_cfg({"joint_0": 1.2})
     assert link_bounds(after, "link_0") == pytest.approx(link_bounds(before, "link_0"), abs=1e-5)
-    assert read_urdf(tmp_path / "1/mobility.urdf")[2][0].kind == "door"
+    assert read_urdf(tmp_path / "1/mobility.urdf").parts[1].kind == "door"
 
 
 def test_the_gripper_opens_by_contact_alone(sideboard, furnished):
-    assert [trial["opened"] for trial in try_opening(sideboard, furnished)] == [True, True]
-    assert max(trial["share"] for trial in try_opening(sideboard, furnished, squeeze=-10)) < 0.3
+    assert [trial["opened"] for trial in try_opening(asset_of(sideboard, furnished))] == [True, True]
+    assert max(trial["share"] for trial in try_opening(asset_of(sideboard, furnished), squeeze=-10)) < 0.3
     with pytest.raises(PartError, match="handle or knob"):
-        try_opening(sideboard, [part for part in furnished if part.parent is None])
+        try_opening(asset_of(sideboard, [part for part in furnished if part.parent is None]))
 
 
 def test_the_gripper_is_stopped_by_the_furniture(sideboard, furnished):
     barred = np.concatenate([sideboard, samples.boards(samples.box(0, 0.1, 0.66, 0.75, 0.1, 0.15))])
-    assert {trial["kind"]: trial["opened"] for trial in try_opening(barred, furnished)} == {
+    assert {trial["kind"]: trial["opened"] for trial in try_opening(asset_of(barred, furnished))} == {
         "drawer": False,
         "door": True,
     }
@@ -159,7 +159,7 @@ def test_the_gripper_is_stopped_by_the_furniture(sideboard, furnished):
 
 def test_the_gripper_turns_a_dial(make, sideboard):
     dial = make(sideboard, "knob", mark_at(0.53, 0.72, out=0.019), knob="dial")
-    assert try_opening(sideboard, [dial])[0]["opened"]
+    assert try_opening(asset_of(sideboard, [dial]))[0]["opened"]
 
 
 def test_the_grasp_command_reports_its_rate(tmp_path, capsys):

@@ -5,9 +5,10 @@ import pytest
 from helpers import mesh_of
 from physpart.model_runtime.geometry.solids import arrays_of, block, box_of
 from physpart.model_runtime.geometry.surface import Surface
-from physpart.model_runtime.model.asset import Part
-from physpart.model_runtime.model.joint import Joint, fixed_joint
+from physpart.model_runtime.model.asset import Asset, Part
+from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.model.kinds import DOOR, DRAWER, KNOB
+from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.model.placement import Placement
 from physpart.model_runtime.service.cli import main
 from physpart.tools import samples
@@ -50,8 +51,8 @@ def test_distances_ignore_place_and_scale_but_not_shape():
 def test_the_overlap_ratio_and_the_set_measures_of_known_objects():
     def thing(height):
         slide = Joint("slide", np.zeros(3), np.array([1.0, 0, 0]), 9.0)
-        cube = arrays_of(block(box(0, 1, 0, height, 0, 1)))
-        return [Part("a", "body", "", *cube, fixed_joint()), Part("b", "drawer", "", *cube, slide, "a")]
+        cube = Mesh.of_faces(*arrays_of(block(box(0, 1, 0, height, 0, 1))))
+        return Asset.of_mesh(cube).with_parts([Part("b", "drawer", "", cube, slide)])
 
     assert overlap_ratio(thing(1)) == pytest.approx(0.1)  # they coincide in one state of ten
     low, high = ([clouds(thing(height)) for height in heights] for heights in ((0.1, 0.11, 0.12), (3, 3.1, 3.2)))

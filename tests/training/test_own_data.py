@@ -6,15 +6,16 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import job_for
+from helpers import asset_of, job_for
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.mesh_files import read_mesh
 from physpart.model_runtime.geometry.boxes import bounds, size
 from physpart.model_runtime.geometry.surface import Surface
-from physpart.model_runtime.geometry.triangles import indexed, normals_and_areas
+from physpart.model_runtime.geometry.triangles import normals_and_areas
 from physpart.model_runtime.model.asset import Part
 from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.model.kinds import DOOR, DRAWER, HANDLE, KNOB
+from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.networks.lattice import lattice_for
 from physpart.model_runtime.networks.models import WEIGHTS
 from physpart.model_runtime.service.cli import main
@@ -37,7 +38,7 @@ def cross_door(width, height):
     triangles = triangles[normals_and_areas(triangles)[0][:, 1] < 0.5]
     triangles = np.concatenate([triangles, samples.boards(box(0.01, width - 0.01, 0.01, height - 0.01, 0.002, 0.009))])
     hinge = Joint("hinge", np.array([0.002, -0.02, 0]), np.array([0.0, 0, -1]), np.pi / 2)
-    return Part("front", "door", "", *indexed(np.concatenate([triangles, triangles[:, ::-1]])), hinge)
+    return Part("front", "door", "", Mesh.of_triangles(np.concatenate([triangles, triangles[:, ::-1]])), hinge)
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +47,7 @@ def cupboards(tmp_path_factory):
     for number, (width, height) in enumerate(np.random.default_rng(0).uniform([0.38, 0.45], [0.6, 0.8], (8, 2))):
         (folder / str(number)).mkdir()
         body = samples.boards(*samples.carcass(width, height, 0.4))
-        export(body, [cross_door(width, height)], ["gapartnet"], folder / str(number))
+        export(asset_of(body, [cross_door(width, height)]), ["gapartnet"], folder / str(number))
     return folder
 
 
@@ -112,7 +113,7 @@ def test_a_double_sided_mesh_gives_the_field_of_its_solid(kind):
         feet = [box(x, x + 0.01, -0.01, -0.002, 0, 0.024) for x in (0.02, 0.11)]
         solids = [Block(piece) for piece in (box(0, 0.14, -0.012, 0, 0.02, 0.03), *feet)]
     triangles = np.concatenate([solid.triangles() for solid in solids]) @ placement.shape_frame[:3, :3].T
-    part = Part("a", kind.name, "", *indexed(np.concatenate([triangles, triangles[:, ::-1]])), placement.joint)
+    part = Part("a", kind.name, "", Mesh.of_triangles(np.concatenate([triangles, triangles[:, ::-1]])), placement.joint)
     ours, exact = field_of_solid(solid_of(part), placement)[..., 2:], field_of(solids, lattice_for(placement))[..., 2:]
     assert ((ours < 0) & (exact < 0)).sum() > 0.8 * ((ours < 0) | (exact < 0)).sum()
 

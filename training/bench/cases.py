@@ -10,10 +10,10 @@ from pydantic import BaseModel
 
 from ...model_runtime.errors import PartError
 from ...model_runtime.formats.mesh_files import read_mesh
-from ...model_runtime.geometry.triangles import indexed
 from ...model_runtime.model.asset import Part
 from ...model_runtime.model.joint import Joint
 from ...model_runtime.model.kinds import KINDS, KindName
+from ...model_runtime.model.mesh import Mesh
 from ...model_runtime.model.request import Mark, Vector
 from ..own_objects import cases_in, urdf_files
 from ..unseen import Case, unseen_cases
@@ -42,7 +42,7 @@ def read_case(path: Path) -> list[Case]:
     furniture, truth = (read_mesh(path.with_name(name))[0] for name in ("base.ply", "truth.ply"))
     given = case.joint or _Joint()
     joint = Joint(given.type, np.array(given.origin), np.array(given.axis), given.range[1] - given.range[0])
-    return [(furniture, case.mark, Part(path.parent.name, case.kind, "", *indexed(truth), joint))]
+    return [(furniture, case.mark, Part(path.parent.name, case.kind, "", Mesh.of_triangles(truth), joint))]
 
 
 def _unseen(kind: str, seed: int) -> Iterable[Case]:

@@ -24,10 +24,10 @@ from ...model_runtime.describe.tree import Tree, overall_size
 from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
 from ...model_runtime.errors import PartError
 from ...model_runtime.geometry.transforms import Array
-from ...model_runtime.geometry.triangles import indexed
-from ...model_runtime.model.asset import Part
+from ...model_runtime.model.asset import Asset, Part
 from ...model_runtime.model.joint import fixed_joint
 from ...model_runtime.model.kinds import CLEARANCE
+from ...model_runtime.model.mesh import EMPTY, Mesh
 from ...model_runtime.model.placement import TO_SCENE
 from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
@@ -70,19 +70,19 @@ def _layout(tree: Tree) -> Layout:
     return Layout(tree, overall_size(tree), CLEARANCE)
 
 
-def _true_parts(layout: Layout) -> list[Part]:
+def _true_object(layout: Layout) -> Asset:
     """A procedural object, from the generator's own meshes."""
-    return [
+    return Asset.of_mesh(EMPTY, "0").with_parts(
         Part(
             str(number),
             layout.tree[number].label.role,
             "",
-            *indexed(triangles),
+            Mesh.of_triangles(triangles),
             fixed_joint() if layout.tree[number].label.role in FIXED else layout.placement(number).joint,
             str(layout.tree[number].parent),
         )
         for number, triangles in meshes_of(layout, 0).items()
-    ]
+    )
 
 
 def _share(scores: list[Score], key: str) -> str:
@@ -106,7 +106,7 @@ class Bench:
     def _trial(self, asked: Asked, base: Path = Path()) -> Score:
         """Right, if the finished object passes its check, and has the counts and the joints that were asked for."""
         try:
-            parts = describe(self._wish(asked.prompt, asked.image and str(base / asked.image)), self.models).parts
+            parts = describe(self._wish(asked.prompt, asked.image and str(base / asked.image)), self.models).asset.parts
         except PartError as error:
             return asked.model_dump() | {"right": False, "category_right": False, "refusal": str(error)}
         made = Counter(part.kind for part in parts)
@@ -146,7 +146,7 @@ class Bench:
                 asked.append(Asked(image=f"{seed}.png", category=category, drawers=drawers, doors=doors))
             return self._counts("Procedural pictures", asked, Path(folder))
 
-    def _raw(self, prompt: str, models: ObjectModels) -> tuple[list[Part], bool]:
+    def _raw(self, prompt: str, models: ObjectModels) -> tuple[Asset, bool]:
         """The networks' first draw, with no ranking, fit or check; and whether its tree could be built."""
         rng, memory = np.random.default_rng(0), read(self._wish(prompt), models.transformer).memory
         for growth in grow(models.transformer, memory, Given(), 1, 1.0, rng):
@@ -159,15 +159,15 @@ class Bench:
         for prompt, _ in tqdm(pairs, title):
             try:
                 if fitted:
-                    parts = [p.moved(TO_SCENE.T) for p in describe(self._wish(prompt), models).parts]
-                    is_sound = not any(part.faults for part in parts)
+                    asset = describe(self._wish(prompt), models).asset.moved(TO_SCENE.T)
+                    is_sound = not any(part.faults for part in asset.parts)
                 else:
-                    parts, is_sound = self._raw(prompt, models)
+                    asset, is_sound = self._raw(prompt, models)
             except PartError:
                 continue
-            parts, sound = [part for part in parts if len(part.faces)], sound + is_sound
-            overlaps.append(overlap_ratio(parts))
-            made.append(clouds(parts))
+            sound += is_sound
+            overlaps.append(overlap_ratio(asset))
+            made.append(clouds(asset))
         score = {"POR": float(np.mean(overlaps))} | set_measures(made, [real for _, real in pairs])
         score["sound"] = sound / len(pairs)
         print(f"| {title} | {score['POR']:.5f} |", *(f"{score[key]:.3f} |" for key in list(score)[1:]), flush=True)
@@ -177,7 +177,7 @@ class Bench:
         drawn = (captioned(np.random.default_rng(seed), ["thing"]) for seed in range(10_000))
         known = ((caption, tree) for caption, tree in drawn if tree[0].label.role == "body")
         chosen = [next(known) for _ in range(self.count or 100)]
-        pairs = [(caption, clouds(_true_parts(_layout(tree)))) for caption, tree in chosen]
+        pairs = [(caption, clouds(_true_object(_layout(tree)))) for caption, tree in chosen]
         print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
         yield self._set("After the fit", pairs, self.models, True)
         yield self._set("Before the fit", pairs, self.models, False)

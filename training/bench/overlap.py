@@ -9,28 +9,29 @@ from ...model_runtime.geometry.boxes import bounds, overlapping, size
 from ...model_runtime.geometry.solids import box_of, solid_from
 from ...model_runtime.geometry.transforms import Array, transform
 from ...model_runtime.geometry.triangles import scatter
-from ...model_runtime.model.asset import Part, posed
+from ...model_runtime.model.asset import Asset
 
 STATES = 10
 COMPARED_STATES, POINTS = (0, 0.5, 1), 384
 
 
-def overlap_ratio(parts: list[Part]) -> float:
+def overlap_ratio(asset: Asset) -> float:
     """POR: the mean, over ten states of opening all parts at once, of the mean volume IoU of the pairs of parts."""
-    solids, ratios = [solid_from(part.vertices, part.faces) for part in parts], []
+    solids = {part.name: solid_from(part.vertices, part.faces) for part in asset.parts if len(part.faces)}
+    ratios = []
     for share in np.linspace(0, 1, STATES):
-        moved = [solid.transform(posed(part, parts, share)[:3]) for solid, part in zip(solids, parts, strict=True)]
+        moved = [solids[name].transform(pose[:3]) for name, pose in asset.poses(share).items() if name in solids]
         for a, b in combinations(moved, 2):
             common = (a ^ b).volume() if overlapping(box_of(a), box_of(b)) else 0.0
             ratios.append(common / max(a.volume() + b.volume() - common, 1e-18))
     return float(np.mean(ratios)) if ratios else 0.0
 
 
-def clouds(parts: list[Part]) -> Array:
+def clouds(asset: Asset) -> Array:
     """Points on the object in each of some states, (states, points, 3). Closed, it fills the cube from -1 to 1."""
-    box = bounds(np.concatenate([part.vertices for part in parts]))
+    box = bounds(asset.mesh.vertices)
     states = (
-        np.concatenate([transform(posed(part, parts, share), part.triangles) for part in parts])
+        np.concatenate([transform(pose, asset.by_name[name].triangles) for name, pose in asset.poses(share).items()])
         for share in COMPARED_STATES
     )
     points = np.array([scatter(triangles, POINTS, np.random.default_rng(0)) for triangles in states])

@@ -7,16 +7,18 @@ from ...model_runtime.describe.layout import Layout
 from ...model_runtime.describe.shapes import Shaper
 from ...model_runtime.describe.vocabulary import GRIPS
 from ...model_runtime.geometry.solids import arrays_of
-from ...model_runtime.model.asset import Part
-from ...model_runtime.model.joint import fixed_joint
+from ...model_runtime.model.asset import Asset, Part
+from ...model_runtime.model.mesh import Mesh
 
 
-def unfitted(layout: Layout, shaper: Shaper) -> list[Part]:
+def unfitted(layout: Layout, shaper: Shaper) -> Asset:
     """The networks' own object: every shape in its node's box, with nothing cut, moved or checked."""
-    parts = [Part("0", "body", "", *arrays_of(united_body(layout, shaper, hollow=False)), fixed_joint())]
+    parts = [Part("0", "body", "", Mesh.of_faces(*arrays_of(united_body(layout, shaper, hollow=False))))]
     for number in layout.having("drawer", "door", "lid", "cap", *GRIPS):
         node, placement = layout.tree[number], replace(layout.placement(number), box=layout.boxes[number])
         parent = node.parent if layout.tree[node.parent].label.role in ("drawer", "door") else ROOT
         arrays = arrays_of(shaper.solid(placement, node))
-        parts.append(Part(str(number), node.label.role, node.label.style, *arrays, placement.joint, str(parent)))
-    return parts
+        parts.append(
+            Part(str(number), node.label.role, node.label.style, Mesh.of_faces(*arrays), placement.joint, str(parent))
+        )
+    return Asset(tuple(parts))

@@ -10,6 +10,7 @@ from ...model_runtime.geometry.boxes import OUTWARD, bounds, size
 from ...model_runtime.geometry.transforms import Array, transform
 from ...model_runtime.geometry.triangles import bisect
 from ...model_runtime.model.asset import Part
+from ...model_runtime.model.mesh import Mesh
 from ...model_runtime.model.placement import Placement
 from . import appliances, casework
 from .draft import Draft, Fitting, pick, random_look
@@ -121,6 +122,6 @@ def generate(rng: Generator, category: str | None = None, tidy: bool = False) ->
             placement = placement.stretched(placement.box + np.array([0, 0, bow_at(placement.box[:, 0].mean())]))
         parent = None if fitting.parent is None else names[fitting.parent]
         faces = np.arange(len(corners)).reshape(-1, 3)
-        part = Part(name, placement.kind.name, placement.style, corners, faces, placement.joint, parent)
+        part = Part(name, placement.kind.name, placement.style, Mesh.of_faces(corners, faces), placement.joint, parent)
         parts.append(Labelled(part, placement, fitting.bare))
     return Furniture(category, worn(body), parts, draft.niches)

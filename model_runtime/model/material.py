@@ -1,0 +1,24 @@
+"""How a surface looks, in the metallic-roughness terms that Blender, glTF and USD share."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from ..geometry.transforms import Array
+
+TextureRole = Literal["colour", "metallic_roughness", "normal", "occlusion", "emission"]
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    name: str  # a file name, with its suffix
+    data: Array  # the bytes of the picture's file, never decoded on the way
+    uv_map: str = ""  # by default, the mesh's first
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    name: str
+    colour: tuple[float, float, float, float] = (0.8, 0.8, 0.8, 1.0)  # linear, with alpha; it tints a colour texture
+    metallic: float = 0.0
+    roughness: float = 0.5
+    textures: dict[TextureRole, Texture] = field(default_factory=dict)

@@ -1,0 +1,130 @@
+"""A mesh as a modeller knows it: polygons, with normals and UV maps on their corners, and materials."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from ..geometry.transforms import Array, transform
+from ..geometry.triangles import indexed, normals_and_areas
+from .material import Material
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """A polygon of n corners has exactly n - 2 triangles. Corners and triangles come in the order of their polygons."""
+
+    vertices: Array  # (vertices, 3)
+    corners: Array  # (corners,) the vertex at each
+    sizes: Array  # (polygons,) how many corners each has
+    triangle_corners: Array  # (triangles, 3)
+    normals: Array | None = None  # (corners, 3); without them the polygons are flat
+    uv_maps: dict[str, Array] = field(default_factory=dict)  # (corners, 2), with v upward as in Blender
+    materials: tuple[Material | None, ...] = ()
+    material_indices: Array | None = None  # (polygons,), if there are materials
+
+    @classmethod
+    def of_faces(cls, vertices: Array, faces: Array) -> Self:
+        """From (n, 3) vertex numbers."""
+        return cls(vertices, faces.reshape(-1), np.full(len(faces), 3), np.arange(faces.size).reshape(-1, 3))
+
+    @classmethod
+    def of_triangles(cls, triangles: Array) -> Self:
+        """From (n, 3, 3) points, sharing those that are identical."""
+        return cls.of_faces(*indexed(triangles))
+
+    @cached_property
+    def faces(self) -> Array:
+        """The vertices of each triangle, (triangles, 3)."""
+        return self.corners[self.triangle_corners]
+
+    @cached_property
+    def triangles(self) -> Array:
+        return self.vertices.take(self.faces, axis=0)
+
+    @cached_property
+    def triangle_polygons(self) -> Array:
+        """The polygon that each triangle is of."""
+        return np.repeat(np.arange(len(self.sizes)), self.sizes - 2)
+
+    @property
+    def corner_normals(self) -> Array:
+        """`normals` or, without them, each polygon's own."""
+        if self.normals is not None:
+            return self.normals
+        normals, areas = normals_and_areas(self.triangles)
+        sums = np.zeros((len(self.sizes), 3))
+        np.add.at(sums, self.triangle_polygons, normals * areas[:, None])
+        return np.repeat(_unit(sums), self.sizes, axis=0)
+
+    def moved(self, matrix: Array) -> Self:
+        """After any 4x4 matrix. A mirrored mesh still faces outward, as Blender draws it."""
+        normals = None if self.normals is None else _unit(self.normals @ np.linalg.pinv(matrix[:3, :3]))
+        mesh = replace(self, vertices=transform(matrix, self.vertices), normals=normals)
+        return mesh.rewound() if np.linalg.det(matrix[:3, :3]) < 0 else mesh
+
+    def rewound(self) -> Self:
+        """With each polygon's corners in the opposite order."""
+        ends = np.repeat(2 * self.sizes.cumsum() - self.sizes - 1, self.sizes)
+        opposite = ends - np.arange(len(self.corners))
+        return replace(self._with_corners(opposite), triangle_corners=opposite[self.triangle_corners[:, ::-1]])
+
+    def subset(self, polygons: Array) -> Self:
+        """The polygons that a mask chooses, and the vertices that they use."""
+        kept = np.repeat(polygons, self.sizes)
+        mesh = self._with_corners(kept)
+        used, corners = np.unique(mesh.corners, return_inverse=True)
+        return replace(
+            mesh,
+            vertices=self.vertices[used],
+            corners=corners,
+            sizes=self.sizes[polygons],
+            triangle_corners=(kept.cumsum() - 1)[self.triangle_corners[polygons[self.triangle_polygons]]],
+            material_indices=None if self.material_indices is None else self.material_indices[polygons],
+        )
+
+    def _with_corners(self, chosen: Array) -> Self:
+        return replace(
+            self,
+            corners=self.corners[chosen],
+            normals=None if self.normals is None else self.normals[chosen],
+            uv_maps={name: uv[chosen] for name, uv in self.uv_maps.items()},
+        )
+
+
+EMPTY = Mesh.of_faces(np.zeros((0, 3)), np.zeros((0, 3), int))
+
+
+def _unit(vectors: Array) -> Array:
+    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+
+
+def joined(meshes: Iterable[Mesh]) -> Mesh:
+    """One mesh with all their polygons, in order. UV maps are matched by name, and shared materials stay shared."""
+    meshes = [mesh for mesh in meshes if len(mesh.sizes)]
+    if len(meshes) < 2:
+        return meshes[0] if meshes else EMPTY
+    first_vertices, first_corners = np.cumsum([(0, 0), *((len(m.vertices), len(m.corners)) for m in meshes[:-1])], 0).T
+    slots = dict.fromkeys(material for mesh in meshes for material in mesh.materials or [None])
+    numbers = {material: number for number, material in enumerate(slots)}
+
+    def indices(mesh: Mesh) -> Array:
+        if mesh.material_indices is None:
+            return np.full(len(mesh.sizes), numbers[None])
+        return np.array([numbers[material] for material in mesh.materials])[mesh.material_indices]
+
+    return Mesh(
+        np.concatenate([mesh.vertices for mesh in meshes]),
+        np.concatenate([mesh.corners + first for mesh, first in zip(meshes, first_vertices, strict=True)]),
+        np.concatenate([mesh.sizes for mesh in meshes]),
+        np.concatenate([mesh.triangle_corners + first for mesh, first in zip(meshes, first_corners, strict=True)]),
+        np.concatenate([m.corner_normals for m in meshes]) if any(m.normals is not None for m in meshes) else None,
+        {
+            name: np.concatenate([mesh.uv_maps.get(name, np.zeros((len(mesh.corners), 2))) for mesh in meshes])
+            for name in dict.fromkeys(name for mesh in meshes for name in mesh.uv_maps)
+        },
+        tuple(slots) if any(slots) else (),
+        np.concatenate([indices(mesh) for mesh in meshes]) if any(slots) else None,
+    )
