@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -69,6 +70,7 @@ class Asset:
 
     parts: tuple[Part, ...]
     notes: tuple[str, ...] = ()  # sentences about whatever was assumed, ignored, left out or changed on the way
+    sources: tuple[Path, ...] = ()  # every file that its reader opened, or looked for and did not find
 
     @classmethod
     def of_mesh(cls, mesh: Mesh, name: str = BODY) -> Self:
