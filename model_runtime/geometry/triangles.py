@@ -10,9 +10,23 @@ from .transforms import Array, cross
 ON_PLANE = 1e-8
 
 
+def distinct(points: Array) -> tuple[Array, Array]:
+    """The distinct rows in rising order, and where each row is among them. np.unique takes many times as long."""
+    ranks = np.zeros(len(points), np.int64)
+    for column in points.T:
+        values, places = np.unique(column, return_inverse=True)
+        if (int(ranks.max(initial=0)) + 1) * len(values) > np.iinfo(np.int64).max:
+            ranks = np.unique(ranks, return_inverse=True)[1]
+        ranks = ranks * len(values) + places
+    kept, places = np.unique(ranks, return_inverse=True)
+    examples = np.empty(len(kept), np.int64)
+    examples[places] = np.arange(len(points))
+    return points[examples], places
+
+
 def indexed(triangles: Array) -> tuple[Array, Array]:
     """Loose triangles as vertices and faces, with identical corners shared."""
-    vertices, faces = np.unique(triangles.reshape(-1, 3), axis=0, return_inverse=True)
+    vertices, faces = distinct(triangles.reshape(-1, 3))
     return vertices, faces.reshape(-1, 3)
 
 
