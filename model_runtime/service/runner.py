@@ -15,8 +15,8 @@ from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
 from ..errors import PartError, explain
 from ..formats.export import Exported, export, export_whole
-from ..formats.mesh_files import TO_Z_UP, read_mesh, require_file
-from ..formats.urdf_import import read_urdf
+from ..formats.mesh_files import require_file
+from ..formats.reading import Input, in_scene, read_asset
 from ..geometry.transforms import Array
 from ..model.answers import Completion, Described
 from ..model.asset import Asset, Part
@@ -48,13 +48,6 @@ class BlendFiles(Protocol):
         """Saves a whole object, rigged."""
 
 
-@dataclass(frozen=True)
-class Input:
-    asset: Asset
-    unit: float = 1.0
-    up: str = "Z"
-
-
 def _loose(triangles: Array) -> Asset:
     return Asset.of_mesh(Mesh.of_faces(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3)))
 
@@ -67,16 +60,8 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     if job.reads_blend and blender:
         require_file(path)
         triangles, unit = blender.read(path, job.object)
-        found = Input(_loose(triangles), unit)
-    elif path.suffix.lower() == ".urdf":
-        found = Input(read_urdf(path))
-    else:
-        body, up = read_mesh(path)
-        found = Input(_loose(body), up=up)
-    unit, up = METRES_PER_UNIT[job.units] if job.units else found.unit, (job.up or found.up).upper()
-    to_scene = np.eye(4)
-    to_scene[:3, :3] = unit * TO_Z_UP[up]
-    return Input(found.asset.moved(to_scene), unit, up)
+        return in_scene(_loose(triangles), job.units, job.up, unit)
+    return read_asset(path, job.units, job.up)
 
 
 def _completions(job: Job, found: Input, models: Models) -> list[Completion]:
