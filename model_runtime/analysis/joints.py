@@ -1,4 +1,4 @@
-"""The motion check and the joint for a part that an artist modelled: any triangles, touching its furniture or not."""
+"""The joint for a part that an artist modelled: any triangles, touching its furniture or not."""
 
 from dataclasses import replace
 
@@ -9,40 +9,13 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import normals_and_areas
 from ..model.answers import Contact
+from ..model.asset import Part
 from ..model.joint import Joint
 from ..model.kinds import DOOR, DRAWER, SIDES, Side
-from ..model.placement import Placement
-from ..motion.check import DOOR_WIDEST, STOP_SHORT
-from ..motion.collision import crossing
-from ..motion.sweep import first_contact
+from ..model.mesh import Mesh
+from ..model.placement import WIDEST_TURN, Placement
+from ..motion.check import first_hit, stopped_at
 from .furniture import Furniture
-
-TOUCH = 2e-5  # overlap this shallow is two faces modelled against each other
-
-
-def _eased(part: Array, joint: Joint) -> Array:
-    """The part drawn in all round by a hair and, if it slides, a hair open: touching is not colliding."""
-    normals, areas = normals_and_areas(part)
-    first = normals[areas.argmax()]
-    second = normals[(areas * (np.abs(normals @ first) < 0.01)).argmax()]
-    third = np.cross(first, second)
-    third = third if third.any() else np.cross(first, np.eye(3)[np.abs(first).argmin()])
-    third /= np.linalg.norm(third)
-    axes = np.array([first, np.cross(third, first), third])
-    local = part @ axes.T
-    middle, half = bounds(local).mean(axis=0), np.maximum(size(bounds(local)) / 2, 2 * TOUCH)
-    eased = (middle + (local - middle) * (1 - TOUCH / half)) @ axes
-    return eased + 3 * TOUCH * joint.axis * (joint.type == "slide")
-
-
-def _hit(furniture: Surface, part: Array, joint: Joint) -> Contact | None:
-    eased = _eased(part, joint)
-    point = crossing(eased, furniture)
-    return first_contact(eased, furniture, joint) if point is None else Contact(0.0, point)
-
-
-def first_hit(furniture: Array, part: Array, joint: Joint) -> Contact | None:
-    return _hit(Surface(furniture), part, joint)
 
 
 def _plate(part: Array) -> Array:
@@ -87,12 +60,12 @@ def joint_for(furniture: Furniture, part: Array, kind: str | None, hinge: Side |
         joints = [Placement(DRAWER, "plain", plate).joint]
     else:
         sides = [hinge] if hinge else _likely_sides(part, plate, site.furniture)[:2]
-        joints = [replace(Placement(DOOR, "slab", plate, hinge=side).joint, limit=DOOR_WIDEST) for side in sides]
-    contacts = [_hit(site.furniture, part, joint) for joint in joints]
+        joints = [replace(Placement(DOOR, "slab", plate, hinge=side).joint, limit=WIDEST_TURN) for side in sides]
+    contacts = [first_hit(part, joint, site.furniture) for joint in joints]
     for joint, contact in zip(joints, contacts, strict=True):
-        if contact is None or contact.amount > 0.72 * joint.limit:
-            free = contact.amount - STOP_SHORT[joint.type] if contact else joint.limit
-            return replace(joint, limit=free).moved(site.to_scene), None
+        stopped = stopped_at(Part("", "", "", Mesh.of_triangles(part), joint), contact)
+        if not stopped.faults:
+            return stopped.joint.moved(site.to_scene), None
     assert contacts[0]
     amount = contacts[0].amount * (site.scale if joints[0].type == "slide" else 1)
     return joints[0].moved(site.to_scene), Contact(amount, transform(site.to_scene, contacts[0].point))

@@ -11,13 +11,13 @@ from ..geometry.boxes import size
 from ..geometry.surface import Surface
 from ..geometry.transforms import transform
 from ..model.answers import Completion, Slot
-from ..model.asset import descendants
+from ..model.asset import Asset
 from ..model.kinds import DOOR, KINDS, SIDES
+from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.request import Mark, Request
-from ..motion.check import apart_when_open
+from ..motion.check import check_motion
 from ..networks.models import Models
-from ..parts.check import carrying
 from .grip_layout import grip_spots
 from .pipeline import Attempt, Progress, best_attempt, completion_of
 from .slots import find_slots, sides
@@ -92,15 +92,10 @@ class _Assembly:
 
     def checked(self) -> list[Completion]:
         """Every front checked again, with what it carries, against all the rest."""
-        parts = [made.part for made in self.made]
-        for index, part in enumerate(parts):
-            if part.name in self.fronts and not part.faults and len(parts) > 1:
-                family = [part, *descendants(part, parts)]
-                rest = [other.triangles for other in parts if not any(other is member for member in family)]
-                site = self.fronts[part.name].task.site
-                around = transform(np.linalg.inv(site.to_scene), np.concatenate([self.body.triangles, *rest]))
-                parts[index] = carrying(part, family[1:], replace(site, furniture=Surface(around)))
-        return [replace(made, part=part) for made, part in zip(self.made, apart_when_open(parts), strict=True)]
+        body = Mesh.of_faces(self.body.triangles.reshape(-1, 3), np.arange(3 * len(self.body.triangles)).reshape(-1, 3))
+        asset = Asset.of_mesh(body).with_parts(made.part for made in self.made)
+        asset = check_motion(asset, [made.part.name for made in self.made]) if len(self.made) > 1 else asset
+        return [replace(m, part=replace(asset.by_name[m.part.name], parent=m.part.parent)) for m in self.made]
 
 
 def complete(

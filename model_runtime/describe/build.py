@@ -12,13 +12,13 @@ from ..geometry.solids import arrays_of, block, box_of, grown, tidied
 from ..geometry.surface import Surface
 from ..geometry.thickness import MIN_WALL
 from ..geometry.transforms import Array, frame_facing, transform
-from ..model.asset import Part, descendants
+from ..model.asset import Asset, Part
 from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.placement import Placement
-from ..motion.check import apart_when_open
+from ..motion.check import check_motion
 from ..motion.collision import crossing
-from ..parts.check import carrying, check, is_one_solid
+from ..parts.check import check, is_one_solid
 from ..parts.fit import cut, fit_box, socket
 from ..parts.fit_grip import fit_grip
 from ..parts.grip_sizes import suited_size
@@ -28,6 +28,7 @@ from .vocabulary import FIXED, GRIPS
 
 KNIT = 1e-6  # pieces are grown by this, so that they unite
 CAP_WALL = 3 * MIN_WALL
+KEPT_MOTION = 0.9999  # a limit that has been through Blender is only single precision
 ROOT = 0
 
 
@@ -147,14 +148,15 @@ class Builder:
         if crossing(part.triangles, self._around(number)) is not None:
             self.parts[number] = replace(part, faults=("collides with the new parts",))
 
-    def _in_motion(self, number: int, kept: bool) -> Part:
-        """Checked again, with what it carries, against all the rest. A kept part must keep all of its motion."""
-        part, carried = self.parts[number], descendants(self.parts[number], self.parts.values())
-        family = [n for n, other in self.parts.items() if any(other is one for one in (part, *carried))]
-        free = carrying(part, carried, Site(self._around(*family), np.eye(4)))
-        if kept and free.joint.limit < part.joint.limit - 1e-4:
-            return replace(part, faults=("would lose some of its motion",))
-        return replace(part, faults=free.faults) if kept else free
+    def _check_motion(self, kept: set[int]) -> None:
+        """A kept part must keep all of its motion."""
+        asset = Asset(tuple(self.parts[number] for number in sorted(self.parts)))
+        checked = check_motion(asset, asset.by_name).by_name
+        for number, before in self.parts.items():
+            part = checked[before.name]
+            if number in kept and part.joint.limit < before.joint.limit * KEPT_MOTION:
+                part = replace(part, faults=("would lose some of its motion",))
+            self.parts[number] = replace(before, faults=part.faults) if number in kept else part
 
     def build(self) -> None:
         """Stops at the first part that has a fault."""
@@ -169,8 +171,4 @@ class Builder:
                     make(number)
         for number in kept - {ROOT}:
             self._require_in_place(number)
-        for number in self.layout.having(*makers):
-            if not self.parts[number].faults:
-                self.parts[number] = self._in_motion(number, number in kept)
-        apart = zip(self.parts, apart_when_open(list(self.parts.values())), strict=True)
-        self.parts |= {number: part for number, part in apart if number not in kept}
+        self._check_motion(kept)

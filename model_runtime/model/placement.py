@@ -13,6 +13,7 @@ from .kinds import DOOR, DRAWER, HANDLE, PIECE, SIDES, Kind, Side
 QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 TO_SCENE = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # Z up, facing -Y
 STANDING = TO_SCENE.T  # a piece is made with z up
+WIDEST_TURN = np.radians(110)  # of a door, as on a concealed hinge
 DIAL_TURN = np.radians(270)
 DRAWER_TRAVEL = 0.9  # of the box's depth: the rest stays inside and carries the drawer
 

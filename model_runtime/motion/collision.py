@@ -3,9 +3,15 @@
 import fcl
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, bounds
+from ..geometry.boxes import OUTWARD, bounds, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array
+from ..geometry.triangles import normals_and_areas
+from ..model.joint import Joint
+
+TOUCH = 2e-5  # metres: overlap this shallow is two faces modelled against each other
+SQUARE = 0.01  # the cosine within which two faces are at a right angle
+HAIRLINE = 1e-9  # widens a box, so that a flat one still has something in it
 
 
 def _collider(triangles: Array) -> fcl.CollisionObject:
@@ -28,8 +34,23 @@ def gap(part: Array, furniture: Surface, reach: float) -> float:
 
 def crossing(part: Array, furniture: Surface) -> Array | None:
     """A point at which some triangles cross the furniture."""
-    near = furniture.near(bounds(part) + OUTWARD * 1e-9)
+    near = furniture.near(bounds(part) + OUTWARD * HAIRLINE)
     result = fcl.CollisionResult()
     if len(near):
         fcl.collide(_collider(part), _collider(near), fcl.CollisionRequest(enable_contact=True), result)
     return np.array(result.contacts[0].pos) if result.contacts else None
+
+
+def eased(part: Array, joint: Joint) -> Array:
+    """The triangles drawn in all round by a hair and, if they slide, a hair open: touching is not colliding."""
+    normals, areas = normals_and_areas(part)
+    first = normals[areas.argmax()]
+    second = normals[(areas * (np.abs(normals @ first) < SQUARE)).argmax()]
+    third = np.cross(first, second)
+    third = third if third.any() else np.cross(first, np.eye(3)[np.abs(first).argmin()])
+    third /= np.linalg.norm(third)
+    axes = np.array([first, np.cross(third, first), third])
+    local = part @ axes.T
+    middle, half = bounds(local).mean(axis=0), np.maximum(size(bounds(local)) / 2, 2 * TOUCH)
+    drawn_in = (middle + (local - middle) * (1 - TOUCH / half)) @ axes
+    return drawn_in + 3 * TOUCH * joint.axis * (joint.type == "slide")

@@ -16,9 +16,10 @@ from ..geometry.transforms import Array
 from ..model.asset import Part
 from ..model.kinds import DOOR, FINGERTIP_ROOM, HANDLE
 from ..model.mesh import Mesh
-from ..model.placement import Placement
-from ..motion.check import DOOR_WIDEST, least_motion, limited
+from ..model.placement import WIDEST_TURN, Placement
+from ..motion.check import stopped_at
 from ..motion.collision import gap
+from ..motion.sweep import first_contact
 
 SEATED = 0.0003
 HANGS_WITHIN = 0.003  # beyond the clearance
@@ -78,9 +79,9 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     if distance <= 0 or _swallows(solid, furniture):
         faults.append("collides with the furniture when closed")
     else:
-        widest = replace(joint, limit=DOOR_WIDEST) if kind is DOOR else joint
-        free, faults = limited(surface.triangles, widest, least_motion(part), furniture)
-        joint = joint if faults else free
+        widest = replace(joint, limit=WIDEST_TURN) if kind is DOOR else joint
+        stopped = stopped_at(replace(part, joint=widest), first_contact(surface.triangles, furniture, widest))
+        joint, faults = joint if stopped.faults else stopped.joint, list(stopped.faults)
     if distance > reach:
         faults.append("does not touch the furniture")
     if placement.pocket is not None and not holds_things(
@@ -95,11 +96,3 @@ def check(solid: Manifold, placement: Placement, site: Site, clearance: float) -
     if not is_one_solid(part):
         faults.append("is not one solid")
     return replace(part, faults=tuple(faults))
-
-
-def carrying(front: Part, grips: list[Part], site: Site) -> Part:
-    """A front whose motion is checked again with its grips on it."""
-    local, *carried = (part.moved(np.linalg.inv(site.to_scene)) for part in (front, *grips))
-    triangles = np.concatenate([part.triangles for part in (local, *carried)])
-    joint, faults = limited(triangles, local.joint, least_motion(local), site.furniture)
-    return replace(front, joint=joint.moved(site.to_scene), faults=tuple(faults))

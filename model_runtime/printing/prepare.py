@@ -19,8 +19,9 @@ from ..geometry.triangles import normals_and_areas
 from ..model.asset import Asset, Part, descendants
 from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
-from ..motion.check import least_motion, limited
+from ..motion.check import stopped_at
 from ..motion.collision import crossing, gap
+from ..motion.sweep import first_contact
 from . import hardware
 from .piece import HINGED, Piece, piece_of
 from .refit import refit
@@ -74,9 +75,8 @@ def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], se
     if piece.placement and crossing(own, furniture) is not None:
         faults.append("collides with the furniture when printed")
     elif piece.placement:
-        least = least_motion(fitted.moved(np.linalg.inv(piece.frame)))
-        joint, faults = limited(moving, fitted.joint, least, furniture)
-        fitted = replace(fitted, joint=joint)
+        fitted = stopped_at(replace(fitted, faults=()), first_contact(moving, furniture, fitted.joint))
+        faults = list(fitted.faults)
     millimetres = 1000 * settings.scale
     solid = (_laid_flat(piece) if settings.lay_flat else piece.in_scene).scale((millimetres,) * 3)
     extent = size(box_of(piece.solid)) * millimetres

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import PartError, explain
+from ..geometry.surface import Surface
 from ..geometry.transforms import Array
 from .messages import receive, send
 from .results import weight_stamps
@@ -49,7 +50,7 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         import torch
 
         from ..analysis.furniture import Furniture
-        from ..analysis.joints import first_hit, joint_for
+        from ..analysis.joints import joint_for
         from ..complete.assembly import complete, complete_all
         from ..complete.cavity import cavity_for
         from ..complete.slots import find_slots
@@ -57,6 +58,7 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         from ..describe.pipeline import describe, object_models
         from ..formats.prints import write_test_piece
         from ..formats.urdf_import import read_urdf
+        from ..motion.check import first_hit
         from ..networks.models import Models
         from ..simulation.gripper import try_opening
         from .runner import run_job
@@ -78,7 +80,7 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
         "slots": lambda triangles: find_slots(Furniture(triangles), models),
         "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
-        "hits": lambda checks: [first_hit(*check) for check in checks],
+        "hits": lambda checks: [first_hit(part, joint, Surface(fixed)) for fixed, part, joint in checks],
         "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
         "all": lambda triangles, request: complete_all(Furniture(triangles), request, models, [], blender.progress),
         "opening": lambda request, *sides: (carcass_around(*sides), for_opening(request, *sides)),
