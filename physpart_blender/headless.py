@@ -15,7 +15,7 @@ from ..model_runtime.service.client import Worker
 from . import cabinet as cabinets
 from .objects import add_object
 from .parts import add_parts, furniture_object
-from .preferences import chosen_path
+from .preferences import chosen_path, chosen_runtime
 from .units import metres_per_unit
 
 
@@ -72,10 +72,14 @@ class BlendFiles:
 def main(arguments: list[str]) -> int:
     parser = argparse.ArgumentParser(prog="blender -b --python batch.py --")
     add_batch_arguments(parser)
-    parser.set_defaults(weights=chosen_path("weights"), encoders=chosen_path("encoders"))
+    runtime = chosen_runtime()
+    python = runtime.pop("python")
+    parser.set_defaults(**runtime, encoders=chosen_path("encoders"), allow_download=bpy.app.online_access)
     options, worker = parser.parse_args(arguments), Worker(quiet=False)
+    if options.allow_download and bpy.app.online_access_override and not bpy.app.online_access:
+        parser.error("--allow-download cannot be used with Blender's --offline-mode.")
     try:
-        return int(worker.call("batch", vars(options), python=chosen_path("python"), favours=BlendFiles()) > 0)
+        return int(worker.call("batch", vars(options), python=python, commands=BlendFiles()) > 0)
     except PartError as error:
         print(error, file=sys.stderr)
         return 2

@@ -8,13 +8,21 @@ from . import session
 ADDON = __package__.rpartition(".")[0]
 
 
+def _chosen(name: str) -> str:
+    """A preference, or "" if the add-on is not enabled. batch.py imports this package under another name."""
+    addons = bpy.context.preferences.addons
+    addon = addons.get(ADDON) or next((one for one in addons if one.module.endswith(".physpart")), None)
+    return getattr(addon.preferences, name, "") if addon else ""
+
+
 def chosen_path(name: str) -> str:
-    addon = bpy.context.preferences.addons.get(ADDON)
-    return bpy.path.abspath(getattr(addon.preferences, name)) if addon and addon.preferences else ""
+    return bpy.path.abspath(_chosen(name))
 
 
 def chosen_runtime() -> dict[str, str]:
-    return {name: chosen_path(name) for name in ("python", "weights")}
+    """The options of a worker's task."""
+    device = _chosen("device").lower() or "auto"
+    return {"python": chosen_path("python"), "weights": chosen_path("weights"), "device": device}
 
 
 def warm_up() -> None:
@@ -44,7 +52,15 @@ class Preferences(bpy.types.AddonPreferences):
         description="Another Python with PhysPart's requirements, such as one with CUDA torch. Empty uses Blender's",
         update=lambda self, context: warm_up(),
     )
-
+    device: bpy.props.EnumProperty(
+        name="Device",
+        items=(
+            ("AUTO", "Automatic", "CUDA if it works, else the CPU"),
+            ("CPU", "CPU", "Leave the GPU alone"),
+            ("CUDA", "CUDA", "Fail if the GPU cannot be used"),
+        ),
+        update=lambda self, context: warm_up(),
+    )
     weights: bpy.props.StringProperty(
         name="Weights",
         subtype="DIR_PATH",
@@ -58,10 +74,10 @@ class Preferences(bpy.types.AddonPreferences):
     )
 
     def draw(self, context: bpy.types.Context) -> None:
-        for name in ("python", "weights", "encoders"):
+        for name in ("python", "device", "weights", "encoders"):
             self.layout.prop(self, name)
         row = self.layout.row()
-        row.label(text=f"Device: {device_text()}")
+        row.label(text=f"In use: {device_text()}")
         row.operator("physpart.restart_worker")
 
 

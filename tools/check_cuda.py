@@ -1,9 +1,10 @@
-"""Checks the network stages on CUDA against the CPU, and times both. Needs only torch and numpy, and no install.
+"""Checks the network stages on CUDA against the CPU, and times both.
+
+It needs only torch, numpy and safetensors, and no install:
 
 python tools/check_cuda.py
 """
 
-import json
 import sys
 import time
 from collections.abc import Callable
@@ -29,19 +30,6 @@ BATCHES = (1, 8, 64)
 STAGES = ("read_surveys", "draw_boxes", "draw_shapes")
 # Medians over a batch: a latent that is rounded to another level moves a few samples by more.
 TOLERANCES = {"centres": 1e-3, "boxes": 1e-2, "profiles": 2e-2, "offsets": 5e-4}
-
-
-def _read(network: torch.nn.Module, path: Path) -> torch.nn.Module:
-    data = path.read_bytes()
-    start = 8 + int.from_bytes(data[:8], "little")
-    entries = json.loads(data[8:start])
-    for name, weight in network.state_dict().items():
-        (first, last), kind = (
-            entries[name]["data_offsets"],
-            {"F16": np.float16, "I64": np.int64}[entries[name]["dtype"]],
-        )
-        weight.copy_(torch.tensor(np.frombuffer(data[start + first : start + last], kind)).view(weight.shape))
-    return network.eval().requires_grad_(False)
 
 
 def _door_in_frame(seed: int) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -86,8 +74,10 @@ def _timed(
 
 @torch.no_grad()
 def main() -> int:
+    if fault := models.cuda_fault():
+        sys.exit(fault)
     devices = ["cpu", *["cuda"] * torch.cuda.is_available()]
-    loaded = {device: models.Models.load(device=torch.device(device), read=_read) for device in devices}
+    loaded = {device: models.Models.load(device=torch.device(device)) for device in devices}
     agree = True
     for count in BATCHES[: 1 + len(devices)]:
         batches, results = inputs(count, loaded["cpu"]), dict[str, batching.Batch]()

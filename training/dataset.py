@@ -27,7 +27,7 @@ def cached(path: Path, make: Callable[[], Batch]) -> Batch:
     if not path.exists():
         path.parent.mkdir(parents=True, exist_ok=True)
         save_whole(make(), path)
-    return load_file(path)
+    return load_file(path, backend="pread")
 
 
 def collected(made: list[dict[str, Array]]) -> Batch:

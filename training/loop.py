@@ -26,7 +26,7 @@ def _optimisers(network: nn.Module, rate: float) -> list[Optimizer]:
 
 
 def _restore(network: nn.Module, optimisers: list[Optimizer], checkpoint: Path) -> int:
-    saved = load_file(checkpoint)
+    saved = load_file(checkpoint, backend="pread")  # Windows cannot replace a file that is mapped
     network.load_state_dict({name: saved[f"network/{name}"] for name in network.state_dict()})
     for number, optimiser in enumerate(optimisers):
         moments: dict[int, dict[str, Tensor]] = defaultdict(dict)

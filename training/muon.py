@@ -9,7 +9,9 @@ from torch import Tensor
 
 def has_bfloat16(device: torch.device) -> bool:
     """Whether the hardware computes in bfloat16: elsewhere it is slower than float32."""
-    return torch.cuda.is_bf16_supported() if device.type == "cuda" else torch.cpu._is_avx512_bf16_supported()
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.cpu._is_avx512_bf16_supported()
 
 
 def mixed_precision(device: torch.device) -> torch.autocast:

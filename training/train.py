@@ -1,13 +1,14 @@
 """Trains the networks, on procedural furniture or on your own objects. If stopped, the same command goes on."""
 
 import argparse
+import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from ..model_runtime.describe.encoders import Source
-from ..model_runtime.networks.models import best_device
-from ..model_runtime.service.arguments import add_encoder_arguments, positive
+from ..model_runtime.networks.models import best_device, device_note
+from ..model_runtime.service.arguments import add_device_argument, add_encoder_arguments, positive
 from .bench.baselines import train_baselines
 from .objects.stages import train_ablations, train_objects
 from .own_data import train_on
@@ -24,9 +25,13 @@ def main(arguments: list[str] | None = None) -> None:
     what.add_argument("--only", choices=STAGES, help="one procedural stage; by default, shapes and pose")
     parser.add_argument("--scratch", action="store_true", help="with --data, start from random weights")
     parser.add_argument("--effort", type=positive, default=1.0, help="scales the amount of data and of steps")
+    add_device_argument(parser)
     add_encoder_arguments(parser)
     options = parser.parse_args(arguments)
-    run, source = Run(options.out, options.effort, best_device()), Source(options.encoders, options.allow_download)
+    run = Run(options.out, options.effort, best_device(options.device))
+    source = Source(options.encoders, options.allow_download)
+    if note := device_note(options.device):
+        print(note, file=sys.stderr)
     if options.data:
         return train_on(run, options.data, options.scratch)
     recipes: dict[str, Callable[[Run], None]] = {

@@ -1,5 +1,6 @@
 """The frozen, pretrained encoders of words and of pictures. Nothing is fetched without consent."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -13,8 +14,18 @@ from ..errors import PartError
 from ..geometry.transforms import Array
 
 WORDS, PICTURES = "google-t5/t5-small", "facebook/dinov2-small"
+# The shipped networks were trained on the features of these commits.
+REVISIONS = {WORDS: "df1b051c49625cf57a3d0d8d3863ed4d13564fe4", PICTURES: "ed25f3a31f01632728cabb09d1542f84ab7b0056"}
+FILES = {
+    WORDS: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
+    PICTURES: ["model.safetensors", "config.json"],
+}
 PATCH_LAYER = 6
 MEAN, SPREAD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
+
+
+def _missing(name: str, place: Path) -> str:
+    return ", ".join(file for file in FILES[name] if not (place / file).is_file())
 
 
 @dataclass(frozen=True)
@@ -23,27 +34,30 @@ class Source:
     allow_download: bool = False
 
     def find(self, name: str) -> Path:
-        from huggingface_hub import snapshot_download
+        """The folder with all the files of an encoder."""
+        from huggingface_hub import constants, snapshot_download
 
         if self.folder:
             place = Path(self.folder).expanduser() / Path(name).name
-            if not (place / "model.safetensors").is_file():
-                raise PartError(f"{place} does not hold the encoder {name}: its model.safetensors and JSON files.")
+            if missing := _missing(name, place):
+                raise PartError(f"{place} does not hold the encoder {name}: it lacks {missing}.")
             return place
-        for offline in (True, False)[: 1 + self.allow_download]:
-            try:
-                wanted = ["model.safetensors", "config.json", "tokenizer*.json"]
-                place = Path(snapshot_download(name, allow_patterns=wanted, local_files_only=offline))
-            except Exception as error:  # the hub and its HTTP client each fail in their own ways
-                if not offline:
-                    raise PartError(f"The encoder {name} cannot be downloaded from huggingface.co: {error}") from error
-                continue
-            if (place / "model.safetensors").is_file():
-                return place
-        raise PartError(
-            f"The encoder {name} must be downloaded once from huggingface.co. Consent with --allow-download or, in "
-            "Blender, with Preferences > System > Allow Online Access; or name a folder that holds it."
-        )
+        place = Path(constants.HF_HUB_CACHE, f"models--{name.replace('/', '--')}", "snapshots", REVISIONS[name])
+        if not (missing := _missing(name, place)):
+            return place
+        if not self.allow_download:
+            raise PartError(
+                f"The encoder {name} must be downloaded once from huggingface.co ({missing}). Consent with "
+                "--allow-download or, in Blender, with Preferences > System > Allow Online Access; or name a folder "
+                "that holds it."
+            )
+        try:
+            place = Path(snapshot_download(name, revision=REVISIONS[name], allow_patterns=FILES[name]))
+        except Exception as error:  # the hub and its HTTP client each fail in their own ways
+            raise PartError(f"The encoder {name} cannot be downloaded from huggingface.co: {error}") from error
+        if missing := _missing(name, place):  # without a connection, the hub returns what its cache has
+            raise PartError(f"The encoder {name} cannot be downloaded from huggingface.co: it still lacks {missing}.")
+        return place
 
 
 def _transformers() -> Any:
@@ -56,17 +70,22 @@ def _transformers() -> Any:
     return transformers
 
 
+def _loaded(load: Callable[..., Any], place: Path, **options: bool) -> Any:
+    try:
+        return load(place, local_files_only=True, **options)
+    except Exception as error:  # JSON, the tokenizer and safetensors each fail in their own ways
+        raise PartError(f"The encoder in {place} is damaged ({error}). Delete it and fetch it again.") from error
+
+
 def _frozen(loader: Any, place: Path, device: torch.device) -> Any:
-    model = loader.from_pretrained(place, use_safetensors=True, local_files_only=True)
-    return model.to(device).eval().requires_grad_(False)
+    return _loaded(loader.from_pretrained, place, use_safetensors=True).to(device).eval().requires_grad_(False)
 
 
 class WordEncoder:
-    def __init__(self, source: Source, device: torch.device, name: str = WORDS) -> None:
-        library = _transformers()
-        place = source.find(name)
-        self.tokenizer = library.AutoTokenizer.from_pretrained(place, local_files_only=True, trust_remote_code=False)
-        self.model = _frozen(library.T5EncoderModel if "t5" in name else library.BertModel, place, device)
+    def __init__(self, source: Source, device: torch.device) -> None:
+        library, place = _transformers(), source.find(WORDS)
+        self.tokenizer = _loaded(library.AutoTokenizer.from_pretrained, place, trust_remote_code=False)
+        self.model = _frozen(library.T5EncoderModel, place, device)
 
     def tokens(self, prompts: list[str]) -> Any:
         return self.tokenizer([prompt.lower() for prompt in prompts], padding=True, return_tensors="pt")

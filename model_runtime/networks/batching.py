@@ -1,4 +1,4 @@
-"""Joins requests to a network into one batch: those made together, and those that other threads make meanwhile."""
+"""Joins the requests that one or more threads make to a network into batches."""
 
 import threading
 from collections.abc import Callable
@@ -15,7 +15,7 @@ Item = dict[str, Array] | Batch  # with no batch axis
 
 
 def collated(items: list[Item], device: torch.device) -> Batch:
-    """Lists of different lengths are padded with zeros."""
+    """Stacks items into a batch on the device. Arrays of different lengths are padded with zeros."""
     columns = {name: [torch.as_tensor(item[name]) for item in items] for name in items[0]}
     return {
         name: (pad_sequence(column, batch_first=True) if column[0].ndim else torch.stack(column)).to(device)
@@ -24,7 +24,7 @@ def collated(items: list[Item], device: torch.device) -> Batch:
 
 
 class Batcher:
-    """No request waits for company: whoever finds the stage idle runs all that has gathered."""
+    """Runs a network stage on items. A batch starts at once with whatever is queued."""
 
     def __init__(self, stage: Callable[[Batch], Batch], device: torch.device) -> None:
         self._stage, self._device, self._busy = stage, device, threading.Lock()
@@ -42,6 +42,7 @@ class Batcher:
                 answer.set_result({name: values[row] for name, values in results.items()})
 
     def __call__(self, *items: Item) -> list[Batch]:
+        """The stage's result for each item."""
         requests: list[tuple[Item, Future[Batch]]] = [(item, Future()) for item in items]
         self._waiting.extend(requests)
         with self._busy:

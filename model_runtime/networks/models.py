@@ -1,27 +1,51 @@
-"""Complete Part's trained networks, and the batched stages that they make up. These need only torch and numpy."""
+"""Complete Part's trained networks, and the batched stages that they make up."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import torch
 
+from ..errors import PartError
 from .autoencoder import Autoencoder
 from .batching import Batch, Batcher
 from .denoiser import Denoiser
 from .pose import PoseModel, Reading, marginals
 from .samplers import sample_boxes, sample_latents
 from .steering import Steering
+from .weights import load_weights
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
 CLOUD_WEIGHT = 1.5  # the paper's omega 1
 POLISH_STEPS = 12
 
 
-def best_device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+@cache
+def cuda_fault() -> str:
+    """Why the GPU that torch sees cannot be used, or "". A build may see a card that it has no kernels for."""
+    if torch.cuda.is_available():
+        try:
+            square = torch.ones(2, 2, device="cuda")
+            (square @ square).sum().item()
+        except Exception as error:  # the type differs between builds and drivers
+            cause = str(error).strip().partition("\n")[0]
+            return f"torch {torch.__version__} cannot run on this GPU ({cause})"
+    return ""
+
+
+def best_device(wanted: str = "auto") -> torch.device:
+    """The device for "cpu", "cuda" or "auto", which takes CUDA if a kernel runs there."""
+    has_cuda = wanted != "cpu" and torch.cuda.is_available() and not cuda_fault()
+    if wanted == "cuda" and not has_cuda:
+        cause = cuda_fault() or f"torch {torch.__version__} finds no CUDA GPU"
+        raise PartError(f"The device is set to CUDA, but {cause}. Set it to auto or CPU.")
+    return torch.device("cuda" if has_cuda else "cpu")
+
+
+def device_note(wanted: str) -> str:
+    """A sentence for the user if "auto" fell back to the CPU, else empty."""
+    return f"The CPU is used, because {cuda_fault()}." if wanted == "auto" and cuda_fault() else ""
 
 
 @dataclass(frozen=True)
@@ -32,19 +56,12 @@ class Models:
     device: torch.device
 
     @classmethod
-    def load(
-        cls, folder: Path = WEIGHTS, device: torch.device | None = None, read: Callable[..., Any] | None = None
-    ) -> Self:
-        """`read` fills a network from its file, where the safetensors library is not to be had."""
-        if read is None:
-            from .weights import load_weights
-
-            read = load_weights
+    def load(cls, folder: Path = WEIGHTS, device: torch.device | None = None) -> Self:
         device = device or best_device()
         return cls(
-            read(PoseModel(), folder / "pose.safetensors").to(device),
-            read(Autoencoder(), folder / "autoencoder.safetensors").to(device),
-            read(Denoiser(), folder / "denoiser.safetensors").to(device),
+            load_weights(PoseModel(), folder / "pose.safetensors").to(device),
+            load_weights(Autoencoder(), folder / "autoencoder.safetensors").to(device),
+            load_weights(Denoiser(), folder / "denoiser.safetensors").to(device),
             device,
         )
 

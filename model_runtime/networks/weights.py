@@ -23,14 +23,14 @@ def save_weights(network: nn.Module, path: Path) -> None:
 
 def load_weights(network: Network, path: Path) -> Network:
     try:
-        with safe_open(path, "pt") as file:
+        with safe_open(path, "pt", backend="pread") as file:
             stated = (file.metadata() or {}).get("format", "none")
         if stated != FORMAT:
             raise PartError(
                 f"The weights in {path} are of format {stated}, and this PhysPart reads format {FORMAT}. "
                 "Use the release that trained them, or train them again."
             )
-        network.load_state_dict(load_file(path))
+        network.load_state_dict(load_file(path, backend="pread"))
     except (OSError, SafetensorError, RuntimeError) as error:
         raise PartError(
             f"The weights in {path} are missing or damaged ({error}). "

@@ -28,7 +28,14 @@ def add_run_arguments(parser: argparse.ArgumentParser) -> None:
     )
     parser.add_argument("--together", type=count, default=None, help="jobs at once in a worker; on a GPU, 8")
     parser.add_argument("--weights", default="", metavar="FOLDER", help="that `physpart train` wrote")
+    add_device_argument(parser)
     add_encoder_arguments(parser)
+
+
+def add_device_argument(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--device", type=str.lower, choices=("auto", "cpu", "cuda"), default="auto", help="auto takes CUDA if it works"
+    )
 
 
 def add_encoder_arguments(parser: argparse.ArgumentParser) -> None:

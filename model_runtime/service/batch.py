@@ -66,6 +66,7 @@ def _orders(entries: list[Any], base: Path, out: Path, options: dict[str, Any], 
             "pictured": pictured,
             "fingerprint": fingerprint,
             "allow_download": options["allow_download"],
+            "device": options["device"],
         } | folders
 
 
@@ -78,7 +79,9 @@ def run_order(
         if workers is not None:
             workers.append(_local.worker)
     try:
-        return _local.worker.call("job", order, blender is not None, weights=order["weights"], favours=blender)
+        return _local.worker.call(
+            "job", order, blender is not None, commands=blender, weights=order["weights"], device=order["device"]
+        )
     except PartError as error:
         result = failure(str(error))
     with suppress(OSError), staging_for(Path(order["folder"])) as staging:
@@ -89,7 +92,7 @@ def run_order(
 def _together(orders: list[Order]) -> list[Result] | None:
     """Runs jobs side by side in this thread's worker, which batches their networks' work. None if it crashed."""
     with suppress(PartError):
-        return _local.worker.call("jobs", orders, weights=orders[0]["weights"])
+        return _local.worker.call("jobs", orders, weights=orders[0]["weights"], device=orders[0]["device"])
     return None
 
 

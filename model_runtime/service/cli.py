@@ -20,6 +20,7 @@ RUN_OPTIONS = (
     "redo",
     "together",
     "weights",
+    "device",
     "encoders",
     "allow_download",
 )

@@ -1,6 +1,7 @@
-"""The asking end of the worker: starts it, hands it a task, and never waits unless asked to."""
+"""Starts the worker process and sends it tasks, either in the background or waiting for the answer."""
 
 import os
+import site
 import subprocess
 import sys
 import tempfile
@@ -18,15 +19,27 @@ THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 START = "import sys; sys.path[:0] = sys.argv[1:]; from model_runtime.service.worker import main; main()"
 
 
+def _bundled_wheels() -> list[str]:
+    """The folder that Blender unpacks extensions' wheels into: .local/lib/python3.x/site-packages, anywhere."""
+    folders = (entry for entry in sys.path if Path(entry).match(".local/lib/python3.*/site-packages"))
+    return [folder for folder in folders if folder != site.getusersitepackages()]
+
+
 def worker_command(python: str = "") -> list[str]:
-    """The chosen Python; else Blender's own, with the bundled wheels; else, in a checkout, its environment's."""
+    """The command line of a worker.
+
+    It runs the chosen Python, else this one. A Blender without torch, in a checkout, runs the checkout's environment.
+    """
     checkout = ROOT / ".venv" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     python = python or os.environ.get("PHYSPART_PYTHON", "")
     if not python and find_spec("torch") is None and checkout.exists():
         python = str(checkout)
-    wheels = [] if python else [entry for entry in sys.path if ".local" in Path(entry).parts and "extensions" in entry]
-    isolation = ["-E"] if python or sys.flags.ignore_environment else []
-    return [python or sys.executable, *isolation, "-P", "-c", START, str(ROOT), *wheels]
+    wheels = [] if python else _bundled_wheels()
+    if python:
+        flags = "-EP"  # PYTHONPATH is meant for Blender, but pip may have installed this Python's packages for the user
+    else:
+        flags = "-I" if wheels or sys.flags.ignore_environment else "-sP" if sys.flags.no_user_site else "-P"
+    return [python or sys.executable, flags, "-c", START, str(ROOT), *wheels]
 
 
 class Worker:
@@ -55,7 +68,7 @@ class Worker:
                 raise PartError(f"The Python at {command[0]} cannot be started: {error}") from error
         return self._process
 
-    def _converse(self, process: subprocess.Popen[bytes], log: IO[bytes] | None, message: Any, favours: Any) -> Any:
+    def _exchange(self, process: subprocess.Popen[bytes], log: IO[bytes] | None, message: Any, commands: Any) -> Any:
         assert process.stdin and process.stdout
         try:
             send(process.stdin, message)
@@ -63,8 +76,8 @@ class Worker:
                 reply = receive(process.stdout)
                 if "progress" in reply:
                     self.stage = reply["progress"]
-                elif "favour" in reply:
-                    send(process.stdin, _outcome(getattr(favours, reply["favour"]), reply["arguments"]))
+                elif "command" in reply:
+                    send(process.stdin, _outcome(getattr(commands, reply["command"]), reply["arguments"]))
                 elif "error" in reply:
                     raise PartError(reply["error"])
                 else:
@@ -74,16 +87,16 @@ class Worker:
             cause = f"exit code {process.wait()}{_last_line(log)}"
             raise PartError(f"PhysPart's worker stopped ({cause}). It restarts when you try again.") from error
 
-    def submit(self, task: str, *arguments: Any, python: str = "", weights: str = "") -> Future[Any]:
-        """Queues a task for a thread that only talks to the worker, and touches nothing of Blender's."""
+    def submit(self, task: str, *arguments: Any, python: str = "", **models: str) -> Future[Any]:
+        """Queues a task and returns at once. `models` may name the `weights` folder and the `device`."""
         self.stage = ""
-        message = {"task": task, "arguments": arguments, "weights": weights}
-        return self._thread.submit(self._converse, self._running(python), self._log, message, None)
+        message = {"task": task, "arguments": arguments, "models": models}
+        return self._thread.submit(self._exchange, self._running(python), self._log, message, None)
 
-    def call(self, task: str, *arguments: Any, python: str = "", weights: str = "", favours: Any = None) -> Any:
-        """Runs a task on this thread, so that the worker may ask `favours` for things only Blender can do."""
-        message = {"task": task, "arguments": arguments, "weights": weights}
-        return self._converse(self._running(python), self._log, message, favours)
+    def call(self, task: str, *arguments: Any, python: str = "", commands: Any = None, **models: str) -> Any:
+        """Runs a task and waits for its answer. Meanwhile the worker may call the methods of `commands`."""
+        message = {"task": task, "arguments": arguments, "models": models}
+        return self._exchange(self._running(python), self._log, message, commands)
 
     @property
     def pid(self) -> int | None:
@@ -96,9 +109,9 @@ class Worker:
         self._process = None
 
 
-def _outcome(favour: Callable[..., Any], arguments: list[Any]) -> dict[str, Any]:
+def _outcome(command: Callable[..., Any], arguments: list[Any]) -> dict[str, Any]:
     try:
-        return {"answer": favour(*arguments)}
+        return {"answer": command(*arguments)}
     except Exception as error:
         return {"error": explain(error)}
 

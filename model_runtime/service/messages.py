@@ -19,6 +19,7 @@ RECORDS: dict[str, Any] = {
 
 
 def send(stream: IO[bytes], message: Any) -> None:
+    """Writes a message made of JSON values, arrays, kinds and the dataclasses in RECORDS."""
     arrays: list[Array] = []
 
     def encode(value: Any) -> Any:
@@ -38,7 +39,7 @@ def send(stream: IO[bytes], message: Any) -> None:
 
 
 def receive(stream: IO[bytes]) -> Any:
-    """The next message. Raises EOFError if the other side has gone."""
+    """The next message. Raises EOFError if the other process has closed the pipe."""
 
     def decode(entry: dict[str, Any]) -> Any:
         if "$array" in entry:

@@ -24,7 +24,7 @@ from ..model.limits import METRES_PER_UNIT
 from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.print_settings import PrintSettings
-from ..networks.models import Models
+from ..networks.models import Models, device_note
 from ..simulation.gripper import try_opening
 from .jobs import Job, parse_job
 from .preview import preview
@@ -161,6 +161,7 @@ def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None
         "units": unit,
         "up": found.up,
         "device": models.device.type,
+        "device_note": device_note(order.get("device", "auto")),
         "parts": [part.as_json() | done.entries[part.name] for part in made.listed],
         "files": done.files,
     } | {key: value for key, value in extras.items() if value}

@@ -27,6 +27,7 @@ class Row(NamedTuple):
 @dataclass
 class Summary:
     rows: list[Row] = field(default_factory=list)
+    device_note: str = ""
 
     def add(self, name: str, entry: Any, result: Result, resumed: bool = False) -> None:
         keys = entry if isinstance(entry, dict) else {}
@@ -41,6 +42,9 @@ class Summary:
                 name, kind, result["status"] == "ok", resumed, result["seconds"], opened, result["files"].get("preview")
             )
         )
+        if not resumed and not self.device_note and (note := result.get("device_note")):
+            self.device_note = note
+            tqdm.write(note, sys.stderr)
         if result["status"] != "ok":
             tqdm.write(f"{name}: {result['message']}", sys.stderr)
 

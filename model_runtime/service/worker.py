@@ -1,4 +1,4 @@
-"""The warm process that Blender talks to, over its standard input and output."""
+"""The worker process: keeps the networks loaded, reads tasks from standard input and answers on standard output."""
 
 import os
 import sys
@@ -22,8 +22,8 @@ class _Blender:
     def __init__(self, inbox: IO[bytes], outbox: IO[bytes]) -> None:
         self.inbox, self.outbox = inbox, outbox
 
-    def _ask(self, favour: str, *arguments: Any) -> Any:
-        send(self.outbox, {"favour": favour, "arguments": arguments})
+    def _ask(self, command: str, *arguments: Any) -> Any:
+        send(self.outbox, {"command": command, "arguments": arguments})
         reply = receive(self.inbox)
         if "error" in reply:
             raise PartError(reply["error"])
@@ -43,8 +43,8 @@ class _Blender:
 
 
 @lru_cache(1)
-def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callable[..., Any]]:
-    """Loads the runtime, and again when the weights change. A failure is not cached: the next request tries again."""
+def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dict[str, Callable[..., Any]]:
+    """The tasks by name. The networks load again when the weights or the device change, or after a failure."""
     blender.progress("Starting")
     try:
         import torch
@@ -59,7 +59,7 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         from ..formats.prints import write_test_piece
         from ..formats.urdf_import import read_urdf
         from ..motion.check import first_hit
-        from ..networks.models import Models
+        from ..networks.models import WEIGHTS, Models, best_device, device_note
         from ..simulation.gripper import try_opening
         from .runner import run_job
         from .sidebar_export import export_to
@@ -67,16 +67,17 @@ def _tasks(blender: _Blender, weights: str, *stamps: object) -> dict[str, Callab
         raise PartError(
             f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
             "Install the extension's zip for this system, or choose another Python in the preferences."
+            + (" Windows also needs Microsoft's Visual C++ Redistributable (x64)." if os.name == "nt" else "")
         ) from error
     torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
-    models = Models.load(Path(weights)) if weights else Models.load()
+    models = Models.load(Path(weights or WEIGHTS), best_device(device))
 
     def together(orders: list[dict[str, Any]]) -> list[Any]:
         with ThreadPoolExecutor(len(orders)) as pool:
             return list(pool.map(lambda order: run_job(order, models, None), orders))
 
     return {
-        "device": lambda: models.device_name,
+        "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
         "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
         "slots": lambda triangles: find_slots(Furniture(triangles), models),
         "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
@@ -115,12 +116,14 @@ def main() -> None:
         except EOFError:
             return
         try:
-            name, weights = message["task"], message["weights"]
-            task = (
-                partial(_batch, blender) if name == "batch" else _tasks(blender, weights, *weight_stamps(weights))[name]
+            weights, device = message["models"].get("weights", ""), message["models"].get("device", "auto")
+            tasks = (
+                {"batch": partial(_batch, blender)}
+                if message["task"] == "batch"
+                else _tasks(blender, weights, device, *weight_stamps(weights))
             )
-            reply = {"answer": task(*message["arguments"])}
+            reply = {"answer": tasks[message["task"]](*message["arguments"])}
         except Exception as error:
             reply = {"error": explain(error)}
-        with suppress(BrokenPipeError):  # whoever asked has been killed, and the next read ends the loop
+        with suppress(BrokenPipeError):  # the client was killed, so the next read ends the loop
             send(outbox, reply)

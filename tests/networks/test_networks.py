@@ -15,9 +15,9 @@ from physpart.tools import check_cuda
 from physpart.tools.paper_way import PaperWay
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK
 
-ONLY_TORCH_AND_NUMPY = """
+WITHOUT_OTHER_LIBRARIES = """
 import runpy, sys
-sys.modules.update(dict.fromkeys(["scipy", "trimesh", "safetensors", "manifold3d", "embreex", "pydantic", "physpart"]))
+sys.modules.update(dict.fromkeys(["scipy", "trimesh", "manifold3d", "embreex", "pydantic", "physpart"]))
 runpy.run_path(sys.argv[1], run_name="__main__")
 """
 
@@ -55,8 +55,8 @@ def test_jobs_run_together_give_the_same_parts(batch):
         assert theirs["joint"]["origin"] == pytest.approx(ours["joint"]["origin"], abs=3e-4)
 
 
-def test_the_cuda_check_needs_only_torch_and_numpy():
-    command = [sys.executable, "-c", ONLY_TORCH_AND_NUMPY, ROOT / "tools/check_cuda.py"]
+def test_the_cuda_check_needs_only_torch_numpy_and_safetensors():
+    command = [sys.executable, "-c", WITHOUT_OTHER_LIBRARIES, ROOT / "tools/check_cuda.py"]
     assert "guided samples a second" in subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
 

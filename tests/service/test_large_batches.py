@@ -59,14 +59,14 @@ def test_a_killed_run_resumes_and_a_changed_job_is_done_again(batch, tmp_path):
 
 
 def test_a_crashing_job_fails_alone(batch, monkeypatch):
-    converse = Worker._converse
+    exchange = Worker._exchange
 
-    def crash_on_one(worker, process, log, message, favours):
+    def crash_on_one(worker, process, log, message, commands):
         if message["arguments"][0]["entry"]["name"] == "j1":
             process.send_signal(signal.SIGSEGV)
-        return converse(worker, process, log, message, favours)
+        return exchange(worker, process, log, message, commands)
 
-    monkeypatch.setattr(Worker, "_converse", crash_on_one)
+    monkeypatch.setattr(Worker, "_exchange", crash_on_one)
     code, results = batch(*JOBS[:3])
     assert (code, [results[f"j{seed}"]["status"] for seed in range(3)]) == (1, ["ok", "failed", "ok"])
     assert "worker stopped" in results["j1"]["message"]
