@@ -16,15 +16,19 @@ from ..model_runtime.networks.box_coding import encode_box
 from ..model_runtime.networks.denoiser import box_arrays, condition_arrays
 from ..model_runtime.networks.lattice import TRUNCATION, lattice_for
 from ..model_runtime.networks.pose import survey_arrays
-from .furniture.draft import pick
+from .furniture.draft import pick, weighted
+from .furniture.families import FAMILIES
 from .furniture.generator import Furniture, Labelled, generate
-from .furniture.pieces import any_shape
+from .furniture.pieces import PIECES, any_shape
 from .furniture.primitives import field_of
 
 FIELD_STEP = TRUNCATION / 127  # fields are stored as int8
 TASK_ODDS = {"marked": 68, "unmarked": 15, "any front": 17}
-KIND_ODDS = (3.2, 4.6, 1.5, 0.8)
+KIND_ODDS = {"drawer": 3.2, "door": 4.6, "handle": 1.5, "knob": 0.8}  # the kinds that the generator places
 STYLE_ODDS = {"bar": 2, "d": 2.5, "bow": 2, "turned": 1.5, "dial": 1.5, "slab": 0.3, "round": 0.5}
+PART_STYLES = [style for name in KIND_ODDS for style in KINDS[name].styles if style in FAMILIES]
+PIECE_STYLES = [style for style in PIECE.styles if style in PIECES]
+PROCEDURAL = frozenset({*KIND_ODDS, *PART_STYLES, *PIECE_STYLES})  # all that these examples can teach
 
 
 def part_of(kind: Kind, rng: Generator, style: str | None = None) -> tuple[Furniture, Labelled]:
@@ -56,8 +60,8 @@ def _idle_spot(furniture: Furniture, triangles: Array, gone: list[str], rng: Gen
 
 
 def pose_example(rng: Generator) -> dict[str, Array]:
-    task = pick(rng, list(TASK_ODDS), list(TASK_ODDS.values()))
-    kind = pick(rng, [DRAWER, DOOR]) if task == "any front" else pick(rng, list(KINDS.values()), KIND_ODDS)
+    task = weighted(rng, TASK_ODDS)
+    kind = pick(rng, [DRAWER, DOOR]) if task == "any front" else KINDS[weighted(rng, KIND_ODDS)]
     return survey_example(task, *part_of(kind, rng), rng)
 
 
@@ -94,12 +98,12 @@ def stored_field(field: Array) -> dict[str, Array]:
 
 
 def piece_example(rng: Generator) -> dict[str, Array]:
-    placement = Placement(PIECE, pick(rng, PIECE.styles), OUTWARD * np.full(3, 0.1))
+    placement = Placement(PIECE, pick(rng, PIECE_STYLES), OUTWARD * np.full(3, 0.1))
     return box_arrays(placement) | stored_field(field_of(any_shape(placement, rng), lattice_for(placement)))
 
 
 def shape_example(rng: Generator) -> dict[str, Array]:
-    style = pick(rng, STYLES, [STYLE_ODDS.get(style, 1) for style in STYLES])
+    style = pick(rng, PART_STYLES, [STYLE_ODDS.get(style, 1) for style in PART_STYLES])
     kind = next(kind for kind in KINDS.values() if style in kind.styles)
     # Any style may be asked for in any slot, so most take their box from whatever part stood there.
     own_box = kind.is_grip or style == "round" or rng.random() < 0.3

@@ -61,7 +61,7 @@ def _mirrored(batch: Batch) -> Batch:
     """The same surveys with left and right exchanged."""
     edges, box, hinge = batch["edges"].clone(), batch["box"].clone(), batch["hinge"]
     edges[:, 0] = -edges[:, 0].flip(-1)
-    is_grip = torch.tensor([kind.is_grip for kind in KINDS.values()], device=box.device)[batch["task"] % len(KINDS)]
+    is_grip = torch.tensor(2 * [kind.is_grip for kind in KINDS.values()] + [False], device=box.device)[batch["task"]]
     box[:, :2] = torch.where(is_grip[:, None], box[:, :2] * box.new_tensor([-1, 1]), -box[:, :2].flip(-1))
     hinge = torch.where((hinge == 0) | (hinge == 1), 1 - hinge, hinge)
     return batch | {"depths": batch["depths"].flip(-1), "edges": edges, "box": box, "hinge": hinge}

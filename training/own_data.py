@@ -24,7 +24,7 @@ from ..model_runtime.networks.pose import PoseModel
 from ..model_runtime.service.results import stamps
 from . import stages
 from .dataset import Batch, cached, draw, joined
-from .examples import pose_example, shape_example
+from .examples import PROCEDURAL, pose_example, shape_example
 from .objectives import autoencoder_losses, denoiser_losses, pose_losses
 from .own_examples import examples_of
 from .own_objects import urdf_files
@@ -41,12 +41,13 @@ STRETCH = 0.2  # parts are also shown as if this much larger or smaller, since t
 
 
 def _nearest_styles(own: Batch, known: Batch) -> Tensor:
-    """Each part takes the name of the style that its shape is nearest to. A dial is known by its joint."""
+    """Each part takes the name of the style that its shape is nearest to. A dial, or a new style, keeps its own."""
     kinds = KIND_OF_STYLE[own["style"]]
     barred = torch.isin(known["style"], torch.tensor([STYLES.index(style) for style in NEVER_CHOSEN]))
     barred = barred | (kinds[:, None] != KIND_OF_STYLE[known["style"]])
     nearest = known["style"][torch.cdist(own["latent"], known["latent"]).masked_fill(barred, torch.inf).argmin(dim=1)]
-    return torch.where(kinds == KNOB.index, own["style"], nearest)
+    is_new = torch.tensor([style not in PROCEDURAL for style in STYLES])[own["style"]]
+    return torch.where(is_new | (kinds == KNOB.index), own["style"], nearest)
 
 
 def _restyled(procedural: Tensor, own: Tensor) -> Tensor:
@@ -96,6 +97,8 @@ def _train(run: Run, files: list[Path], scratch: bool) -> None:
     dropped = sorted(set(before.tolist()) - {*poses["style"].tolist(), *own["style"].tolist()})
     shipped.pose.style_biases[dropped] -= HEAD_START
 
+    run = replace(run, taught=PROCEDURAL | {*learnt, *(kind for kind in KINDS if learnt.keys() & KINDS[kind].styles)})
+    shipped.pose.mark_learnt(run.taught)
     autoencoder, denoiser, pose = shipped.autoencoder, shipped.denoiser, shipped.pose
     if scratch:
         autoencoder, denoiser, pose = run.new(Autoencoder), run.new(Denoiser), run.new(PoseModel)
@@ -119,7 +122,7 @@ def train_on(run: Run, data: Path, scratch: bool) -> None:
     files, out = urdf_files(data), run.folder.resolve()
     read = (path for path in data.resolve().rglob("*") if out == data.resolve() or not path.is_relative_to(out))
     inputs = stamps(path for path in read if path.suffix not in (".safetensors", ".checkpoint", ".partial"))
-    recipe = json.dumps([inputs, stamps(WEIGHTS.iterdir()), run.effort, scratch])
+    recipe = json.dumps([inputs, stamps(WEIGHTS.iterdir()), run.effort, scratch, list(KINDS), STYLES])
     own = replace(run, folder=run.folder / f"run-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}")
     _train(own, files, scratch)
     for weights in own.folder.glob("*.safetensors"):

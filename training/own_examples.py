@@ -26,7 +26,7 @@ from ..model_runtime.networks.denoiser import condition_arrays
 from ..model_runtime.networks.lattice import NODES, TRUNCATION, lattice_for
 from ..model_runtime.parts.drawer_front import plate_back
 from .dataset import Batch, collected
-from .examples import TASK_ODDS, stored_field, survey_example
+from .examples import PROCEDURAL, TASK_ODDS, stored_field, survey_example
 from .furniture import generator
 from .furniture.draft import pick
 from .own_objects import cases_in
@@ -56,11 +56,12 @@ def hinge_of(door: Part) -> int:
 
 
 def _placement(part: Part, solid: Manifold) -> Placement:
-    """Its style is only its kind's first, or a dial's, until it is compared with the known ones."""
+    """A style that the generator cannot make is what the part teaches. Any other is renamed later, by its shape."""
     kind, box = KINDS[part.kind], box_of(solid)
     if kind is KNOB and part.joint.type == "hinge":
         return Placement(kind, "dial", box, turns=True)
-    placement = Placement(kind, kind.styles[0], box, hinge=SIDES[hinge_of(part) if kind is DOOR else 0])
+    style = next((style for style in kind.styles if style not in PROCEDURAL), kind.styles[0])
+    placement = Placement(kind, style, box, hinge=SIDES[hinge_of(part) if kind is DOOR else 0])
     if kind is not DRAWER:
         return placement
     back = plate_back(solid)

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, TypeVar
 
 import torch
 from numpy.random import Generator
@@ -13,16 +12,16 @@ from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS
+from ..model_runtime.networks.names import NamedRows, Network
 from ..model_runtime.networks.pose import PoseModel
 from ..model_runtime.networks.weights import load_weights, save_weights
 from .dataset import Batch, dataset, draw, joined
-from .examples import FIELD_STEP, piece_example, pose_example, shape_example
+from .examples import FIELD_STEP, PROCEDURAL, piece_example, pose_example, shape_example
 from .loop import optimise
 from .objectives import autoencoder_losses, denoiser_losses, pose_losses
 
 SHAPES, PIECES, POSES = 20_000, 7_000, 90_000
 AUTOENCODER_STEPS, WIDENING_STEPS, DENOISER_STEPS, POSE_STEPS = 22_000, 11_000, 6_000, 18_000
-Network = TypeVar("Network", bound=nn.Module)
 
 
 @dataclass(frozen=True)
@@ -30,6 +29,7 @@ class Run:
     folder: Path
     effort: float
     device: torch.device
+    taught: frozenset[str] = PROCEDURAL  # the kinds and styles that its examples show
 
     def scaled(self, count: int) -> int:
         return max(2, round(count * self.effort))
@@ -37,9 +37,9 @@ class Run:
     def examples(self, make: Callable[[Generator], dict[str, Array]], count: int, name: str) -> Batch:
         return dataset(make, self.scaled(count), self.folder / name)
 
-    def new(self, network: Callable[..., Network], *arguments: Any) -> Network:
+    def new(self, network: Callable[[], Network]) -> Network:
         torch.manual_seed(0)
-        return network(*arguments).to(self.device)
+        return network().to(self.device)
 
     def trained(self, name: str, network: Callable[[], Network]) -> Network:
         """As this folder has it or, failing that, as PhysPart ships it."""
@@ -52,6 +52,8 @@ class Run:
         optimise(network.requires_grad_(), losses, self.scaled(steps), rate, self.folder / f"{name}.checkpoint")
 
     def save(self, name: str, network: nn.Module) -> None:
+        if isinstance(network, NamedRows) and "labels" not in network.names:
+            network.mark_learnt(self.taught)
         save_weights(network, self.folder / f"{name}.safetensors")
 
 

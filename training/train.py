@@ -1,20 +1,34 @@
 """Trains the networks, on procedural furniture or on your own objects. If stopped, the same command goes on."""
 
 import argparse
+import json
 import sys
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
 from ..model_runtime.describe.encoders import Source
+from ..model_runtime.describe.vocabulary import NUMBERS
+from ..model_runtime.errors import PartError
+from ..model_runtime.model.kinds import KINDS, SHAPES
 from ..model_runtime.networks.models import best_device, device_note
 from ..model_runtime.service.arguments import add_device_argument, add_encoder_arguments, positive
+from .bench.ablations import train_ablations
 from .bench.baselines import train_baselines
-from .objects.stages import train_ablations, train_objects
+from .objects.stages import train_objects
 from .own_data import train_on
 from .stages import Run, train_pose, train_shapes
 
 STAGES = ("shapes", "pose", "objects", "baselines", "ablations")
+
+
+def _require_same_names(folder: Path) -> None:
+    """Examples and checkpoints count kinds, styles and labels by position."""
+    path, names = folder / "names.json", json.dumps([list(KINDS), SHAPES, list(NUMBERS)])
+    if path.exists() and path.read_text() != names:
+        raise PartError(f"The run in {folder} began with other kinds, styles or labels. Give another --out.")
+    folder.mkdir(parents=True, exist_ok=True)
+    path.write_text(names)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -34,6 +48,7 @@ def main(arguments: list[str] | None = None) -> None:
         print(note, file=sys.stderr)
     if options.data:
         return train_on(run, options.data, options.scratch)
+    _require_same_names(run.folder)
     recipes: dict[str, Callable[[Run], None]] = {
         "shapes": train_shapes,
         "pose": train_pose,

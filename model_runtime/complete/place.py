@@ -10,9 +10,8 @@ from ..analysis.snap import onto_panel, snap_front, snap_grip
 from ..errors import PartError
 from ..geometry.boxes import OUTWARD, bounds, size
 from ..geometry.transforms import Array, transform
-from ..model.kinds import DRAWER, KNOB, Kind
+from ..model.kinds import DRAWER, KNOB
 from ..model.placement import Placement
-from ..model.request import Request
 from ..model.survey import Survey
 from ..parts.grip_sizes import suited_size
 from .mount import remounted
@@ -28,8 +27,9 @@ MOST_PROPOSALS = 3
 ON_EVIDENCE = ("round", "appliance", "grooved")  # never offered merely for variety
 
 
-def _style(proposal: Proposal, kind: Kind, request: Request) -> str:
+def _style(proposal: Proposal, task: Task) -> str:
     """The likeliest style for seed 0, the next likeliest for seed 1, and so on."""
+    kind, request = task.kind, task.request
     ranked = sorted(proposal.styles, key=lambda style: -proposal.styles[style])
     if request.style:
         return request.style
@@ -38,7 +38,7 @@ def _style(proposal: Proposal, kind: Kind, request: Request) -> str:
     width, height, _ = size(proposal.box)
     offered = [style for style in ranked if style not in ON_EVIDENCE or style == ranked[0]]
     offered = [style for style in offered if style != "cup" or width > height]
-    offered[1:1] = kind.faces if height > FRAMED_HEIGHT else ()
+    offered[1:1] = filter(task.models.pose.knows, kind.faces) if height > FRAMED_HEIGHT else ()
     return offered[0] if offered[0] == "round" else offered[request.seed % len(offered)]
 
 
@@ -78,7 +78,7 @@ def _drawer(placement: Placement, proposal: Proposal, task: Task) -> Placement:
 
 def _place(proposal: Proposal, survey: Survey, task: Task) -> list[Placement]:
     kind, request = task.kind, task.request
-    placement = Placement(kind, _style(proposal, kind, request), proposal.box)
+    placement = Placement(kind, _style(proposal, task), proposal.box)
     if request.box:
         box = bounds(transform(np.linalg.inv(task.site.to_scene), np.array(request.box)))
     else:

@@ -29,6 +29,8 @@ class Proposal:
 
 
 def read(survey: Survey, kind: Kind | None, models: Models) -> Reading:
+    if kind:
+        models.pose.require(kind.name)
     (reading,) = models.readings(survey_arrays(survey, kind))
     return Reading(**{name: values[None] for name, values in reading.items()})
 
@@ -65,13 +67,14 @@ def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng:
     pools = _pools(ranked, SAME_GRIP if kind.is_grip else SAME_BOX)
     means = np.array([ranked[pool].mean(axis=0) for pool in pools])
     _, hinges, styles = models.pose.assess(reading, torch.as_tensor(means[None], device=models.device))
-    odds = styles[0][:, [STYLES.index(style) for style in kind.styles]].softmax(dim=-1).tolist()
+    known = [style for style in kind.styles if models.pose.knows(style)]
+    odds = styles[0][:, [STYLES.index(style) for style in known]].softmax(dim=-1).tolist()
     found = [
         Proposal(
             decode_box(mean, kind, survey),
             len(pool) / KEPT,
             [SIDES[side] for side in sides],
-            dict(zip(kind.styles, style_odds, strict=True)),
+            dict(zip(known, style_odds, strict=True)),
         )
         for mean, pool, sides, style_odds in zip(means, pools, (-hinges[0]).argsort().tolist(), odds, strict=True)
     ]

@@ -71,7 +71,8 @@ def _takes_drawer(box: Array, furniture: Surface) -> bool:
 
 
 def _likely_kind(furniture: Surface, models: Models) -> Kind | None:
-    nothing, drawer, door = read(survey(furniture, DOOR), None, models).lacks[0, :3].softmax(0).tolist()
+    lacks = read(survey(furniture, DOOR), None, models).lacks[0]
+    nothing, drawer, door = lacks[[0, 1 + DRAWER.index, 1 + DOOR.index]].softmax(0).tolist()
     return None if nothing > 0.5 else DRAWER if drawer > door else DOOR
 
 

@@ -77,7 +77,7 @@ def _emit(
         used = USED[values[:, LABEL], slot]
         if (used & (given[:, slot] == FREE)).any():
             read = network.slot_states(states, torch.as_tensor(values, device=states.device))[slot]
-            logits = network.head(read).cpu().numpy()
+            logits = network.logits(read, slot).cpu().numpy()
             values[:, slot] = _choose(
                 np.where(labels, logits, -np.inf) if slot == LABEL else logits, slot, variety, rng
             )
@@ -101,7 +101,7 @@ def _ask(
 def root_odds(network: ArticulationTransformer, memory: Tensor) -> Array:
     """The probability of each label for the root."""
     state = _ask(network, memory, [[]], [questions([])])[0][0]
-    return network.head(state + network.asked[LABEL]).softmax(dim=1)[0].cpu().numpy()
+    return network.logits(state + network.asked[LABEL], LABEL).softmax(dim=1)[0].cpu().numpy()
 
 
 @torch.no_grad()

@@ -35,6 +35,7 @@ class Shaper:
 
     @torch.no_grad()
     def _generated(self, placement: Placement, node: Node, coded: bool) -> Manifold:
+        self.prior.require(placement.style)
         codes = np.minimum(node.values[CODE][: len(self.prior.books)], ENTRIES - 1)
         look = self._looks.setdefault(
             node.label.name, {"codes": codes, "noise": self.rng.standard_normal(LATENT, np.float32)}

@@ -5,8 +5,10 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from ..networks.autoencoder import mlp
+from ..networks.names import NamedRows, Names
 from .questions import AFTER, DOORS_LEFT, DRAWERS_LEFT, FORM, MOST_LEFT, ROUND
-from .tree import BOX, DEPTH, GRID, SLOTS
+from .tree import BOX, DEPTH, GRID, LABEL, SLOTS
+from .vocabulary import NUMBERS
 
 WIDTH, HEADS, LAYERS, PATH = 192, 4, 4, 24
 WORD_FEATURES = 512
@@ -120,34 +122,51 @@ def _slot_table() -> Tensor:
     return table.flatten(0, 1) / 3
 
 
-class ArticulationTransformer(nn.Module):
+class ArticulationTransformer(NamedRows):
     likenesses: Tensor  # what the picture encoder makes of some objects of every kind
     familiar: Tensor  # the direction in which those differ from other things
+    label_choices: Tensor  # for each label's number, the choice that the weights know it as; -1 if they do not
 
-    def __init__(self, tree_positions: bool = True) -> None:
-        super().__init__()
+    def __init__(self) -> None:
+        super().__init__(labels=tuple(NUMBERS))
+        self.register_buffer("label_choices", torch.arange(CHOICES), persistent=False)
         self.words, self.picture = WordAdapter(), PictureAdapter()
         self.register_buffer("likenesses", torch.zeros(LIKENESSES, PATCH_FEATURES))
         self.register_buffer("familiar", torch.zeros(PATCH_FEATURES))
         self.slots = nn.Parameter(_slot_table())
         self.forms = nn.Embedding(4, WIDTH)
         self.left = nn.Embedding((MOST_LEFT + 1) * 2, WIDTH)
-        self.positions = _TreePositions() if tree_positions else None
+        self.positions: nn.Module = _TreePositions()
         self.layers = nn.ModuleList(_Layer(True) for _ in range(LAYERS))
         self.norm = nn.LayerNorm(WIDTH)
         self.asked = nn.Parameter(torch.randn(SLOTS, WIDTH))
         self.head = mlp(WIDTH, 256, 256, CHOICES)
 
+    def adopt(self, state: dict[str, Tensor], theirs: Names) -> None:
+        """All slots share `head`, so its rows cannot be reordered: labels are translated on the way in and out."""
+        self.load_state_dict(state)
+        self.learnt, choices = theirs, {name: choice for choice, name in enumerate(theirs["labels"])}
+        self.label_choices[: len(NUMBERS)] = torch.tensor([choices.get(name, -1) for name in NUMBERS])
+        self.label_choices[len(NUMBERS) : len(choices)] = -1
+
+    def logits(self, read: Tensor, slot: int) -> Tensor:
+        """Of each choice for a slot, (..., CHOICES). A label that the weights do not know is ruled out."""
+        logits = self.head(read)
+        if slot != LABEL:
+            return logits
+        return logits[..., self.label_choices].masked_fill(self.label_choices < 0, -torch.inf)
+
     def _rows(self, values: Tensor) -> Tensor:
         """Where the values of a node's slots, (..., SLOTS), stand in the table."""
-        return values + CHOICES * torch.arange(SLOTS, device=values.device)
+        slots = torch.arange(SLOTS, device=values.device)
+        return torch.where(slots == LABEL, self.label_choices[values].clamp(min=0), values) + CHOICES * slots
 
     def forward(
         self, values: Tensor, paths: Tensor, questions: Tensor, memory: Tensor, present: Tensor
     ) -> tuple[Tensor, Tensor]:
         """A state for each question, and its attention to `memory`. Each sees the whole tree as it is in its round."""
         nodes = F.embedding(self._rows(values), self.slots).sum(dim=2)
-        nodes = nodes + self.positions(nodes, paths) if self.positions else nodes
+        nodes = nodes + self.positions(nodes, paths)
         tokens = nodes[torch.arange(len(nodes), device=nodes.device)[:, None], questions[..., AFTER]]
         tokens = tokens + self.forms(questions[..., FORM]) + self.left(questions[..., DRAWERS_LEFT])
         tokens = tokens + self.left(questions[..., DOORS_LEFT] + MOST_LEFT + 1)

@@ -1,4 +1,4 @@
-"""What a node of the tree can be. Weights count labels by position, so new ones go at the end."""
+"""What a node of the tree can be. Weights and stored trees know a label by its name."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -32,7 +32,8 @@ def _bodies(category: str, *names: str, enlarged: float = 1.0) -> list[Label]:
     return [Label(name, "body", category=category, enlarged=enlarged) for name in names or [category]]
 
 
-_NOT_PIECES = ("tapered leg", "turned leg", "burner", "panel lid", "domed lid", "screen", "screw cap", "spout cap")
+_IN_FOURS = ("tapered leg", "turned leg", "burner")
+_NOT_PIECES = (*_IN_FOURS, "panel lid", "domed lid", "screen", "screw cap", "spout cap")
 LABELS = (
     Label("end", "none"),
     Label("unknown", "none"),
@@ -50,7 +51,7 @@ LABELS = (
     Label("strongbox", "carcass", "block", wall=0.04, inset=True),
     *(Label(f"{style} piece", "piece", style) for style in PIECE.styles if style not in _NOT_PIECES),
     Label("square leg", "piece", "block", mirrored=True),
-    *(Label(style, "piece", style, mirrored=True) for style in _NOT_PIECES[:3]),
+    *(Label(style, "piece", style, mirrored=True) for style in _IN_FOURS),
     Label("plain drawer", "drawer", "plain"),
     *(Label(f"{face} drawer", "drawer", "plain", face) for face in ("shaker", "raised")),
     *(Label(f"{style} door", "door", style) for style in DOOR.styles if style != "round"),

@@ -1,5 +1,7 @@
 """The latent diffusion model (paper, Eq. 2), conditioned on the point cloud and the box."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -9,6 +11,7 @@ from ..geometry.transforms import Array
 from ..model.kinds import PIECE, SHAPES, STYLES
 from ..model.placement import Placement
 from .autoencoder import LATENT, mlp
+from .names import NamedRows, Names
 
 WIDTH = 256
 MEASURES = 6
@@ -58,17 +61,21 @@ class _SetAbstraction(nn.Module):
         return centres, self.net(groups).amax(dim=2)
 
 
-class LatentDiffusion(nn.Module):
+class LatentDiffusion(NamedRows):
     """Predicts the clean latent, given a box, a style and whatever a subclass adds to them."""
 
-    def __init__(self, styles: int) -> None:
-        super().__init__()
+    def __init__(self, listed_as: str, styles: Sequence[str]) -> None:
+        super().__init__(**{listed_as: styles})
         self.box = mlp(9 * MEASURES, WIDTH, WIDTH)
-        self.style = nn.Embedding(styles, WIDTH)
+        self.style = nn.Embedding(len(styles), WIDTH)
         self.time = mlp(9, WIDTH, WIDTH)
         self.enter = nn.Linear(LATENT, WIDTH)
         self.blocks = nn.ModuleList(nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, WIDTH, WIDTH)) for _ in range(4))
         self.leave = nn.Linear(WIDTH, LATENT)
+
+    def rows(self, names: Names) -> dict[str, Sequence[object]]:
+        (styles,) = names.values()
+        return {"style.weight": styles}
 
     def free_condition(self, measures: Tensor, style: Tensor) -> Tensor:
         return self.box(_sinusoids(measures)) + self.style(style)
@@ -83,7 +90,7 @@ class LatentDiffusion(nn.Module):
 
 class Denoiser(LatentDiffusion):
     def __init__(self) -> None:
-        super().__init__(len(STYLES))
+        super().__init__("styles", STYLES)
         self.levels = nn.ModuleList([_SetAbstraction(24, 12, 3, 24), _SetAbstraction(6, 8, 24, 48)])
         self.cloud = nn.Linear(48, WIDTH)
 

@@ -1,6 +1,7 @@
 """The pose proposal's networks (paper, section 3): a survey encoder, a score model and an energy model."""
 
 import math
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,7 @@ from ..model.kinds import KINDS, SIDES, STYLES, Kind
 from ..model.survey import CELLS, NOTHING, Survey
 from .autoencoder import mlp
 from .box_coding import DEPTH_FOCUS, DEPTH_RANGE, FRONT_SCALES, GRIP_SCALES
+from .names import NamedRows, Names
 
 WIDTH, CONTEXT, KEY, PIXEL = 48, 128, 16, 16
 NOISE_RANGE = (0.004, 2.0)
@@ -108,12 +110,13 @@ class _Line(nn.Module):
         return lines + self.mix(torch.cat([normed, normed.roll(1, -2), normed.roll(-1, -2), far], dim=-1))
 
 
-class PoseModel(nn.Module):
+class PoseModel(NamedRows):
     scales: Tensor
     anchors: Tensor
+    unlearnt_kinds: Tensor  # a mask over `lacks`
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(kinds=tuple(KINDS), styles=STYLES)
         tasks = ANY_FRONT + 1
         self.fine = _conv(16, PIXEL)
         self.down = nn.ModuleList(
@@ -138,7 +141,20 @@ class PoseModel(nn.Module):
         scales = [GRIP_SCALES if kind.is_grip else FRONT_SCALES for kind in KINDS.values()]
         self.register_buffer("scales", torch.tensor([*scales, *scales, FRONT_SCALES]), persistent=False)
         self.register_buffer("anchors", (2 * torch.arange(CELLS) + 1) / CELLS - 1, persistent=False)
+        self.register_buffer("unlearnt_kinds", torch.zeros(1 + len(KINDS), dtype=torch.bool), persistent=False)
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def rows(self, names: Names) -> dict[str, Sequence[object]]:
+        tasks = [*((kind, marked) for marked in (True, False) for kind in names["kinds"]), "any front"]
+        outputs = {"lacks": [None, *names["kinds"]], "energy.4": [*range(1 + len(SIDES)), *names["styles"]]}
+        embeddings = ["roles", *(f"task_biases.{level}" for level in range(len(self.task_biases)))]
+        return {f"{layer}.weight": tasks for layer in embeddings} | {
+            f"{layer}.{parameter}": rows for layer, rows in outputs.items() for parameter in ("weight", "bias")
+        }
+
+    def mark_learnt(self, learnt: Collection[str]) -> None:
+        super().mark_learnt(learnt)
+        self.unlearnt_kinds.copy_(torch.tensor([False, *(kind not in learnt for kind in KINDS)]))
 
     @property
     def style_biases(self) -> Tensor:
@@ -176,7 +192,7 @@ class PoseModel(nn.Module):
         anchors = self.to_anchors(features).float()
         centres = self.anchors + anchors[..., 1].tanh() * 2 / CELLS
         spreads = (0.12 + F.softplus(anchors[..., 2])) * 2 / CELLS
-        lacks = self.lacks(context).float()
+        lacks = self.lacks(context).float().masked_fill(self.unlearnt_kinds, -torch.inf)
         return Reading(
             features.float(), 3 * anchors[..., 0], centres, spreads, anchors[..., 3:], context.float(), lacks
         )

@@ -13,10 +13,10 @@ SOFTNESS = 0.5  # the slides' tau
 
 
 class ShapePrior(LatentDiffusion):
-    def __init__(self, books: int = BOOKS) -> None:
-        super().__init__(len(SHAPES))
+    def __init__(self) -> None:
+        super().__init__("shapes", SHAPES)
         self.encoder = mlp(LATENT + WIDTH, WIDTH, CODE)
-        self.books = nn.Parameter(torch.randn(books, ENTRIES, CODE // books))
+        self.books = nn.Parameter(torch.randn(BOOKS, ENTRIES, CODE // BOOKS))
         self.code = mlp(CODE, WIDTH, WIDTH)
 
     def logits(self, latent: Tensor, measures: Tensor, style: Tensor) -> Tensor:

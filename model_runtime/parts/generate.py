@@ -29,6 +29,8 @@ def order_for(placement: Placement, cloud: Array, guide: dict[str, Array], rng: 
 
 
 def generate(orders: list[Order], models: Models) -> list[Shape]:
+    for placement, _ in orders:
+        models.denoiser.require(placement.style)
     made = models.shapes(*(arrays for _, arrays in orders))
     return [
         Shape(placement.stretched(placement.box + one["offsets"].cpu().numpy()), one["profiles"].cpu())

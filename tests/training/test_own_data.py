@@ -136,8 +136,8 @@ def test_weights_of_another_format_or_none_are_a_clear_error(batch, tmp_path):
     job, folder = job_for("door", samples.DOOR_MARK), tmp_path / "weights"
     assert "missing or damaged" in batch(job, options=["--weights", str(folder)])[1]["a"]["message"]
     shutil.copytree(WEIGHTS, folder)
-    save_file(load_file(WEIGHTS / "pose.safetensors"), folder / "pose.safetensors", {"format": "2"})
+    save_file(load_file(WEIGHTS / "pose.safetensors"), folder / "pose.safetensors", {"format": "3"})
     assert (
-        "of format 2, and this PhysPart reads format 1"
+        "of format 3, and this PhysPart reads formats 1 and 2"
         in batch(job, options=["--weights", str(folder)])[1]["a"]["message"]
     )

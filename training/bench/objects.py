@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -19,7 +19,6 @@ from ...model_runtime.describe.pipeline import ObjectModels, describe, object_mo
 from ...model_runtime.describe.ranking import BROKEN, flaws
 from ...model_runtime.describe.reading import read
 from ...model_runtime.describe.shapes import Shaper
-from ...model_runtime.describe.transformer import ArticulationTransformer
 from ...model_runtime.describe.tree import Tree, overall_size
 from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
 from ...model_runtime.errors import PartError
@@ -31,13 +30,11 @@ from ...model_runtime.model.mesh import EMPTY, Mesh
 from ...model_runtime.model.placement import TO_SCENE
 from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
-from ...model_runtime.networks.shape_prior import ShapePrior
-from ...model_runtime.networks.weights import load_weights
 from ..objects.captions import captioned
 from ..objects.generator import sketch_of
 from ..objects.model import meshes_of
 from ..objects.pictures import picture_of
-from ..objects.stages import ABLATIONS, prior_name
+from .ablations import ablated
 from .overlap import clouds, overlap_ratio, set_measures
 from .unfitted import unfitted
 
@@ -181,11 +178,7 @@ class Bench:
         print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
         yield self._set("After the fit", pairs, self.models, True)
         yield self._set("Before the fit", pairs, self.models, False)
-        for name, (books, positions) in ABLATIONS.items() if ablations else ():
-            assert ablations
-            transformer = load_weights(ArticulationTransformer(positions), ablations / f"{name}.safetensors")
-            prior = load_weights(ShapePrior(books), ablations / f"{prior_name(books)}.safetensors")
-            models = replace(self.models, transformer=transformer.to(best_device()), prior=prior.to(best_device()))
+        for name, models in ablated(self.models, ablations, best_device()) if ablations else ():
             yield self._set(name.replace("_", " ").capitalize(), pairs, models, False)
 
     def measure(self, measures: list[str] | None, asked: Path | None, ablations: Path | None) -> list[Score]:

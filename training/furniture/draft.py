@@ -1,6 +1,6 @@
 """A piece of furniture under construction, and the house style that all its parts share."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 
@@ -19,6 +19,10 @@ T = TypeVar("T")
 def pick(rng: Generator, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
     odds = np.cumsum(weights or [1] * len(options))
     return options[int(np.searchsorted(odds, rng.random() * odds[-1]))]
+
+
+def weighted(rng: Generator, odds: Mapping[T, float]) -> T:
+    return pick(rng, list(odds), list(odds.values()))
 
 
 def box(x0: float, x1: float, y0: float, y1: float, z0: float, z1: float) -> Array:

@@ -14,7 +14,7 @@ from ...model_runtime.describe.tree import PLAN
 from ...model_runtime.describe.vocabulary import LABELS
 from ...model_runtime.model.kinds import SHAPES as SHAPE_STYLES
 from ...model_runtime.networks.autoencoder import Autoencoder
-from ...model_runtime.networks.shape_prior import BOOKS, ShapePrior, gumbel_softmax
+from ...model_runtime.networks.shape_prior import ShapePrior, gumbel_softmax
 from ..dataset import FIRST_SEED, Batch, cached, draw, joined
 from ..examples import piece_example, shape_example
 from ..muon import has_bfloat16, mixed_precision
@@ -26,13 +26,8 @@ from .objectives import map_losses, tree_loss
 from .pictures import picture_of, picture_of_jumble, picture_of_nothing
 
 CAPTIONS, CAPTION_SHARD, PICTURES = 120_000, 10_000, 30_000
-PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS, ABLATION_STEPS = 6_000, 12_000, 7_000, 2_500, 800
+PRIOR_STEPS, WORD_STEPS, COUNTING_STEPS, JOINT_STEPS = 6_000, 12_000, 7_000, 2_500
 SHAPES_PER_LABEL = 256
-ABLATIONS = {"short": (BOOKS, True), "no_tree_positions": (BOOKS, False), "one_codebook": (1, True)}
-
-
-def prior_name(books: int) -> str:
-    return "shape_prior" if books == BOOKS else f"shape_prior_{books}"
 
 
 def _quick(encoder: WordEncoder | PictureEncoder) -> None:
@@ -67,21 +62,21 @@ class Captions:
         return {name: values.to(self.device) for name, values in batch.items()}
 
 
-def train_prior(run: Run, autoencoder: Autoencoder, books: int = BOOKS) -> Tensor:
+def train_prior(run: Run, autoencoder: Autoencoder, prior: ShapePrior, name: str) -> Tensor:
     """Returns the codes of some shapes of each label."""
 
     def latents() -> Batch:
         sets = (shape_example, SHAPES, "shapes"), (piece_example, PIECES, "pieces")
         return joined(*(encoded(run.examples(*examples), autoencoder) for examples in sets))
 
-    data, prior = cached(run.folder / "latents" / "all.safetensors", latents), run.new(ShapePrior, books)
-    run.train(prior_name(books), prior, lambda: prior_losses(prior, draw(data, 64, run.device)), PRIOR_STEPS, 1e-3)
-    run.save(prior_name(books), prior)
+    data = cached(run.folder / "latents" / "all.safetensors", latents)
+    run.train(name, prior, lambda: prior_losses(prior, draw(data, 64, run.device)), PRIOR_STEPS, 1e-3)
+    run.save(name, prior)
     with torch.no_grad():
         torch.manual_seed(0)
         logits = prior.logits(*(data[key].to(run.device) for key in ("latent", "measures", "style")))
         codes = gumbel_softmax(logits).argmax(dim=-1)
-    table, rng = codes.new_zeros(len(LABELS), SHAPES_PER_LABEL, books), default_rng(0)
+    table, rng = codes.new_zeros(len(LABELS), SHAPES_PER_LABEL, len(prior.books)), default_rng(0)
     for number, label in enumerate(LABELS):
         if label.style and len(alike := np.flatnonzero(data["style"] == SHAPE_STYLES.index(label.style))):
             table[number] = codes[rng.choice(alike, SHAPES_PER_LABEL)]
@@ -95,15 +90,12 @@ def _word_loss(network: ArticulationTransformer, captions: Captions, codes: Tens
 
 
 def train_words(
-    run: Run, captions: Captions, codes: Tensor, name: str, steps: int, tree_positions: bool = True
-) -> ArticulationTransformer:
-    network = run.new(ArticulationTransformer, tree_positions)
-
+    run: Run, network: ArticulationTransformer, captions: Captions, codes: Tensor, name: str, steps: int
+) -> None:
     def losses() -> dict[str, Tensor]:
         return {"tree": (_word_loss(network, captions, codes) + _word_loss(network, captions, codes)) / 2}
 
     run.train(name, network, losses, steps, 2e-3)
-    return network
 
 
 def picture_data(run: Run, source: Source) -> Batch:
@@ -141,9 +133,10 @@ def learn_looks(run: Run, network: ArticulationTransformer, source: Source) -> N
 
 def train_objects(run: Run, source: Source) -> None:
     """Words and the counting of fronts in pictures are learnt apart, and then together."""
-    codes = train_prior(run, run.trained("autoencoder", Autoencoder))
+    codes = train_prior(run, run.trained("autoencoder", Autoencoder), run.new(ShapePrior), "shape_prior")
     captions, pictures = Captions(run, source), picture_data(run, source)
-    network = train_words(run, captions, codes, "words", WORD_STEPS)
+    network = run.new(ArticulationTransformer)
+    train_words(run, network, captions, codes, "words", WORD_STEPS)
     network.picture = train_counting(run, pictures)
 
     def losses() -> dict[str, Tensor]:
@@ -157,11 +150,3 @@ def train_objects(run: Run, source: Source) -> None:
     run.train("articulation", network, losses, JOINT_STEPS, 8e-4)
     learn_looks(run, network, source)
     run.save("articulation", network)
-
-
-def train_ablations(run: Run, source: Source) -> None:
-    """Three short runs on words alone, alike but for what they leave out."""
-    autoencoder, captions = run.trained("autoencoder", Autoencoder), Captions(run, source)
-    for name, (books, tree_positions) in ABLATIONS.items():
-        codes = train_prior(run, autoencoder, books)
-        run.save(name, train_words(run, captions, codes, name, ABLATION_STEPS, tree_positions))
