@@ -1,4 +1,4 @@
-"""The furniture to complete: checked once, at the door, and then looked at from one side or another."""
+"""The furniture to complete: its triangles validated, the ways that it faces, and its view from a slot."""
 
 from copy import copy
 from dataclasses import dataclass
@@ -8,8 +8,8 @@ import numpy as np
 
 from ..errors import PartError
 from ..geometry.boxes import bounds, size
-from ..geometry.surface import Surface
-from ..geometry.transforms import Array, transform
+from ..geometry.surface import RAY_START, Surface
+from ..geometry.transforms import STEEP, Array, transform
 from ..geometry.triangles import normals_and_areas
 from ..model.limits import LARGEST, SMALLEST, check_triangle_count
 from ..model.request import Mark, Vector
@@ -17,6 +17,12 @@ from ..model.request import Mark, Vector
 MINIATURE = 0.19  # anything smaller is a scale model
 FULL_SIZE = 0.8  # what a scale model is taken to stand for
 UP = np.array([0.0, 0.0, 1.0])
+WALL = 0.3  # a face whose normal has less z than this is upright
+BEARING_BINS = 30
+SPREADS = np.radians([4, 2, 0.5, 0.05])  # the commonest bearing is refined within each in turn
+LEAST_WALLS = 0.04  # of the upright area: fewer faces that agree are a curve's facets
+DIAGONAL = 0.01  # radians: how exactly a corner unit's front stands at 45 degrees
+LEAST_DIAGONAL = 0.012  # of the upright area: less is a chamfer
 
 
 @dataclass(frozen=True)
@@ -36,8 +42,9 @@ class Site:
         return tuple(self.to_scene[:3, 2] / self.scale)
 
     def mark_before(self, front: Array) -> Mark:
+        """A mark in the scene, just before the middle of a box of this frame."""
         return Mark(
-            tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + 0.01]))), self.normal
+            tuple(transform(self.to_scene, np.array([*front.mean(axis=0)[:2], front[1, 2] + RAY_START]))), self.normal
         )
 
     def scene_box(self, box: Array) -> Array:
@@ -68,7 +75,7 @@ class Furniture:
         self.scale = longest / FULL_SIZE if longest < MINIATURE else 1.0
 
     def with_parts(self, parts: list[Array]) -> "Furniture":
-        """With new parts' triangles after its own, and still the scale and the facings that it had."""
+        """This furniture with new parts' triangles appended. Its scale and its facings do not change."""
         if not parts:
             return self
         whole = copy(self)
@@ -78,19 +85,19 @@ class Furniture:
     @cached_property
     def _walls(self) -> tuple[Array, Array]:
         """The compass bearing and area of each upright face."""
-        upright = np.abs(self._normals[:, 2]) < 0.3
+        upright = np.abs(self._normals[:, 2]) < WALL
         return np.arctan2(self._normals[upright, 1], self._normals[upright, 0]), self._areas[upright]
 
     def squared(self, bearing: float, within: float) -> float:
         """The bearing turned by at most `within` to stand square to the furniture's walls, if it has any there."""
         bearings, areas = self._walls
         turns = (bearings - bearing + np.pi / 4) % (np.pi / 2) - np.pi / 4
-        counts, edges = np.histogram(turns, 30, (-within, within), weights=areas)
-        turn = edges[counts.argmax()] + within / 30
-        for spread in np.radians([4, 2, 0.5, 0.05]):
+        counts, edges = np.histogram(turns, BEARING_BINS, (-within, within), weights=areas)
+        turn = edges[counts.argmax()] + within / BEARING_BINS
+        for spread in SPREADS:
             weights = areas * np.exp(-0.5 * ((turns - turn) / spread) ** 2)
-            if weights.sum() <= 0.04 * areas.sum():
-                return bearing if spread > np.radians(3) else bearing + turn
+            if weights.sum() <= LEAST_WALLS * areas.sum():
+                return bearing if spread == SPREADS[0] else bearing + turn
             turn = np.average(turns, weights=weights)
         return bearing + float(turn)
 
@@ -102,16 +109,15 @@ class Furniture:
 
     @property
     def diagonals(self) -> list[Array]:
-        """The directions half way between the facings that broad walls look in, as a corner unit's front does."""
+        """The directions at 45 degrees to the facings in which a broad wall looks, as a corner unit's front does."""
         bearings, areas = self._walls
         halfway = [np.arctan2(facing[1], facing[0]) + np.pi / 4 for facing in self.facings]
-        return [
-            horizontal(b) for b in halfway if areas[np.abs(np.sin(bearings - b)) < 0.01].sum() > 0.012 * areas.sum()
-        ]
+        least = LEAST_DIAGONAL * areas.sum()
+        return [horizontal(b) for b in halfway if areas[np.abs(np.sin(bearings - b)) < DIAGONAL].sum() > least]
 
     def frame(self, point: Array, normal: Array) -> Array:
-        """From a slot's frame to the scene's."""
-        across = np.cross(UP if abs(normal[2]) < 0.9 else -self.facings[0], normal)
+        """The matrix from the frame of a slot at `point` to the scene's."""
+        across = np.cross(UP if abs(normal[2]) < STEEP else -self.facings[0], normal)
         across /= np.linalg.norm(across)
         matrix = np.eye(4)
         matrix[:3] = np.column_stack([*(self.scale * np.array([across, np.cross(normal, across), normal])), point])
@@ -123,4 +129,5 @@ class Furniture:
 
 
 def horizontal(bearing: float) -> Array:
+    """The level unit vector at `bearing` radians from +X."""
     return np.array([np.cos(bearing), np.sin(bearing), 0.0]).round(12)

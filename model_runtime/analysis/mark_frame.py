@@ -5,19 +5,34 @@ import numpy as np
 from ..errors import PartError
 from ..geometry.boxes import OUTWARD
 from ..geometry.surface import Surface
-from ..geometry.transforms import Array, transform
+from ..geometry.transforms import OUT, Array, transform
 from ..model.kinds import DRAWER, Kind
 from ..model.request import Mark
 from .furniture import Furniture, Site, horizontal
 
 MISSES = "The mark misses the furniture: {}. Marks are in metres with Z up, and the normal points out of the furniture."
+NO_SURFACE = MISSES.format("there is no surface there to mount on")
+
+# These three are the z of a unit normal.
+FACES_UP = 0.7  # over 45 degrees: the mark is on a top or an underside
+UPRIGHT = 0.2  # a door that leans less than this was meant to be upright, and the click was on a bevel
+GRAZING = 0.6  # a face turned farther from the mark's normal is the side of a hole or a moulding
+
+MOST_TURN = np.radians(20)  # a normal this near to square with the walls was meant to be square
+NEARBY = 0.2  # metres around a grip's mark: all that is searched for its surface
+SEARCH = np.linspace(-0.04, 0.04, 21)  # wider than the hole that a knob leaves
+ABOVE, BELOW = 0.02, 0.15  # how far the surface may be in front of the mark, and behind it
+SIDEWAYS_COST = 0.3  # a surface beside the mark is likelier to be meant than one as far behind it, down a hole
+FOOT = 0.013  # the radius of the patch whose slope a grip takes
+FOOT_STEP = 0.012  # a surface this far above or below that patch is another one
 
 
 def _before_opening(furniture: Furniture, point: Array, normal: Array, kind: Kind) -> Site:
-    if kind is DRAWER and abs(normal[2]) > 0.7:
+    """The frame for a door or drawer: at the mark, and square to the furniture's walls."""
+    if kind is DRAWER and abs(normal[2]) > FACES_UP:
         raise PartError("A drawer slides out level, but the mark's normal points up or down. Mark the front.")
-    if kind is DRAWER or abs(normal[2]) < 0.2:
-        normal = horizontal(furniture.squared(np.arctan2(normal[1], normal[0]), np.radians(20)))
+    if kind is DRAWER or abs(normal[2]) < UPRIGHT:
+        normal = horizontal(furniture.squared(np.arctan2(normal[1], normal[0]), MOST_TURN))
     site = furniture.site(point, normal)
     low, high = site.furniture.bounds
     if (low[:2] > 0).any() or (high[:2] < 0).any():
@@ -28,30 +43,30 @@ def _before_opening(furniture: Furniture, point: Array, normal: Array, kind: Kin
 
 
 def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
-    """Stands square on the surface at the mark, which may have a hole in it where the old knob sat."""
-    nearby = Surface(furniture.triangles).near(point + OUTWARD * 0.2 * furniture.scale)
+    """The frame for a grip: square on the surface at the mark, which may have a hole in it where the old knob sat."""
+    nearby = Surface(furniture.triangles).near(point + OUTWARD * NEARBY * furniture.scale)
     if not len(nearby):
-        raise PartError(MISSES.format("there is no surface there to mount on"))
+        raise PartError(NO_SURFACE)
     to_scene = furniture.frame(point, normal)
     site = Site(Surface(transform(np.linalg.inv(to_scene), nearby)), to_scene)
-    x, y = (grid.ravel() for grid in np.meshgrid(*2 * [np.linspace(-0.04, 0.04, 21)]))
-    start, radius = 0.02, np.hypot(x, y)
-    distance, hit = site.furniture.cast(np.column_stack([x, y, np.full(len(x), start)]), np.array([0.0, 0.0, -1.0]))
-    heights = start - distance
-    nearest = (np.abs(heights) + 0.3 * radius).argmin()
-    if heights[nearest] < -0.15:
-        raise PartError(MISSES.format("there is no surface there to mount on"))
-    around = (np.hypot(x - x[nearest], y - y[nearest]) < 0.013) & (np.abs(heights - heights[nearest]) < 0.012)
+    x, y = (grid.ravel() for grid in np.meshgrid(SEARCH, SEARCH))
+    distance, hit = site.furniture.cast(np.column_stack([x, y, np.full(len(x), ABOVE)]), -OUT)
+    heights = ABOVE - distance
+    nearest = (np.abs(heights) + SIDEWAYS_COST * np.hypot(x, y)).argmin()
+    if heights[nearest] < -BELOW:
+        raise PartError(NO_SURFACE)
+    around = (np.hypot(x - x[nearest], y - y[nearest]) < FOOT) & (np.abs(heights - heights[nearest]) < FOOT_STEP)
     normals = site.furniture.normals[hit[around]]
     tilt = np.median(normals * np.sign(normals[:, 2:]), axis=0)
     tilt /= np.linalg.norm(tilt)
-    if tilt[2] < 0.6:
-        tilt = np.array([0.0, 0.0, 1.0])
+    if tilt[2] < GRAZING:
+        tilt = OUT
     height = heights[nearest] + (tilt[0] * x[nearest] + tilt[1] * y[nearest]) / tilt[2]
     return furniture.site(transform(site.to_scene, np.array([0, 0, height])), site.to_scene[:3, :3] @ tilt / site.scale)
 
 
 def site_for(furniture: Furniture, kind: Kind, mark: Mark) -> Site:
+    """The furniture in the frame that a part of this kind is made in. Raises if the mark misses it."""
     point, normal = np.array(mark.point, float), np.array(mark.normal, float)
     if not normal.any():
         raise PartError("The mark's normal is zero. It must point out of the furniture, such as [0, -1, 0].")

@@ -3,19 +3,28 @@
 import numpy as np
 
 from ..geometry.boxes import OUTWARD, overlapping, size
-from ..geometry.surface import Surface
-from ..geometry.transforms import Array, transform
+from ..geometry.surface import RAY_START, Surface
+from ..geometry.transforms import OUT, Array, transform
 from ..geometry.triangles import scatter
 from ..model.kinds import Kind
 from ..model.placement import Placement
 from ..model.survey import CELLS, NOTHING, Survey
 
+# The networks were trained on surveys made with these numbers, so a change to any needs new weights.
 CLOUD_POINTS = 192
+CLOUD_MARGIN = np.array([0.15, 0.15, 0.06])  # metres around a part: takes in its neighbours' edges
+BORDER = 1.08  # of the furniture's extent, so that its outline is in view
+LEAST_SPAN = 0.06  # each side of the mark
+GRIP_FOCUS, FRONT_FOCUS, NO_FOCUS = 0.08, 0.4, 100.0  # cells are about even within this distance of the mark
+ABOVE_GRIPS = 0.12  # no handle stands out farther
+AISLE = 0.3  # anything that starts farther than this before the mark is other furniture
+AISLE_SHARE = 0.8  # of the way to that furniture: stops short of its handles
+EDGE_ON = 0.6  # a face whose normal has this much x or y is seen nearly edge on
 
 
 def _edges(extent: Array, reach: float, focus: float) -> Array:
-    """Half the cells on each side of 0, growing with distance beyond `focus`."""
-    spans = np.clip(extent * [-1.08, 1.08] + 0.01, 0.06, reach)
+    """The cells' borders along one axis. Half lie on each side of 0, and cells grow with distance beyond `focus`."""
+    spans = np.clip(extent * [-BORDER, BORDER] + RAY_START, LEAST_SPAN, reach)
     before, after = (focus * np.sinh(np.linspace(0, np.arcsinh(span / focus), CELLS // 2 + 1)) for span in spans)
     return np.r_[-before[:0:-1], after]
 
@@ -36,7 +45,10 @@ def _edge_on(triangles: Array, columns: Array, rows: Array, start: float) -> Arr
 
 
 def _front_level(nearest: Array) -> float:
-    """The second lowest of the crests left, right, below and above the mark: worktops and handles stand higher."""
+    """The z of the furniture's face, from the highest point to each of the four sides of the mark.
+
+    It is the second lowest of the four, since worktops and handles stand higher.
+    """
     half = CELLS // 2
     crests = np.array([arm.max() for line in (nearest[half], nearest[:, half]) for arm in (line[:half], line[half:])])
     crests = np.sort(crests[np.isfinite(crests)])
@@ -45,17 +57,20 @@ def _front_level(nearest: Array) -> float:
 
 def viewpoint(furniture: Surface) -> float:
     """The z to look from: in front of everything, short of whatever faces the mark across an aisle."""
-    aisle = 0.3
-    ahead = furniture.cast(np.array([[0.0, 0.0, aisle]]), np.array([0.0, 0.0, 1.0]))[0][0]
-    return float(min(furniture.bounds[1, 2] + 0.01, aisle + 0.8 * ahead))
+    ahead = furniture.cast(AISLE * OUT[None], OUT)[0][0]
+    return float(min(furniture.bounds[1, 2] + RAY_START, AISLE + AISLE_SHARE * ahead))
 
 
 def survey(furniture: Surface, kind: Kind, marked: bool = True) -> Survey:
     """Looks along -z at furniture whose mark is at the origin. Unmarked, it takes in the whole face."""
     on_surface = marked and kind.is_grip
-    reach, focus = (kind.reach, 0.08 if on_surface else 0.4) if marked else ((np.inf, np.inf), 100.0)
+    if not marked:
+        reach, focus, start = (np.inf, np.inf), NO_FOCUS, furniture.bounds[1, 2] + RAY_START
+    elif on_surface:
+        reach, focus, start = kind.reach, GRIP_FOCUS, ABOVE_GRIPS
+    else:
+        reach, focus, start = kind.reach, FRONT_FOCUS, viewpoint(furniture)
     columns, rows = (_edges(furniture.bounds[:, axis], reach[axis], focus) for axis in range(2))
-    start = 0.12 if on_surface else viewpoint(furniture) if marked else furniture.bounds[1, 2] + 0.01
 
     halves = np.arange(2 * CELLS) / 2 + 0.25
     x, y = (np.interp(halves, np.arange(CELLS + 1), edges) for edges in (columns, rows))
@@ -63,7 +78,7 @@ def survey(furniture: Surface, kind: Kind, marked: bool = True) -> Survey:
     seen = seen.transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS)
 
     in_view = overlapping(furniture.boxes, np.array([[columns[0], rows[0], -np.inf], [columns[-1], rows[-1], start]]))
-    steep = (in_view & (np.abs(furniture.normals[:, axis]) > 0.6) for axis in range(2))
+    steep = (in_view & (np.abs(furniture.normals[:, axis]) > EDGE_ON) for axis in range(2))
     sides = [_edge_on(furniture.triangles[chosen], columns, rows, start) for chosen in steep]
     nearest = np.max([*seen, *sides], axis=0)
     level = 0.0 if on_surface else _front_level(nearest)
@@ -73,7 +88,7 @@ def survey(furniture: Surface, kind: Kind, marked: bool = True) -> Survey:
 
 def point_cloud(furniture: Surface, placement: Placement, rng: np.random.Generator) -> Array:
     """The furniture's surface around a placement, (CLOUD_POINTS, 3), in the unit cube of that neighbourhood."""
-    around = placement.envelope + OUTWARD * [0.15, 0.15, 0.06]
+    around = placement.envelope + OUTWARD * CLOUD_MARGIN
     points = scatter(furniture.inside(around), CLOUD_POINTS, rng)
     if not len(points):
         return np.zeros((CLOUD_POINTS, 3))

@@ -37,5 +37,5 @@ def overlapping(boxes: Array, box: Array) -> Array:
 
 
 def shared(a: Array, b: Array) -> Array:
-    """How much two boxes have in common along each axis."""
+    """The length of two boxes' overlap along each axis."""
     return np.maximum(np.minimum(a[1], b[1]) - np.maximum(a[0], b[0]), 0)

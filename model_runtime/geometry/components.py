@@ -8,11 +8,12 @@ from .boxes import OUTWARD, bounds, overlapping
 from .surface import Surface
 from .transforms import Array
 
-WELD = 2e-5
+WELD = 2e-5  # metres: corners this close are one vertex, as text formats round them
+OFF_GRID = 0.437  # of a weld cell: keeps round coordinates, which are common, away from the cells' borders
 
 
 def _row_ids(rows: Array) -> tuple[Array, Array]:
-    """For rows of three integers: one row of each value, and each row's number among them."""
+    """For rows of three integers: the index of each distinct row, and each row's number among those."""
     hashes, numbers = np.unique(rows @ np.array([1, 0x2545F4914F6CDD1D, 0x1B03738712FAD5C9]), return_inverse=True)
     first = np.full(len(hashes), len(rows))
     np.minimum.at(first, numbers, np.arange(len(rows)))  # asking np.unique for these makes it sort slowly
@@ -20,9 +21,9 @@ def _row_ids(rows: Array) -> tuple[Array, Array]:
 
 
 def welded(triangles: Array) -> tuple[Array, Array, Array]:
-    """Vertices, faces with each one once and none collapsed, and each triangle's face (-1 if it collapsed)."""
+    """Merges close corners and repeated faces. Gives vertices, faces, and each triangle's face (-1 if collapsed)."""
     corners = triangles.reshape(-1, 3)
-    first, vertex_of = _row_ids(np.floor(corners / WELD + 0.437).astype(np.int64))
+    first, vertex_of = _row_ids(np.floor(corners / WELD + OFF_GRID).astype(np.int64))
     faces = vertex_of.reshape(-1, 3)
     proper = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
     kept, face_of_proper = _row_ids(np.sort(faces[proper], axis=1))
@@ -32,6 +33,7 @@ def welded(triangles: Array) -> tuple[Array, Array, Array]:
 
 
 def half_edges(faces: Array) -> Array:
+    """The tail and head vertex of each face's three edges, (3n, 2)."""
     return np.stack([faces, np.roll(faces, -1, axis=1)], axis=2).reshape(-1, 2)
 
 
@@ -46,12 +48,16 @@ def paired_edges(faces: Array) -> tuple[Array, Array]:
 
 
 def components(links: Array, count: int) -> Array:
+    """The number of the connected component that each of `count` nodes is in, given links (n, 2)."""
     graph = coo_array((np.ones(len(links), bool), tuple(links.T)), shape=(count, count))
     return connected_components(graph, directed=False)[1]
 
 
 class Pieces:
-    """Faces joined edge to edge. Boards that merely meet along an edge stay apart."""
+    """A surface split into pieces whose faces join edge to edge. Boards that only touch along an edge stay apart.
+
+    `labels` gives each triangle's piece, and `members` is always an array of pieces' numbers.
+    """
 
     def __init__(self, furniture: Surface) -> None:
         self.furniture = furniture
@@ -76,15 +82,16 @@ class Pieces:
         return bounds(self.boxes[members])
 
     def within(self, box: Array) -> Array:
+        """A mask of the pieces that lie wholly inside the box."""
         return ((self.boxes[:, 0] >= box[0]) & (self.boxes[:, 1] <= box[1])).all(axis=1)
 
     def nearest(self, chosen: Array, most: int) -> Array:
-        """Of the pieces that a mask chooses, those nearest the mark. A scan can have any number."""
+        """At most `most` of the pieces in the mask `chosen`, nearest the origin first. A scan can have millions."""
         members = np.flatnonzero(chosen)
         return members[np.linalg.norm(self.boxes[members].mean(axis=1), axis=1).argsort()[:most]]
 
     def clusters(self, members: Array, reach: float) -> list[Array]:
-        """Groups of pieces whose boxes touch."""
+        """Groups of pieces whose boxes come within `reach` of each other."""
         boxes = self.boxes[members] + OUTWARD * reach / 2
         labels = components(np.argwhere(overlapping(boxes[:, None], boxes[None])), len(members))
         return [members[labels == label] for label in np.unique(labels)]

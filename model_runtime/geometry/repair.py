@@ -4,18 +4,24 @@ import numpy as np
 from manifold3d import Manifold, ManifoldError, OpType, triangulate
 
 from .boxes import OUTWARD, bounds, size
-from .components import Pieces, components, half_edges, paired_edges, welded
+from .components import WELD, Pieces, components, half_edges, paired_edges, welded
 from .solids import arrays_of, block, grown, solid_from, tidied
-from .surface import Surface
+from .surface import RAY_START, Surface
 from .thickness import MIN_WALL
 from .transforms import Array
 
 KNIT = 0.0002  # pieces that only touch are grown by this much, so that they unite
-MOST_TRIANGLES = 30_000
+MOST_TRIANGLES = 30_000  # booleans on more would take longer than generating the part
+PANE = 1.3 * MIN_WALL  # the thickness given to a sheet: enough to pass the check after it is stretched
+NO_VOLUME = 1e-12  # cubic metres
+MAIN_BODY = 0.8  # of the volume: the rest may be loose trim, and is dropped
+SAME_DEPTH = 0.003  # a repair that moves the visible surface less than this has kept it
+MOST_CHANGED = 0.15  # of the visible surface: outlines and dropped trim account for this much
 
 
 def _wound_alike(faces: Array) -> Array:
-    """Each face has two sides; neighbours' sides are linked where they agree, and one whole linked set is kept."""
+    """The faces, some reversed, so that neighbours wind the same way."""
+    # Node i is face i as it is, and node i + count is that face reversed. Nodes that agree are linked.
     pairs, count = paired_edges(faces)[0], len(faces)
     tails = half_edges(faces)[:, 0]
     a, b = (pairs // 3).T
@@ -27,6 +33,7 @@ def _wound_alike(faces: Array) -> Array:
 
 
 def _caps(vertices: Array, faces: Array) -> list[Array]:
+    """The faces that close each hole."""
     following = {head: tail for tail, head in half_edges(faces)[paired_edges(faces)[1]].tolist()}
     caps = []
     while following:
@@ -42,9 +49,10 @@ def _caps(vertices: Array, faces: Array) -> list[Array]:
 
 
 def solid_piece(triangles: Array) -> Manifold:
+    """One connected piece as a solid. If closing its holes does not make one, this is its convex hull."""
     box = bounds(triangles)
     if size(box).min() < KNIT:  # a pane or a panel of no thickness
-        return block(box.mean(axis=0) + OUTWARD * np.maximum(size(box), 1.3 * MIN_WALL) / 2)
+        return block(box.mean(axis=0) + OUTWARD * np.maximum(size(box), PANE) / 2)
     vertices, faces, _ = welded(triangles)
     faces = _wound_alike(faces)
     try:
@@ -58,20 +66,21 @@ def solid_piece(triangles: Array) -> Manifold:
 def _looks_whole(solid: Manifold, pieces: Pieces, members: Array) -> bool:
     """Whether the solid shows the same face as the pieces: no panel lost, no recess capped over."""
     box, (vertices, faces) = pieces.box_of(members), arrays_of(solid)
-    x, y = np.linspace(box[0, :2], box[1, :2], 17)[1:-1].T + 1e-5
+    x, y = np.linspace(box[0, :2], box[1, :2], 17)[1:-1].T + WELD / 2  # off the edges that run through the middle
     surfaces = vertices[faces], pieces.furniture.triangles[pieces.triangles_of(members)]
-    ours, theirs = (np.maximum(Surface(one).heights(x[None], y[:, None], box[1, 2] + 0.01), -9) for one in surfaces)
-    return bool((np.abs(ours - theirs) > 0.003).sum() < 0.15 * (theirs > -9).sum())
+    ours, theirs = (Surface(one).heights(x[None], y[:, None], box[1, 2] + RAY_START) for one in surfaces)
+    changed = ~np.isclose(ours, theirs, rtol=0, atol=SAME_DEPTH)
+    return bool(changed.sum() < MOST_CHANGED * np.isfinite(theirs).sum())
 
 
 def solidify(pieces: Pieces, members: Array) -> Manifold | None:
-    """None if the pieces do not make one solid."""
+    """The pieces united, or None if they do not make one solid that looks like them."""
     if len(pieces.triangles_of(members)) > MOST_TRIANGLES:
         return None
     solids = [solid_piece(pieces.furniture.triangles[pieces.triangles_of(member)]) for member in members[:, None]]
-    solids = [solid for solid in solids if solid.volume() > 1e-12]
+    solids = [solid for solid in solids if solid.volume() > NO_VOLUME]
     union = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids] if len(solids) > 1 else solids, OpType.Add)
     main = max(union.decompose(), key=Manifold.volume, default=None)  # sealed voids have negative volume
-    return (
-        tidied(main) if main and main.volume() > 0.8 * union.volume() and _looks_whole(main, pieces, members) else None
-    )
+    if main is None or main.volume() <= MAIN_BODY * union.volume():
+        return None
+    return tidied(main) if _looks_whole(main, pieces, members) else None

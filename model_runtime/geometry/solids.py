@@ -1,4 +1,4 @@
-"""Between arrays and manifold3d's solids."""
+"""Makes manifold3d's solids from arrays and boxes, reads them back, and cleans them."""
 
 import numpy as np
 from manifold3d import Manifold, Mesh64
@@ -7,7 +7,8 @@ from scipy.spatial import KDTree
 from .boxes import size
 from .transforms import Array
 
-HAIR = 2e-6
+HAIR = 2e-6  # metres: about what single precision resolves, so readers merge vertices that are closer
+MAIN_BODY = 0.97  # of the volume: when one body has this much, the others are crumbs
 
 
 def solid_from(vertices: Array, faces: Array) -> Manifold:
@@ -35,7 +36,7 @@ def grown(solid: Manifold, margin: Array | float) -> Manifold:
 
 
 def _unpinched(solid: Manifold) -> Manifold:
-    """Parts vertices that coincide where the solid touches itself, which any reader would weld into a bad edge."""
+    """Moves vertices apart where the solid touches itself. A reader would weld them into a non-manifold edge."""
     vertices, faces = arrays_of(solid)
     pinched = np.unique(KDTree(vertices).query_pairs(HAIR, output_type="ndarray"))
     if not len(pinched):
@@ -50,8 +51,8 @@ def _unpinched(solid: Manifold) -> Manifold:
 
 
 def tidied(solid: Manifold) -> Manifold:
-    """Without the needless vertices, slivers, crumbs and sealed voids that booleans leave."""
+    """The solid without the needless vertices, slivers, crumbs and sealed voids that booleans leave."""
     solid = solid.as_original().simplify(HAIR)
     bodies = solid.decompose()
     main = max(bodies, key=Manifold.volume, default=solid)
-    return _unpinched(main if main.volume() > 0.97 * solid.volume() else solid) if bodies else solid
+    return _unpinched(main if main.volume() > MAIN_BODY * solid.volume() else solid) if bodies else solid

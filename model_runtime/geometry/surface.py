@@ -6,12 +6,14 @@ from typing import Any
 import numpy as np
 
 from .boxes import bounds, boxes_of, overlapping
-from .transforms import Array
+from .transforms import OUT, Array
 from .triangles import clip, normals_and_areas
+
+RAY_START = 0.01  # metres: a ray starts this far before what it must not miss
 
 
 class Surface:
-    """Triangles with what is asked of them again and again: boxes, normals and rays."""
+    """Triangles, (n, 3, 3), with their boxes, normals and ray-casting scene, each worked out once."""
 
     def __init__(self, triangles: Array) -> None:
         self.triangles = triangles
@@ -35,9 +37,11 @@ class Surface:
         return scene
 
     def near(self, box: Array) -> Array:
+        """The triangles whose boxes reach into `box`, uncut."""
         return self.triangles[overlapping(self.boxes, box)]
 
     def inside(self, box: Array) -> Array:
+        """The triangles cut to `box`."""
         return clip(self.near(box), box)
 
     def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
@@ -54,4 +58,4 @@ class Surface:
         """The z of the first surface met going down from z = start at each (x, y); -inf where there is none."""
         x, y = np.broadcast_arrays(x, y)
         origins = np.column_stack([x.ravel(), y.ravel(), np.full(x.size, start)])
-        return start - self.cast(origins, np.array([0.0, 0.0, -1.0]))[0].reshape(x.shape)
+        return start - self.cast(origins, -OUT)[0].reshape(x.shape)

@@ -9,18 +9,20 @@ from .surface import Surface
 from .transforms import Array
 from .triangles import normals_and_areas
 
-MIN_WALL = 0.003
-
+MIN_WALL = 0.003  # metres: thinner boards and flanges break
 SMALLEST_WALL = 8e-6  # square metres, both sides together: anything less is an edge or a tip
-HOPELESS = 0.0003
-START = 2e-5
+HOPELESS = 0.0003  # a thinner wall is a sliver, and widening it tenfold would distort the part
+START = 2e-5  # a ray starts this far under its own face, so as not to hit it
+OPPOSED = -0.85  # the cosine between a wall's two sides; a blunter pair is a wedge
+OVERSHOOT = 1.08  # widening one layer narrows those that were widened before
+MOST_WALLS = 24
 
 
 def _thinnest(surface: Surface) -> tuple[float, Array, Array]:
-    """The least depth of material under a face to one that backs it, with a point on that face and its normal."""
+    """The thinnest wall's thickness, a point on one of its sides, and that side's normal."""
     (normals, areas), centres = normals_and_areas(surface.triangles), np.einsum("nij->nj", surface.triangles) / 3
     depths, behind = surface.cast(centres - START * normals, -normals)
-    depths = np.where(np.einsum("ij,ij->i", normals, normals[behind]) < -0.85, START + depths, np.inf)
+    depths = np.where(np.einsum("ij,ij->i", normals, normals[behind]) < OPPOSED, START + depths, np.inf)
     order = depths.argsort()
     face = order[min(np.searchsorted(areas[order].cumsum(), SMALLEST_WALL), len(order) - 1)]
     return float(depths[face]), centres[face], normals[face]
@@ -31,9 +33,9 @@ def thinnest_wall(surface: Surface) -> float:
 
 
 def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
-    """Widens the layers that hold thin walls, at the cost of the rest: the size stays, and no surface is dented."""
+    """The solid with no wall under `wall`. The slice that holds a thin one is widened, and the rest shrinks to suit."""
     vertices, faces = arrays_of(solid)
-    for _ in range(24 if len(faces) else 0):
+    for _ in range(MOST_WALLS if len(faces) else 0):
         depth, point, normal = _thinnest(Surface(vertices[faces]))
         if not HOPELESS < depth < wall:
             break
@@ -41,7 +43,7 @@ def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
         low, high = bounds(vertices)[:, axis]
         stops = np.clip([low, *np.sort([point[axis], point[axis] - depth * normal[axis]]), high], low, high)
         layers = np.diff(stops)
-        wider = layers[1] * 1.08 * wall / depth
+        wider = layers[1] * OVERSHOOT * wall / depth
         layers *= max(high - low - wider, 0) / max(layers[0] + layers[2], 1e-9)
         layers[1] = wider
         vertices[:, axis] = np.interp(vertices[:, axis], stops, low + np.r_[0, layers.cumsum()])

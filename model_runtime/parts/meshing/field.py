@@ -12,6 +12,8 @@ from ...networks.autoencoder import field_on_grid
 from ...networks.lattice import TRUNCATION, Lattice, lattice_for
 from ..generate import Shape
 
+LOPSIDED = 0.002  # of the nodes: if fewer differ from their mirror image by a cell, the shape is meant to be symmetric
+
 
 @dataclass(frozen=True)
 class Field:
@@ -25,9 +27,9 @@ class Field:
         nodes = [torch.as_tensor(np.abs(ruler.nodes).astype(int)) for ruler in lattice]
         values = field_on_grid(*(shape.profiles[axis, nodes[axis]] for axis in range(3))).numpy()
         values = values.clip(-TRUNCATION, TRUNCATION)
-        for axis in range(2):  # a shape that is all but symmetric is meant to be
+        for axis in range(2):
             mirrored = np.flip(values, axis)
-            if (np.abs(values - mirrored) > 1).mean() < 0.002:
+            if (np.abs(values - mirrored) > 1).mean() < LOPSIDED:
                 values = (values + mirrored) / 2
         return cls(values, lattice, shape.placement.lying.envelope)
 
@@ -36,4 +38,5 @@ class Field:
         return map_coordinates(self.values, np.array(np.broadcast_arrays(*places)), order=1, mode="nearest")
 
     def at(self, x: Array, y: Array, z: Array) -> Array:
+        """The signed distance, in cells, at points given in metres."""
         return self.at_cells(*(ruler.to_cells(metres) for ruler, metres in zip(self.lattice, (x, y, z), strict=True)))

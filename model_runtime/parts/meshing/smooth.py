@@ -14,6 +14,10 @@ from ...networks.lattice import TRUNCATION, Ruler
 from .field import Field
 
 STRAIGHT = 0.12  # a field that changes less than this from node to node runs along the axis
+SPARSEST = 0.15  # samples per node along such a straight run
+SAMPLES_ACROSS, SAMPLES_OUT = 8, 20  # enough for a round bar, and for the bend from it to the foot
+BLUR = (0.6, 1.2, 1.0)  # cells: takes out the decoder's ripple
+OFF_ZERO = 0.01  # cells: a sample nearer the surface than this makes sliver triangles
 
 
 def _stations(ruler: Ruler, spacing: float, density: Array | float = 1.0) -> Array:
@@ -25,12 +29,12 @@ def _stations(ruler: Ruler, spacing: float, density: Array | float = 1.0) -> Arr
 def _detail_along(values: Array) -> Array:
     """From each node along x to the next: 1 where the surface changes, and less where it runs straight."""
     change = (np.abs(np.diff(values, axis=0)) * (np.abs(values[1:] + values[:-1]) < 1)).max(axis=(1, 2))
-    return maximum_filter1d(np.clip(change / STRAIGHT, 0.15, 1), 3)
+    return maximum_filter1d(np.clip(change / STRAIGHT, SPARSEST, 1), 3)
 
 
 def smooth_solid(field: Field) -> Manifold:
-    spacing = min(size(field.box)[1] / 8, size(field.box)[2] / 20)
-    blurred = Field(gaussian_filter(field.values, (0.6, 1.2, 1.0), mode="nearest"), field.lattice, field.box)
+    spacing = min(size(field.box)[1] / SAMPLES_ACROSS, size(field.box)[2] / SAMPLES_OUT)
+    blurred = Field(gaussian_filter(field.values, BLUR, mode="nearest"), field.lattice, field.box)
     along, *across = field.lattice
     stations = [
         _stations(along, spacing, _detail_along(blurred.values)),
@@ -41,7 +45,7 @@ def smooth_solid(field: Field) -> Manifold:
         return Manifold()
     # The bottom layer again, lower down: feet then stay straight until they are cut to their sole.
     values = np.insert(values, [1, 1], values[:, :, 1:2], axis=2)
-    places, faces, _, _ = marching_cubes(np.where(np.abs(values) < 0.01, 0.01, values), 0)
+    places, faces, _, _ = marching_cubes(np.where(np.abs(values) < OFF_ZERO, OFF_ZERO, values), 0)
     lines = [ruler.to_metres(cells) for ruler, cells in zip(field.lattice, stations, strict=True)]
     lines[2] = np.r_[lines[2][0] - spacing * np.array([2, 1]), lines[2]]
     lines = [np.r_[line[0] - spacing, line, line[-1] + spacing] for line in lines]
