@@ -39,7 +39,7 @@ class CutCavity(JobOperator):
     def steps(self) -> Steps:
         snapshot, mark = Snapshot(chosen_cabinet(bpy.context)), kept_mark(bpy.context)
         assert mark
-        box, in_the_way = yield "cavity", snapshot.metres, moved_mark(mark, scaling(snapshot.unit))
+        box, in_the_way = yield "cavity", snapshot.asset, moved_mark(mark, scaling(snapshot.unit))
         owner = snapshot.objects()[0]
         blocks = {by_uid(bpy.data.objects, uid) for uid in np.unique(snapshot.cabinet.owners[in_the_way])}
         if not blocks:

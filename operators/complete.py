@@ -13,9 +13,9 @@ from ..model_runtime.model.asset import Part
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.model.request import Request
 from ..physpart_blender import rig, session
-from ..physpart_blender.cabinet import plain_cabinet
+from ..physpart_blender.assembly import add_asset
 from ..physpart_blender.neighbours import checks_for, shares_left
-from ..physpart_blender.parts import add_parts, all_or_nothing, furniture_object, select_only
+from ..physpart_blender.parts import add_parts, all_or_nothing, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import chosen
@@ -31,7 +31,7 @@ def refuse_faults(parts: Iterable[Part]) -> None:
 
 def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> Steps:
     """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
-    completions: list[Completion] = yield task, snapshot.metres, request
+    completions: list[Completion] = yield task, snapshot.asset, request
     refuse_faults(made.part for made in completions)
     checks = checks_for(snapshot.cabinet, completions, snapshot.unit)
     hindered = shares_left(checks, (yield "hits", list(checks.values()))) if checks else {}
@@ -71,7 +71,7 @@ class CompletePart(JobOperator):
     def steps(self) -> Steps:
         context, settings = bpy.context, bpy.context.scene.physpart
         snapshot, kind = Snapshot(chosen_cabinet(context)), KINDS[settings.kind.lower()]
-        corners = snapshot.cabinet.triangles.reshape(-1, 3)
+        corners = snapshot.asset.body.vertices / snapshot.unit
         in_edit_mode = context.mode == "EDIT_MESH" and any(o.data.total_vert_sel for o in context.objects_in_mode)
         mark = (
             rim_mark(context, (corners.min(axis=0) + corners.max(axis=0)) / 2) if in_edit_mode else kept_mark(context)
@@ -109,8 +109,8 @@ class FromMeasurements(JobOperator):
         completions = yield "complete", carcass, request
         refuse_faults(made.part for made in completions)
         with all_or_nothing():
-            owner = furniture_object(carcass / unit, "Opening")
-            parts = add_parts(bpy.context, completions, owner, plain_cabinet(owner, carcass / unit), unit)
+            owner, cabinet = add_asset(bpy.context, carcass, "Opening")
+            parts = add_parts(bpy.context, completions, owner, cabinet, unit)
         owner.location = bpy.context.scene.cursor.location
         bpy.context.scene.physpart.cabinet = owner
         select_only(bpy.context, parts[0])

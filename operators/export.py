@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import bpy
-import numpy as np
 from bpy.props import StringProperty
 from bpy.types import Context, Event
 from bpy_extras.io_utils import ExportHelper
@@ -36,8 +35,6 @@ class ExportStl(bpy.types.Operator, ExportHelper):
         if not len(triangles):
             self.report({"ERROR"}, f"{part.name} has no visible faces.")
             return {"CANCELLED"}
-        if np.linalg.det(rig.closed_matrix(part)) < 0:
-            triangles = triangles[:, ::-1]
         # From its own corner: STL's single precision would blur a part that is far from the origin.
         triangles = (triangles - triangles.min(axis=(0, 1))) * 1000 * metres_per_unit(context.scene)
         try:

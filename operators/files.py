@@ -8,7 +8,7 @@ from bpy.types import Context, Event, Object
 
 from ..model_runtime.errors import PartError
 from ..physpart_blender import rig, session
-from ..physpart_blender.assembly import add_assembly, gather
+from ..physpart_blender.assembly import add_asset, gather
 from ..physpart_blender.cabinet import family
 from ..physpart_blender.parts import select_only
 from .job import JobOperator, Steps, chosen_cabinet
@@ -98,7 +98,7 @@ class ExportSimulation(_Export):
 
     def steps(self) -> Steps:
         owner = _owner(bpy.context)
-        return " ".join((yield "export", gather(bpy.context, owner), self.path, None, []))
+        return " ".join((yield "export", gather(bpy.context, owner, with_pictures=True), self.path, None, []))
 
 
 class ImportUrdf(FileJob):
@@ -112,7 +112,7 @@ class ImportUrdf(FileJob):
 
     def steps(self) -> Steps:
         asset = yield "urdf", self.path
-        bpy.context.scene.physpart.cabinet = owner = add_assembly(asset)
+        bpy.context.scene.physpart.cabinet = owner = add_asset(bpy.context, asset)[0]
         select_only(bpy.context, owner)
         return f"Imported {owner.name}, with {sum(part.joint.type != 'fixed' for part in asset.parts)} moving parts."
 

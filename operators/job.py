@@ -5,7 +5,6 @@ from concurrent.futures import Future
 from typing import Any
 
 import bpy
-import numpy as np
 from bpy.types import Context, Event, Object
 
 from ..model_runtime.errors import PartError
@@ -13,7 +12,6 @@ from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import session
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime, warm_up
-from ..physpart_blender.units import metres_per_unit
 
 Steps = Generator[tuple[Any, ...], Any, str]
 
@@ -30,17 +28,14 @@ class Snapshot:
 
     def __init__(self, owner: Object, leaving_out: Object | None = None) -> None:
         self._uids = owner.session_uid, leaving_out and leaving_out.session_uid
-        self.unit = metres_per_unit(bpy.context.scene)
-        self.cabinet = self._read(owner, leaving_out)
+        objects = self._members(owner, leaving_out)
+        self.cabinet = cabinets.read(bpy.context, objects, owner.name)
+        self.asset, self.unit = self.cabinet.asset, self.cabinet.unit
+        self._fingerprint = cabinets.fingerprint(bpy.context, objects)
 
     @staticmethod
-    def _read(owner: Object, leaving_out: Object | None) -> cabinets.Cabinet:
-        objects = cabinets.members(bpy.context, owner)
-        return cabinets.read(bpy.context, objects - cabinets.family(leaving_out) if leaving_out else objects)
-
-    @property
-    def metres(self) -> Any:
-        return self.cabinet.triangles * self.unit
+    def _members(owner: Object, leaving_out: Object | None) -> set[Object]:
+        return cabinets.members(bpy.context, owner) - (cabinets.family(leaving_out) if leaving_out else set())
 
     def objects(self) -> tuple[Object, Any]:
         """The owner and the object left out, provided that the furniture is still as it was."""
@@ -48,10 +43,8 @@ class Snapshot:
         owner, left_out = (cabinets.by_uid(bpy.context.view_layer.objects, uid) for uid in self._uids)
         if owner is None or (self._uids[1] and left_out is None):
             raise PartError("The furniture was removed while PhysPart was working, so nothing was added.")
-        now = self._read(owner, left_out)
-        if not np.array_equal(now.triangles, self.cabinet.triangles) or metres_per_unit(bpy.context.scene) != self.unit:
+        if cabinets.fingerprint(bpy.context, self._members(owner, left_out)) != self._fingerprint:
             raise PartError("The furniture changed while PhysPart was working, so nothing was added. Try again.")
-        self.cabinet = now
         return owner, left_out
 
 

@@ -52,7 +52,7 @@ class MarkSlot(bpy.types.Operator):
         try:
             self._snapshot = Snapshot(_adopt_cabinet(context))
             if not self._for_grip:
-                self._search = session.current.worker.submit("slots", self._snapshot.metres, **chosen_runtime())
+                self._search = session.current.worker.submit("slots", self._snapshot.asset, **chosen_runtime())
         except PartError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -129,7 +129,7 @@ class FindSlots(JobOperator):
 
     def steps(self) -> Steps:
         snapshot = Snapshot(_adopt_cabinet(bpy.context))
-        overview: Overview = yield "slots", snapshot.metres
+        overview: Overview = yield "slots", snapshot.asset
         _keep_slots(overview, snapshot.objects()[0], snapshot.unit)
         return f"Empty slots: {len(overview.slots)}."
 

@@ -58,7 +58,7 @@ class CheckMotion(JobOperator):
         part = rig.active_part(bpy.context)
         snapshot = Snapshot(furniture_of(part), leaving_out=part)
         joint = rig.joint_of(part).moved(scaling(snapshot.unit))
-        (contact,) = yield "hits", [(snapshot.metres, _triangles(part) * snapshot.unit, joint)]
+        (contact,) = yield "hits", [(snapshot.asset.mesh.triangles, _triangles(part) * snapshot.unit, joint)]
         part = snapshot.objects()[1]
         if contact and joint.limit:
             rig.set_open(part, contact.amount / joint.limit)
@@ -91,7 +91,7 @@ class RigExistingPart(JobOperator):
             raise PartError("Choose the cabinet, then select the door or drawer as an object of its own.")
         snapshot = Snapshot(owner, leaving_out=part)
         triangles = _triangles(part) * snapshot.unit
-        joint, contact = yield "joint", snapshot.metres, triangles, chosen(self.kind), chosen(self.hinge)
+        joint, contact = yield "joint", snapshot.asset, triangles, chosen(self.kind), chosen(self.hinge)
         owner, part = snapshot.objects()
         in_world = joint.moved(scaling(1 / snapshot.unit))
         with all_or_nothing():

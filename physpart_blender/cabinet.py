@@ -1,17 +1,25 @@
-"""Finds the objects that make up a cabinet, and reads them as they are drawn: modifiers, instances and all."""
+"""Finds the objects that make up a cabinet, and reads them as an Asset, as they are drawn and closed."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
+from zlib import crc32
 
 import bpy
 import numpy as np
-from bpy.types import Context, DepsgraphObjectInstance, Object
+from bpy.types import Context, Object
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.model.asset import BODY, Asset, Part
 from ..model_runtime.model.limits import check_triangle_count
-from .rig import closing
-from .units import metres_per_unit
+from ..model_runtime.model.mesh import EMPTY, Mesh, joined
+from ..model_runtime.model.names import unique_name
+from . import recipe, rig
+from .drawn import Drawn, Link, drawn_meshes, hidden_with, revealed
+from .meshes import read_mesh, vertices_and_corners
+from .shaders import Descriptions
+from .units import metres_per_unit, scaling
 
 TOUCHING = 0.005  # metres
 NEIGHBOURHOOD = 2.2  # metres from the cabinet
@@ -19,39 +27,17 @@ ROOM_SIZED = 3.2  # metres: a floor or a wall, unless the cabinet itself is as l
 
 
 @dataclass(frozen=True)
-class Batch:
-    """One mesh's share of a cabinet's triangles."""
-
-    owner: int  # the session_uid of the object that it belongs to, or is instanced by
-    materials: list[int | None]  # each slot's, by session_uid
-    slots: Array  # each triangle's material slot
-    uv_areas: Array
-
-
-@dataclass(frozen=True)
 class Cabinet:
-    """Plain data, which stays safe to hold while the artist deletes and undoes."""
+    """An asset and the objects that it stands for: plain data, safe to hold while the artist deletes and undoes."""
 
-    triangles: Array  # in the world, with every part closed
-    batches: list[Batch]
+    asset: Asset
+    owners: Array  # for each triangle of the asset's mesh, the session_uid of its object
+    unit: float  # metres for each of the scene's units
 
-    @property
-    def owners(self) -> Array:
-        """The session_uid of each triangle's object."""
-        return np.repeat([batch.owner for batch in self.batches], [len(batch.slots) for batch in self.batches])
-
-    def locate(self, triangle: int) -> tuple[Batch, int]:
-        for batch in self.batches:
-            if triangle < len(batch.slots):
-                break
-            triangle -= len(batch.slots)
-        return batch, triangle
-
-
-def plain_cabinet(owner: Object, triangles: Array) -> Cabinet:
-    """For an object just made from these triangles, with no materials."""
-    blank = np.zeros(len(triangles), int)
-    return Cabinet(triangles, [Batch(owner.session_uid, [], blank, blank)])
+    @cached_property
+    def triangles(self) -> Array:
+        """In the scene's units."""
+        return self.asset.mesh.triangles / self.unit
 
 
 def by_uid(blocks: Iterable[bpy.types.ID], uid: int | None) -> bpy.types.ID:
@@ -63,28 +49,12 @@ def family(obj: Object) -> set[Object]:
     return {obj, *obj.children_recursive}
 
 
-def _drawn_meshes(context: Context) -> Iterator[tuple[Object, DepsgraphObjectInstance]]:
-    """Each evaluated mesh with its owner. Boolean cutters and the like, drawn as wire, are no furniture."""
-    for instance in context.evaluated_depsgraph_get().object_instances:
-        owner = (instance.parent if instance.is_instance else instance.object).original
-        drawn = instance.object.display_type not in ("WIRE", "BOUNDS") or not instance.object.hide_render
-        if instance.object.type == "MESH" and instance.show_self and drawn and owner.visible_get():
-            yield owner, instance
-
-
-def _mesh(instance: DepsgraphObjectInstance) -> bpy.types.Mesh:
-    """In Edit Mode the evaluated data is only a wrapper, with no faces of its own."""
-    obj = instance.object
-    return obj.to_mesh() if obj.data.original.is_editmode or obj.original.mode == "EDIT" else obj.data
-
-
 def extents(context: Context) -> dict[Object, Array]:
     """The closed world box of every object that draws a mesh."""
     corners: dict[Object, list[Array]] = {}
-    for owner, instance in _drawn_meshes(context):
-        if len(_mesh(instance).polygons):
-            matrix = closing(owner) @ np.array(instance.matrix_world)
-            corners.setdefault(owner, []).append(transform(matrix, np.array(instance.object.bound_box)))
+    for drawn in drawn_meshes(context):
+        if len(drawn.mesh.polygons):
+            corners.setdefault(drawn.owner, []).append(transform(drawn.matrix, np.array(drawn.evaluated.bound_box)))
     return {
         owner: np.array([np.min(points, axis=(0, 1)), np.max(points, axis=(0, 1))]) for owner, points in corners.items()
     }
@@ -108,39 +78,87 @@ def members(context: Context, chosen: Object) -> set[Object]:
         new = eligible & ~inside & (gaps < min(TOUCHING / unit, 0.01 * longest))
         inside |= new
         reached.extend(np.flatnonzero(new))
-    return {objects[index] for index in reached}
+    return with_parts(context, {objects[index] for index in reached})
 
 
-def values_of(items: bpy.types.bpy_prop_collection, name: str, dtype: type, *shape: int) -> Array:
-    values: Array = np.empty((len(items), *shape), dtype)
-    items.foreach_get(name, values.reshape(-1))
-    return values
+def with_parts(context: Context, objects: set[Object]) -> set[Object]:
+    """The objects, and the rigged parts that hang from them or beside them, hidden or not."""
+    holders = set(objects)
+    for obj in objects:
+        while (obj := obj.parent) and obj not in holders:
+            holders.add(obj)
+    found = set(objects)
+    for part in filter(rig.is_part, context.scene.objects):
+        holder = part.parent.parent
+        while holder not in holders and (carrier := rig.carrier_of(holder)):
+            holder = carrier.parent.parent
+        if holder in holders:
+            found |= {part, *hidden_with(part)}
+    return found
 
 
-def _uv_areas(mesh: bpy.types.Mesh) -> Array:
-    if not mesh.uv_layers.active:
-        return np.zeros(len(mesh.loop_triangles), np.float32)
-    uv = values_of(mesh.uv_layers.active.uv, "vector", np.float32, 2)[
-        values_of(mesh.loop_triangles, "loops", np.int32, 3)
-    ]
-    a, b = uv[:, 1] - uv[:, 0], uv[:, 2] - uv[:, 0]
-    return np.abs(a[:, 0] * b[:, 1] - a[:, 1] * b[:, 0]) / 2
+def _filled(context: Context, objects: set[Object]) -> Iterator[Drawn]:
+    return (drawn for drawn in drawn_meshes(context, objects) if len(drawn.mesh.polygons))
 
 
-def read(context: Context, objects: set[Object]) -> Cabinet:
-    meshes = (_mesh(instance) for owner, instance in _drawn_meshes(context) if owner in objects)
-    check_triangle_count(sum(len(mesh.loops) - 2 * len(mesh.polygons) for mesh in meshes))
-    triangles, batches = [np.zeros((0, 3, 3))], []
-    for owner, instance in _drawn_meshes(context):
-        if owner not in objects:
-            continue
-        mesh = _mesh(instance)
-        corners = values_of(mesh.vertices, "co", np.float32, 3).astype(float)
-        corners = transform(closing(owner) @ np.array(instance.matrix_world), corners)
-        triangles.append(corners.take(values_of(mesh.loop_triangles, "vertices", np.int32, 3), axis=0))
-        materials = [slot.material and slot.material.original.session_uid for slot in instance.object.material_slots]
-        polygons = values_of(mesh.loop_triangle_polygons, "value", np.int32)
-        indices = mesh.attributes.get("material_index")  # far quicker to read than the polygons' own property
-        slots = values_of(indices.data, "value", np.int32)[polygons] if indices else np.zeros_like(polygons)
-        batches.append(Batch(owner.session_uid, materials, slots, _uv_areas(mesh)))
-    return Cabinet(np.concatenate(triangles), batches)
+def _part(link: Link, to_metres: Array) -> Part:
+    """With no mesh yet."""
+    obj, matrix = link.part, to_metres if link.placed is None else to_metres @ link.placed
+    joint_name = obj.parent.get(rig.JOINT_NAME) or None
+    part = Part(obj.name, obj.parent[rig.KIND], "", EMPTY, rig.joint_of(obj), made="imported", joint_name=joint_name)
+    return (recipe.as_made(obj, part) if recipe.has_recipe(obj) else part).moved(matrix)
+
+
+class _Tree:
+    """The parts of a cabinet as they are met, each after the one that carries it."""
+
+    def __init__(self, objects: set[Object], to_metres: Array) -> None:
+        self.objects, self.to_metres = objects, to_metres
+        self.parts: dict[object, Part] = {}
+        for obj in sorted(filter(rig.is_part, objects), key=lambda obj: obj.name):
+            self.name_of(Link(obj))
+
+    def name_of(self, link: Link | None) -> str | None:
+        if link is None:
+            return None
+        if link.key not in self.parts:
+            above = link.above
+            while above and not above.instancer and above.part not in self.objects:
+                above = above.above
+            parent, part = self.name_of(above), _part(link, self.to_metres)
+            # A duplicate inherits an imported joint's name, which only one of them can keep.
+            is_taken = part.joint_name in {other.joint_name for other in self.parts.values()}
+            name = unique_name(part.name, {other.name for other in self.parts.values()})
+            self.parts[link.key] = replace(
+                part, name=name, parent=parent, joint_name=None if is_taken else part.joint_name
+            )
+        return self.parts[link.key].name
+
+
+def read(context: Context, objects: set[Object], name: str = BODY, with_pictures: bool = False) -> Cabinet:
+    """The objects as a body of that name and its rigged parts, each under its object's name."""
+    unit, materials = metres_per_unit(context.scene), Descriptions(with_pictures)
+    pieces: dict[str | None, list[tuple[int, Mesh]]] = {None: []}
+    with revealed(context, objects):
+        check_triangle_count(sum(len(one.mesh.loops) - 2 * len(one.mesh.polygons) for one in _filled(context, objects)))
+        tree = _Tree(objects, scaling(unit))
+        for drawn in _filled(context, objects):
+            slots = (slot.material and materials.get(slot.material.original) for slot in drawn.evaluated.material_slots)
+            mesh = read_mesh(drawn.mesh, tuple(slots)).moved(scaling(unit) @ drawn.matrix)
+            pieces.setdefault(tree.name_of(drawn.link), []).append((drawn.owner.session_uid, mesh))
+    parts = [replace(part, mesh=joined(mesh for _, mesh in pieces.get(part.name, ()))) for part in tree.parts.values()]
+    names = [part.name for part in parts]
+    asset = Asset.of_mesh(joined(mesh for _, mesh in pieces[None]), unique_name(name, set(names))).with_parts(parts)
+    owners = [np.full(len(mesh.triangle_corners), uid) for key in (None, *names) for uid, mesh in pieces.get(key, ())]
+    return Cabinet(asset.with_notes(*materials.notes), np.concatenate([np.zeros(0, int), *owners]), unit)
+
+
+def fingerprint(context: Context, objects: set[Object]) -> list[object]:
+    """Equal for as long as the objects' shapes, places and joints are. It takes a small share of a read's time."""
+    found: list[object] = [metres_per_unit(context.scene)]
+    with revealed(context, objects):
+        for drawn in _filled(context, objects):
+            shape = [crc32(array.data) for array in vertices_and_corners(drawn.mesh)]
+            joint = drawn.link and rig.joint_of(drawn.link.part).as_json()
+            found.append((drawn.owner.session_uid, drawn.matrix.tolist(), shape, joint))
+    return sorted(found, key=repr)

@@ -8,15 +8,16 @@ import numpy as np
 from bpy.types import Object
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import Completion, Described
+from ..model_runtime.model.asset import Asset
 from ..model_runtime.service.arguments import add_batch_arguments
 from ..model_runtime.service.client import Worker
 from . import cabinet as cabinets
+from .assembly import add_asset
 from .objects import add_object
-from .parts import add_parts, furniture_object
+from .parts import add_parts
 from .preferences import chosen_path, chosen_runtime
-from .units import metres_per_unit
+from .units import scaling
 
 
 def _only_cabinet() -> Object:
@@ -27,7 +28,7 @@ def _only_cabinet() -> Object:
     largest = max(boxes, key=lambda obj: np.ptp(boxes[obj], axis=0).prod())
     while largest.parent:
         largest = largest.parent
-    if cabinets.members(bpy.context, largest) != set(boxes):
+    if not cabinets.members(bpy.context, largest) >= set(boxes):
         raise PartError(f"The .blend file holds several things. Name the cabinet with `object`: {_some_names()}.")
     return largest
 
@@ -40,7 +41,7 @@ class BlendFiles:
     owner: Object
     cabinet: cabinets.Cabinet
 
-    def read(self, path: str, name: str | None) -> tuple[Array, float]:
+    def read(self, path: str, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
         try:
             bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
         except RuntimeError as error:
@@ -50,16 +51,16 @@ class BlendFiles:
         if name is not None and name not in bpy.context.scene.objects:
             raise PartError(f"`object` {name!r} is not in the scene, which has {_some_names()}.")
         self.owner = _only_cabinet() if name is None else bpy.context.scene.objects[name]
-        self.cabinet = cabinets.read(bpy.context, cabinets.members(bpy.context, self.owner))
-        return self.cabinet.triangles, metres_per_unit(bpy.context.scene)
+        members = cabinets.members(bpy.context, self.owner)
+        self.cabinet = cabinets.read(bpy.context, members, with_pictures=with_pictures)
+        return self.cabinet.asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit
 
-    def write(self, path: str, completions: list[Completion], furniture: Array | None, unit: float) -> None:
+    def write(self, path: str, completions: list[Completion], furniture: Asset | None, unit: float) -> None:
         if furniture is None:
             bpy.ops.file.make_paths_absolute()  # the copy is saved elsewhere, and must still find its textures
         else:
             bpy.ops.wm.read_homefile(use_empty=True)
-            self.owner = furniture_object(furniture)
-            self.cabinet = cabinets.plain_cabinet(self.owner, furniture)
+            self.owner, self.cabinet = add_asset(bpy.context, furniture, "Furniture")
         add_parts(bpy.context, completions, self.owner, self.cabinet, unit)
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
 

@@ -11,12 +11,13 @@ from bpy.types import Context, Mesh, Object
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import FINISHES, Described
-from ..model_runtime.model.asset import Part
+from ..model_runtime.model.asset import Asset, Part
+from ..model_runtime.model.mesh import Mesh as Faces
 from ..model_runtime.model.placement import TO_SCENE
 from . import recipe, rig
-from .assembly import gather
-from .cabinet import Batch, Cabinet
+from .cabinet import Cabinet, family, read
 from .parts import all_or_nothing, collection_for, discard
+from .shaders import Descriptions
 from .surfacing import part_mesh, plain_material
 from .units import metres_per_unit, scaling
 
@@ -66,7 +67,7 @@ def kept_parts(context: Context, body: Object) -> list[Part]:
         carrier = rig.carrier_of(obj.parent.parent)
         if obj not in nodes.values() and not (carrier and (is_kept(obj) or recipe.has_recipe(obj))):
             raise PartError(f"{obj.name} was added to {body.name} later. Delete it or clear its joint's parent first.")
-    whole, *parts = gather(context, body, alone=True).parts
+    whole, *parts = read(context, family(body), body.name).asset.parts
     names = {obj.name: name for name, obj in nodes.items()}
     kept = [part for part in parts if is_kept(bpy.data.objects[part.name])]
     kept += [whole] * body.physpart_keep
@@ -87,9 +88,9 @@ def _palette() -> Cabinet:
         for name, (*colour, metallic) in FINISHES.items()
     ]
     count = len(materials)
-    return Cabinet(
-        np.zeros((count, 3, 3)), [Batch(0, [m.session_uid for m in materials], np.arange(count), np.zeros(count))]
-    )
+    slots = tuple(Descriptions(False).get(material) for material in materials)
+    mesh = replace(Faces.of_triangles(np.zeros((count, 3, 3))), materials=slots, material_indices=np.arange(count))
+    return Cabinet(Asset.of_mesh(mesh), np.zeros(count, int), 1.0)
 
 
 def _mesh(name: str, part: Part, described: Described, to_local: Array) -> Mesh:

@@ -7,8 +7,6 @@ import bpy
 import numpy as np
 from bpy.types import Collection, Context, Object
 
-from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.geometry.triangles import indexed
 from ..model_runtime.model.answers import Completion
 from . import recipe
 from .cabinet import Cabinet, by_uid
@@ -20,23 +18,13 @@ from .units import scaling
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
     """Removes whatever was added if the block fails."""
-    stores = bpy.data.objects, bpy.data.meshes, bpy.data.materials
+    stores = bpy.data.objects, bpy.data.meshes, bpy.data.materials, bpy.data.images
     before = {block for store in stores for block in store}
     try:
         yield
     except BaseException:
         bpy.data.batch_remove({block for store in stores for block in store} - before)
         raise
-
-
-def furniture_object(triangles: Array, name: str = "Furniture") -> Object:
-    corners, faces = indexed(triangles)
-    mesh = bpy.data.meshes.new(name)
-    mesh.from_pydata(corners.tolist(), [], faces.tolist())
-    mesh.validate()
-    obj = bpy.data.objects.new(name, mesh)
-    bpy.context.scene.collection.objects.link(obj)
-    return obj
 
 
 def collection_for(context: Context, cabinet: Object) -> Collection:
@@ -96,9 +84,7 @@ def add_parts(
                 obj = replacing
                 _refit(obj, mesh, completion, unit)
             else:
-                host = completion.host is not None and by_uid(
-                    bpy.data.objects, cabinet.locate(completion.host)[0].owner
-                )
+                host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
                 obj = bpy.data.objects.new(name, mesh)
                 collection_for(context, owner).objects.link(obj)
                 rig(

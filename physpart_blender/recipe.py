@@ -9,7 +9,9 @@ from bpy.types import Object
 
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.model.answers import Completion
+from ..model_runtime.model.asset import Part
 from ..model_runtime.model.request import Mark, Request
+from ..model_runtime.service.messages import as_text, from_text
 from .rig import closed_matrix, is_part
 from .units import moved_mark, scaling
 
@@ -44,7 +46,18 @@ def store(obj: Object, completion: Completion, to_world: Array, brought: bool) -
         "report": report,
         "brought": brought,
     }
+    if part.placement:
+        stored |= {"placement": as_text(part.placement), "frame": (to_joint @ part.frame).tolist()}
     obj[KEY] = json.dumps(stored)
+
+
+def as_made(obj: Object, part: Part) -> Part:
+    """The object's part, in the closed world, with how it was made and, if that was kept, what it was made to fill."""
+    stored = json.loads(obj[KEY])
+    part = replace(part, style=stored["report"]["style"], made=stored["report"]["made"])
+    if "placement" not in stored:
+        return part
+    return replace(part, placement=from_text(stored["placement"]), frame=closed_matrix(obj.parent) @ stored["frame"])
 
 
 def load(obj: Object, unit: float) -> Recipe:

@@ -11,7 +11,9 @@ from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.geometry.triangles import normals_and_areas
 from ..model_runtime.model.answers import GLASS
 from ..model_runtime.model.asset import Part
-from .cabinet import Cabinet, by_uid, values_of
+from .cabinet import Cabinet
+from .materials import BlenderMaterials
+from .meshes import values_of
 
 SHARP = np.radians(35)
 COPLANAR = np.radians(0.04)
@@ -39,19 +41,22 @@ def _glass() -> Material:
 def _material_of(cabinet: Cabinet, triangle: int) -> Material | None:
     if triangle == GLASS:
         return _glass()
-    batch, index = cabinet.locate(triangle)
-    slot = min(batch.slots[index], len(batch.materials) - 1)
-    return by_uid(bpy.data.materials, batch.materials[slot]) if batch.materials else None
+    mesh = cabinet.asset.mesh
+    if mesh.material_indices is None:
+        return None
+    material = mesh.materials[mesh.material_indices[mesh.triangle_polygons[triangle]]]
+    return material and BlenderMaterials().get(material)
 
 
 def _texel_density(cabinet: Cabinet, triangle: int) -> float | None:
-    """UV units per world unit, over the faces of that triangle's mesh that share its material."""
-    batch, index = cabinet.locate(triangle)
-    alike = np.flatnonzero(batch.slots == batch.slots[index])
-    mapped = batch.uv_areas[alike].sum()
-    if not mapped:
+    """UV units per world unit, over the faces of that triangle's object that share its material."""
+    mesh = cabinet.asset.mesh
+    if not mesh.uv_maps:
         return None
-    return float(np.sqrt(mapped / normals_and_areas(cabinet.triangles[alike + triangle - index])[1].sum()))
+    slots = cabinet.owners if mesh.material_indices is None else mesh.material_indices[mesh.triangle_polygons]
+    alike = (slots == slots[triangle]) & (cabinet.owners == cabinet.owners[triangle])
+    uv = np.pad(next(iter(mesh.uv_maps.values()))[mesh.triangle_corners[alike]], ((0, 0), (0, 0), (0, 1)))
+    return float(np.sqrt(normals_and_areas(uv)[1].sum() / normals_and_areas(cabinet.triangles[alike])[1].sum()))
 
 
 def _unwrap(mesh: Mesh, to_front: Array, density: float) -> None:

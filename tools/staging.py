@@ -6,14 +6,24 @@ import bpy
 import numpy as np
 from mathutils import Vector
 
+from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.asset import Asset
+from ..model_runtime.model.mesh import Mesh
+from ..physpart_blender.assembly import add_asset
 from ..physpart_blender.cabinet import extents
-from ..physpart_blender.parts import furniture_object
 from ..physpart_blender.surfacing import plain_material
+from ..physpart_blender.units import metres_per_unit
 from .samples import sideboard
 
 
 def _material(name: str, colour: tuple[float, float, float], metallic: float = 0.0) -> bpy.types.Material:
     return plain_material(name, (*colour, 1), {"Base Color": (*colour, 1), "Metallic": metallic})
+
+
+def furniture_object(triangles: Array, name: str = "Furniture") -> bpy.types.Object:
+    """From triangles in the scene's units."""
+    mesh = Mesh.of_triangles(triangles * metres_per_unit(bpy.context.scene))
+    return add_asset(bpy.context, Asset.of_mesh(mesh), name)[0]
 
 
 def add_sideboard() -> bpy.types.Object:

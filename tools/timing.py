@@ -14,9 +14,9 @@ import numpy as np
 from ..model_runtime.geometry.transforms import Array
 from ..operators.mark import world_slots
 from ..physpart_blender import pointing, rig, session
-from ..physpart_blender.parts import furniture_object
 from ..training.unseen import Case
 from . import samples
+from .staging import furniture_object
 
 ENABLE = "import bpy, time; start = time.perf_counter(); import physpart; physpart.register(); "
 ENABLE += "print(time.perf_counter() - start); physpart.unregister()"

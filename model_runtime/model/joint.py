@@ -29,8 +29,8 @@ class Joint:
         return matrix
 
     def moved(self, matrix: Array) -> Self:
-        """The same joint after a rotation, translation and uniform scale."""
-        axis = matrix[:3, :3] @ self.axis
+        """The same joint after a rotation, translation, uniform scale or mirroring, which reverses a turn."""
+        axis = matrix[:3, :3] @ self.axis * (np.sign(np.linalg.det(matrix)) if self.type == "hinge" else 1)
         scale = float(np.linalg.norm(axis))
         limit = self.limit * scale if self.type == "slide" else self.limit
         return replace(self, origin=transform(matrix, self.origin), axis=axis / scale, limit=limit)

@@ -22,3 +22,4 @@ class Material:
     metallic: float = 0.0
     roughness: float = 0.5
     textures: dict[TextureRole, Texture] = field(default_factory=dict)
+    scene_id: int | None = None  # the session_uid of the Blender material that it describes

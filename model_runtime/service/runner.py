@@ -32,35 +32,33 @@ from .results import FORMAT, Result, failure, input_path, publish, refuse_to_ove
 
 Order = dict[str, Any]
 SCENE = "scene.blend"
+WITHOUT_PICTURES = {"ply", "stl", "3mf", "blend"}  # exports for which no picture need leave Blender
 FRONT = np.array([0.0, -1.0, 0.0])
 
 
 class BlendFiles(Protocol):
     """What only Blender can do for a job."""
 
-    def read(self, path: Path, name: str | None) -> tuple[Array, float]:
-        """Opens a file. Returns the cabinet's triangles in Blender units, and the scene's metres per unit."""
+    def read(self, path: Path, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
+        """Opens a file. Returns the cabinet in Blender units, and the scene's metres per unit."""
 
-    def write(self, path: Path, completions: list[Completion], furniture: Array | None, unit: float) -> None:
+    def write(self, path: Path, completions: list[Completion], furniture: Asset | None, unit: float) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
 
     def write_object(self, path: Path, described: Described) -> None:
         """Saves a whole object, rigged."""
 
 
-def _loose(triangles: Array) -> Asset:
-    return Asset.of_mesh(Mesh.of_faces(triangles.reshape(-1, 3), np.arange(3 * len(triangles)).reshape(-1, 3)))
-
-
 def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     """In the scene's frame, with the metres per unit and the up axis that it was read with."""
     if job.opening:
-        return Input(_loose(carcass_around(*job.opening_metres)), METRES_PER_UNIT[job.units or "m"])
+        carcass = Mesh.of_triangles(carcass_around(*job.opening_metres))
+        return Input(Asset.of_mesh(carcass), METRES_PER_UNIT[job.units or "m"])
     path = input_path(job.input, base)
     if job.reads_blend and blender:
         require_file(path)
-        triangles, unit = blender.read(path, job.object)
-        return in_scene(_loose(triangles), job.units, job.up, unit)
+        asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES))
+        return in_scene(asset, job.units, job.up, unit)
     return read_asset(path, job.units, job.up)
 
 
@@ -115,7 +113,7 @@ def _complete(job: Job, order: Order, staging: Path, models: Models, blender: Bl
         blender.write(
             staging / SCENE,
             completions,
-            *((None, found.unit) if job.reads_blend else (found.asset.mesh.triangles, 1.0)),
+            *((None, found.unit) if job.reads_blend else (found.asset, 1.0)),
         )
     out = completions[0].box[:3, 2] if completions else FRONT
     return Made(found, asset, done, listed, out / np.linalg.norm(out))

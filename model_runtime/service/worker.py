@@ -11,7 +11,8 @@ from typing import IO, Any
 
 from ..errors import PartError, explain
 from ..geometry.surface import Surface
-from ..geometry.transforms import Array
+from ..model.asset import Asset
+from ..model.mesh import Mesh
 from .messages import receive, send
 from .results import weight_stamps
 
@@ -29,8 +30,8 @@ class _Blender:
             raise PartError(reply["error"])
         return reply["answer"]
 
-    def read(self, path: Path, name: str | None) -> tuple[Array, float]:
-        return self._ask("read", str(path), name)
+    def read(self, path: Path, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
+        return self._ask("read", str(path), name, with_pictures)
 
     def write(self, path: Path, *contents: Any) -> None:
         self._ask("write", str(path), *contents)
@@ -76,15 +77,21 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         with ThreadPoolExecutor(len(orders)) as pool:
             return list(pool.map(lambda order: run_job(order, models, None), orders))
 
+    def furniture(asset: Asset) -> Furniture:
+        return Furniture(asset.mesh.triangles)
+
     return {
         "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
-        "complete": lambda triangles, request: complete(Furniture(triangles), request, models, blender.progress),
-        "slots": lambda triangles: find_slots(Furniture(triangles), models),
-        "cavity": lambda triangles, mark: cavity_for(Furniture(triangles), mark, models),
+        "complete": lambda asset, request: complete(furniture(asset), request, models, blender.progress),
+        "slots": lambda asset: find_slots(furniture(asset), models),
+        "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
         "hits": lambda checks: [first_hit(part, joint, Surface(fixed)) for fixed, part, joint in checks],
-        "joint": lambda triangles, *rest: joint_for(Furniture(triangles), *rest),
-        "all": lambda triangles, request: complete_all(Furniture(triangles), request, models, [], blender.progress),
-        "opening": lambda request, *sides: (carcass_around(*sides), for_opening(request, *sides)),
+        "joint": lambda asset, *rest: joint_for(furniture(asset), *rest),
+        "all": lambda asset, request: complete_all(furniture(asset), request, models, [], blender.progress),
+        "opening": lambda request, *sides: (
+            Asset.of_mesh(Mesh.of_triangles(carcass_around(*sides))),
+            for_opening(request, *sides),
+        ),
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
         "test piece": lambda target: write_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),

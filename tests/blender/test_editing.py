@@ -6,9 +6,9 @@ import pytest
 from helpers import distance, extent, press_complete, world_points
 from physpart.physpart_blender import cabinet as cabinets
 from physpart.physpart_blender import recipe, rig, session
-from physpart.physpart_blender.parts import furniture_object, select_only
+from physpart.physpart_blender.parts import select_only
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at, united
-from physpart.tools.staging import add_sideboard
+from physpart.tools.staging import add_sideboard, furniture_object
 from physpart.training.furniture.draft import box
 
 

@@ -9,9 +9,9 @@ from helpers import extent, link_bounds, press_complete, turn, world_points
 from mathutils import Matrix
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.physpart_blender import rig, session
-from physpart.physpart_blender.parts import furniture_object, select_only
+from physpart.physpart_blender.parts import select_only
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK
-from physpart.tools.staging import add_sideboard
+from physpart.tools.staging import add_sideboard, furniture_object
 
 
 @pytest.fixture

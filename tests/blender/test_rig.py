@@ -11,10 +11,9 @@ from helpers import extent, press_complete, turn, world_points
 from mathutils import Matrix
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.physpart_blender import rig
-from physpart.physpart_blender.parts import furniture_object
 from physpart.physpart_blender.units import moved_mark, scaling
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, mark_at
-from physpart.tools.staging import add_sideboard
+from physpart.tools.staging import add_sideboard, furniture_object
 
 PARENTS = {
     "plain": np.eye(4),

@@ -8,17 +8,16 @@ import sys
 import bpy
 import numpy as np
 import pytest
-from helpers import ROOT, extent, mesh_of, press_complete, world_points
+from helpers import ROOT, asset_of, extent, mesh_of, press_complete, world_points
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.service import client
 from physpart.operators.complete import make_parts
 from physpart.operators.job import Snapshot
 from physpart.physpart_blender import parts, session
-from physpart.physpart_blender.parts import furniture_object
 from physpart.tools import samples
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, mark_at
-from physpart.tools.staging import add_sideboard
+from physpart.tools.staging import add_sideboard, furniture_object
 from physpart.training.furniture.draft import box
 
 DOOR = np.array([[0.4515, -0.019, 0.0815], [0.8985, -0.0015, 0.6285]])
@@ -153,7 +152,7 @@ def test_a_failure_half_way_leaves_the_scene_as_it_was(scene, monkeypatch):
 def test_a_worker_that_dies_says_so_and_the_next_click_works(scene, sideboard):
     worker = session.current.worker
     worker.stop()
-    answer = worker.submit("complete", sideboard, Request("door", DOOR_MARK))
+    answer = worker.submit("complete", asset_of(sideboard), Request("door", DOOR_MARK))
     worker._process.kill()
     with pytest.raises(PartError, match="worker stopped"):
         answer.result()
