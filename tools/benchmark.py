@@ -24,6 +24,7 @@ from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
 from ..model_runtime.service.client import Worker
 from ..model_runtime.service.jobs import parse_job, read_entries
+from ..model_runtime.service.queued_job import QueuedJob
 from ..training.bench.cases import loaders
 from ..training.unseen import Case, write_jobs
 from . import samples, timing
@@ -133,10 +134,9 @@ def time_objects(folder: Path) -> None:
 def measure_memory(count: int, folder: Path) -> None:
     """One worker's resident memory as a long batch goes on. Linux only."""
     entries, worker = read_entries(write_jobs(50, folder)), Worker()
-    order = {"base": str(folder), "folder": str(folder / "job"), "inputs": [], "pictured": False, "fingerprint": ""}
     for number in range(1, count + 1):
         entry = entries[number % 50] | {"seed": number // 50, "grip": "auto" if number % 4 == 0 else "none"}
-        worker.call("job", order | {"entry": entry}, False)
+        worker.call("job", QueuedJob(entry, folder, folder / "job"), False)
         if number % (count // 5) == 0:
             pages = int(Path(f"/proc/{worker.pid}/statm").read_text().split()[1])
             print(f"After {number} jobs: {pages / 256:.0f} MB", flush=True)

@@ -21,7 +21,8 @@ from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS, Models
 from ..model_runtime.networks.pose import PoseModel
-from ..model_runtime.service.results import stamps
+from ..model_runtime.service.fingerprint import stamps
+from ..model_runtime.service.staging import RECORD, recorded_file
 from . import stages
 from .dataset import Batch, cached, draw, joined
 from .examples import PROCEDURAL, pose_example, shape_example
@@ -121,10 +122,11 @@ def train_on(run: Run, data: Path, scratch: bool) -> None:
     """Each set of objects and options has its own folder of checkpoints, so that only the same run is resumed."""
     files, out = urdf_files(data), run.folder.resolve()
     read = (path for path in data.resolve().rglob("*") if out == data.resolve() or not path.is_relative_to(out))
-    inputs = stamps(path for path in read if path.suffix not in (".safetensors", ".checkpoint", ".partial"))
+    inputs = stamps(path for path in read if path.suffix not in (".safetensors", ".checkpoint", ".partial", RECORD))
     recipe = json.dumps([inputs, stamps(WEIGHTS.iterdir()), run.effort, scratch, list(KINDS), STYLES])
     own = replace(run, folder=run.folder / f"run-{hashlib.sha256(recipe.encode()).hexdigest()[:12]}")
     _train(own, files, scratch)
     for weights in own.folder.glob("*.safetensors"):
-        shutil.copy(weights, run.folder)
+        with recorded_file(run.folder / weights.name) as staged:
+            shutil.copy(weights, staged)
     print(f"Use the weights with --weights {run.folder}, or choose that folder in the preferences.", file=sys.stderr)

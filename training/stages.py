@@ -15,6 +15,7 @@ from ..model_runtime.networks.models import WEIGHTS
 from ..model_runtime.networks.names import NamedRows, Network
 from ..model_runtime.networks.pose import PoseModel
 from ..model_runtime.networks.weights import load_weights, save_weights
+from ..model_runtime.service.staging import recorded_file
 from .dataset import Batch, dataset, draw, joined
 from .examples import FIELD_STEP, PROCEDURAL, piece_example, pose_example, shape_example
 from .loop import optimise
@@ -54,7 +55,8 @@ class Run:
     def save(self, name: str, network: nn.Module) -> None:
         if isinstance(network, NamedRows) and "labels" not in network.names:
             network.mark_learnt(self.taught)
-        save_weights(network, self.folder / f"{name}.safetensors")
+        with recorded_file(self.folder / f"{name}.safetensors") as staged:
+            save_weights(network, staged)
 
 
 @torch.no_grad()

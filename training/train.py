@@ -13,6 +13,7 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.model.kinds import KINDS, SHAPES
 from ..model_runtime.networks.models import best_device, device_note
 from ..model_runtime.service.arguments import add_device_argument, add_encoder_arguments, positive
+from ..model_runtime.service.staging import require_writable
 from .bench.ablations import train_ablations
 from .bench.baselines import train_baselines
 from .objects.stages import train_objects
@@ -42,6 +43,7 @@ def main(arguments: list[str] | None = None) -> None:
     add_device_argument(parser)
     add_encoder_arguments(parser)
     options = parser.parse_args(arguments)
+    require_writable(options.out)
     run = Run(options.out, options.effort, best_device(options.device))
     source = Source(options.encoders, options.allow_download)
     if note := device_note(options.device):

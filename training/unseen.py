@@ -14,6 +14,7 @@ from ..model_runtime.model.asset import Part
 from ..model_runtime.model.kinds import DOOR, DRAWER, Kind
 from ..model_runtime.model.placement import TO_SCENE
 from ..model_runtime.model.request import Mark
+from ..model_runtime.service.staging import recorded_files
 from .examples import click_on, part_of
 
 Case = tuple[Array, Mark, Part]
@@ -33,17 +34,13 @@ def unseen_cases(kind: Kind, count: int, first_seed: int = 0) -> Iterator[Case]:
 
 def write_jobs(count: int, folder: Path) -> Path:
     """Meshes and a job file: half of them lack a drawer, and half a door."""
-    folder.mkdir(parents=True, exist_ok=True)
     jobs = []
     cases = *unseen_cases(DRAWER, count // 2), *unseen_cases(DOOR, count - count // 2, count // 2)
-    for number, (triangles, mark, missing) in enumerate(cases):
-        name = f"{missing.kind}-{number}"
-        mesh, path = (
-            export_ply(trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))),
-            folder / f"{name}.ply",
-        )
-        if not path.is_file() or path.read_bytes() != mesh:  # an untouched file lets a run resume
-            path.write_bytes(mesh)
-        jobs.append({"name": name, "input": path.name, "kind": missing.kind, "mark": vars(mark)})
-    (folder / "jobs.json").write_text(json.dumps({"jobs": jobs}, indent=1))
+    with recorded_files(folder, "jobs") as staging:
+        for number, (triangles, mark, missing) in enumerate(cases):
+            name = f"{missing.kind}-{number}"
+            mesh = trimesh.Trimesh(**trimesh.triangles.to_kwargs(triangles))
+            (staging / f"{name}.ply").write_bytes(export_ply(mesh))
+            jobs.append({"name": name, "input": f"{name}.ply", "kind": missing.kind, "mark": vars(mark)})
+        (staging / "jobs.json").write_text(json.dumps({"jobs": jobs}, indent=1))
     return folder / "jobs.json"

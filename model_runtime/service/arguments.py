@@ -2,6 +2,13 @@
 
 import argparse
 import math
+import os
+from pathlib import Path
+
+
+def full_path(text: str) -> Path:
+    """A path as the user typed it, made absolute, with ~ and links followed."""
+    return Path(os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111 - pathlib raises on a loop or unknown user
 
 
 def positive(text: str) -> float:

@@ -9,7 +9,7 @@ from typing import Any
 from ..errors import PartError
 from ..model.kinds import KINDS, SIDES
 from ..model.names import file_stem
-from .arguments import add_batch_arguments, add_run_arguments, count
+from .arguments import add_batch_arguments, add_run_arguments, count, full_path
 
 RUN_OPTIONS = (
     "command",
@@ -89,6 +89,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _single_job(options: dict[str, Any]) -> dict[str, Any]:
+    """The job file's entry that the options of `complete` or `describe` stand for."""
     job = {key: value for key, value in options.items() if key not in RUN_OPTIONS}
     for group, keys in GROUPS.items():
         if given := {key: job.pop(key) for key in keys if key in job}:
@@ -102,22 +103,30 @@ def _single_job(options: dict[str, Any]) -> dict[str, Any]:
 
 
 def _grasp_jobs(entries: list[Any], clips: bool) -> list[Any]:
+    """The entries that make drawers or doors, each with a grip and a trial by the gripper."""
     fronts = [entry for entry in entries if isinstance(entry, dict) and entry.get("kind") in ("drawer", "door", "all")]
     return [{"grip": "auto"} | entry | {"gripper": "clip" if clips else True} for entry in fronts]
 
 
 def _run_jobs(options: dict[str, Any]) -> int:
-    """Returns how many failed."""
+    """Runs the jobs of any command but `train` and `bench`. Returns how many failed."""
     # Imported late, because Blender's Python reads this file and may lack what they need.
     from .batch import run_batch
     from .jobs import read_entries
+    from .results import free_name
 
     if options["command"] in ("complete", "describe"):
-        return run_batch([_single_job(options)], Path(), options)
+        job, out, auto_named = _single_job(options), full_path(options["out"]), "name" not in options
+        if auto_named:
+            job["name"] = free_name(job["name"], job, Path.cwd(), out)
+        failed = run_batch([job], Path(), options | {"auto_named": auto_named})
+        if not failed:
+            print(out / job["name"])
+        return failed
     if options["jobs"] is None:
         from ...training.unseen import write_jobs
 
-        options["jobs"] = write_jobs(options["count"], Path(options["out"], "furniture"))
+        options["jobs"] = write_jobs(options["count"], full_path(options["out"]) / "furniture")
     entries = read_entries(Path(options["jobs"]))
     entries = _grasp_jobs(entries, options["clips"]) if options["command"] == "grasp" else entries
     return run_batch(entries, Path(options["jobs"]).parent, options)

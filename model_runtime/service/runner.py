@@ -1,6 +1,5 @@
 """Runs one job, in the worker: reads the input, completes it and writes the results."""
 
-import time
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -13,7 +12,7 @@ from ..complete.assembly import complete, complete_all
 from ..complete.tape_measure import carcass_around, for_opening
 from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
-from ..errors import PartError, explain
+from ..errors import PartError
 from ..formats.export import Exported, export, export_whole
 from ..formats.mesh_files import require_file
 from ..formats.reading import Input, in_scene, read_asset
@@ -28,9 +27,9 @@ from ..networks.models import Models, device_note
 from ..simulation.gripper import try_opening
 from .jobs import Job, parse_job
 from .preview import preview
-from .results import FORMAT, Result, failure, input_path, publish, refuse_to_overwrite, staging_for
+from .queued_job import QueuedJob
+from .results import FORMAT, Result, input_path, produce
 
-Order = dict[str, Any]
 SCENE = "scene.blend"
 WITHOUT_PICTURES = {"ply", "stl", "3mf", "blend"}  # exports for which no picture need leave Blender
 FRONT = np.array([0.0, -1.0, 0.0])
@@ -100,8 +99,8 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
     return job.print.settings if job.print and not any(part.faults for part in parts) else None
 
 
-def _complete(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
-    found = _read_input(job, Path(order["base"]), blender)
+def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    found = _read_input(job, queued.base, blender)
     completions = _completions(job, found, models)
     new = _among(found.asset, completions)
     formats, names = {"ply", *job.export}, [part.name for part in new]
@@ -119,8 +118,8 @@ def _complete(job: Job, order: Order, staging: Path, models: Models, blender: Bl
     return Made(found, asset, done, listed, out / np.linalg.norm(out))
 
 
-def _describe(job: Job, order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
-    wish = replace(job.wish(Path(order["base"])), encoders=order["encoders"], allow_download=order["allow_download"])
+def _describe(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    wish = replace(job.wish(queued.base), encoders=queued.encoders, allow_download=queued.allow_download)
     made = describe(wish, object_models(models.device))
     done = export_whole(made.asset, {"ply", *job.export}, staging, _print_settings(job, made.asset.parts))
     for name, shares in made.attention.items():
@@ -132,16 +131,16 @@ def _describe(job: Job, order: Order, staging: Path, models: Models, blender: Bl
     return Made(found, made.asset, done, list(done.asset.parts), FRONT, {"category": category})
 
 
-def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
-    job = parse_job(order["entry"])
+def _run(queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Result:
+    job = parse_job(queued.entry)
     if blender is None and (job.reads_blend or "blend" in job.export):
         raise PartError(
             "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
         )
-    made = (_describe if job.is_whole else _complete)(job, order, staging, models, blender)
+    made = (_describe if job.is_whole else _complete)(job, queued, staging, models, blender)
     found, done, faulty = made.found, made.done, [part for part in made.listed if part.faults]
     done.files |= {"blend": SCENE} if "blend" in job.export else {}
-    if order["pictured"]:
+    if queued.preview:
         done.files["preview"] = "preview.png"
         preview(made.asset, made.out).save(staging / "preview.png")
     extras = made.extras | {"assets": done.assets, "cabinet_print": done.cabinet}
@@ -159,22 +158,13 @@ def _run(order: Order, staging: Path, models: Models, blender: BlendFiles | None
         "units": unit,
         "up": found.up,
         "device": models.device.type,
-        "device_note": device_note(order.get("device", "auto")),
+        "device_note": device_note(queued.device),
         "parts": [part.as_json() | done.entries[part.name] for part in made.listed],
         "files": done.files,
+        "sources": found.asset.sources,
     } | {key: value for key, value in extras.items() if value}
 
 
-def run_job(order: Order, models: Models, blender: BlendFiles | None) -> Result:
-    """`order` is a job file's entry with where its input and results are, as the batch makes it."""
-    folder, inputs, started = Path(order["folder"]), set(map(Path, order["inputs"])), time.perf_counter()
-    with staging_for(folder) as staging:
-        try:
-            result = _run(order, staging, models, blender)
-            refuse_to_overwrite(result, folder, inputs)
-            result["fingerprint"] = order["fingerprint"]
-        except Exception as error:
-            result = failure(explain(error))
-        result["seconds"] = round(time.perf_counter() - started, 4)
-        publish(result, staging, inputs)
-    return result
+def run_job(queued: QueuedJob, models: Models, blender: BlendFiles | None) -> Result:
+    """Runs the job and publishes its result, which is a failed one if anything goes wrong."""
+    return produce(queued, lambda staging: _run(queued, staging, models, blender))

@@ -1,39 +1,49 @@
 """The sidebar's export, to a file that the user chose."""
 
+import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from ..errors import PartError
 from ..formats.export import export
+from ..formats.prints import write_test_piece
 from ..model.asset import Asset
 from ..model.print_settings import PrintSettings
-from .results import UNFINISHED
+from .staging import UNFINISHED, move, recorded_files
 
 
 def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: list[str]) -> list[str]:
-    """The sidebar's export: to a chosen file, with any others beside it under its name. Returns a report's lines."""
+    """Writes `target`, and any other files beside it under its name. Returns the lines of a report.
+
+    Blender has asked before overwriting `target`, but not the others, which replace only an earlier export's.
+    """
     key = {".xml": "mjcf"}.get(target.suffix.lower(), target.suffix.lower()[1:])
-    with TemporaryDirectory(prefix=UNFINISHED, dir=target.parent) as staging:
-        done = export(asset, [key], Path(staging), settings, only, target.stem)
+    with recorded_files(target.parent, target.stem, asset.sources, chosen=target.name) as staging:
+        exported = staging / UNFINISHED
+        exported.mkdir()
+        done = export(asset, [key], exported, settings, only, target.stem)
         if complaints := [part.complaint for part in done.asset.parts if part.faults]:
             raise PartError(" ".join(complaints))
         files = [entry["stl"] for entry in done.entries.values() if "stl" in entry] + list(done.files.values())
-        places = {file: target.with_name(f"{target.stem}-{file}") for file in files} | {
-            file: target.parent / file for file in done.assets
-        }
+        names = {file: f"{target.stem}-{file}" for file in files} | {file: file for file in done.assets}
         if key != "stl" or len(only) == 1:
-            places[done.files.get(key, files[0])] = target
-        for file, place in places.items():
-            place.parent.mkdir(exist_ok=True)
-            Path(staging, file).replace(place)
+            names[done.files.get(key, files[0])] = target.name
+        for file, name in names.items():
+            move(exported / file, staging / name)
+        shutil.rmtree(exported)
     reports = {part: entry["print"] for part, entry in done.entries.items() if "print" in entry} | (
         {asset.body.name: done.cabinet} if done.cabinet else {}
     )
     return [
-        f"Wrote {len(places)} file{'s' * (len(places) > 1)}.",
+        f"Wrote {len(names)} file{'s' * (len(names) > 1)}.",
         *(_report_line(*report) for report in reports.items()),
+        *done.asset.notes,
     ]
+
+
+def export_test_piece(target: Path) -> None:
+    with recorded_files(target.parent, target.stem, chosen=target.name) as staging:
+        write_test_piece(staging / target.name)
 
 
 def _report_line(name: str, report: dict[str, Any]) -> str:

@@ -1,8 +1,9 @@
-"""What a batch says as it goes and at its end: failures, a table, and a contact sheet."""
+"""What a batch says as it goes and at its end: failures, notes, a table, and a contact sheet."""
 
 import math
 import statistics
 import sys
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,7 +12,7 @@ from tqdm import tqdm
 
 from .results import Result
 
-WIDEST_SHEET = 4000
+WIDEST_SHEET, WIDEST_PREVIEW = 4000, 400  # pixels
 
 
 class Row(NamedTuple):
@@ -30,6 +31,7 @@ class Summary:
     device_note: str = ""
 
     def add(self, name: str, entry: Any, result: Result, resumed: bool = False) -> None:
+        """Counts a job, and prints its failure and notes. `resumed` means that an earlier run made the result."""
         keys = entry if isinstance(entry, dict) else {}
         kind = (
             str(keys.get("kind") or next((key for key in ("prompt", "image") if key in keys), "-")).strip().lower()[:12]
@@ -47,6 +49,8 @@ class Summary:
             tqdm.write(note, sys.stderr)
         if result["status"] != "ok":
             tqdm.write(f"{name}: {result['message']}", sys.stderr)
+        for note in result["notes"]:
+            tqdm.write(f"{name}: note: {note}", sys.stderr)
 
     @property
     def failed(self) -> int:
@@ -72,16 +76,16 @@ class Summary:
         return "\n".join(line[0].ljust(12) + "".join(cell.rjust(11) for cell in line[1:]) for line in lines)
 
     def write_sheet(self, out: Path, path: Path) -> None:
+        """Writes one PNG of the previews in `out`. A job with no readable preview gets only its name."""
         from PIL import Image, ImageDraw
 
         columns = max(1, math.ceil(math.sqrt(len(self.rows) / 2)))
-        width = min(400, WIDEST_SHEET // columns)
+        width = min(WIDEST_PREVIEW, WIDEST_SHEET // columns)
         sheet = Image.new("RGB", (columns * width, max(1, math.ceil(len(self.rows) / columns)) * width // 2), "white")
         for index, row in enumerate(sorted(self.rows)):
             corner = index % columns * width, index // columns * width // 2
             if row.preview:
-                with Image.open(out / row.name / row.preview) as picture:
+                with suppress(OSError), Image.open(out / row.name / row.preview) as picture:
                     sheet.paste(picture.resize((width, width // 2)), corner)
             ImageDraw.Draw(sheet).text(corner, row.name, "black" if row.ok else "red")
-        path.parent.mkdir(parents=True, exist_ok=True)
         sheet.save(path, "PNG")

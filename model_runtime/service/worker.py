@@ -13,8 +13,9 @@ from ..errors import PartError, explain
 from ..geometry.surface import Surface
 from ..model.asset import Asset
 from ..model.mesh import Mesh
+from .fingerprint import weight_stamps
 from .messages import receive, send
-from .results import weight_stamps
+from .queued_job import QueuedJob
 
 
 class _Blender:
@@ -57,13 +58,12 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..complete.slots import find_slots
         from ..complete.tape_measure import carcass_around, for_opening
         from ..describe.pipeline import describe, object_models
-        from ..formats.prints import write_test_piece
         from ..formats.urdf_import import read_urdf
         from ..motion.check import first_hit
         from ..networks.models import WEIGHTS, Models, best_device, device_note
         from ..simulation.gripper import try_opening
         from .runner import run_job
-        from .sidebar_export import export_to
+        from .sidebar_export import export_test_piece, export_to
     except (ImportError, OSError) as error:
         raise PartError(
             f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
@@ -73,9 +73,9 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
     torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
     models = Models.load(Path(weights or WEIGHTS), best_device(device))
 
-    def together(orders: list[dict[str, Any]]) -> list[Any]:
-        with ThreadPoolExecutor(len(orders)) as pool:
-            return list(pool.map(lambda order: run_job(order, models, None), orders))
+    def together(jobs: list[QueuedJob]) -> list[Any]:
+        with ThreadPoolExecutor(len(jobs)) as pool:
+            return list(pool.map(lambda job: run_job(job, models, None), jobs))
 
     def furniture(asset: Asset) -> Furniture:
         return Furniture(asset.mesh.triangles)
@@ -93,14 +93,14 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
             for_opening(request, *sides),
         ),
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
-        "test piece": lambda target: write_test_piece(Path(target)),
+        "test piece": lambda target: export_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,
         "describe": lambda wish, recipe=None, kept=None: describe(
             wish, object_models(models.device), recipe, kept, blender.progress
         ),
         "jobs": together,
-        "job": lambda order, has_blender: run_job(order, models, blender if has_blender else None),
+        "job": lambda job, has_blender: run_job(job, models, blender if has_blender else None),
     }
 
 

@@ -64,8 +64,8 @@ def test_complete_all_then_print_everything_and_try_the_gripper(scene, tmp_path)
     before = {obj: world_points(obj) for obj in scene.objects if obj.type == "MESH"}
     scene.physpart.printing.ratio, scene.physpart.printing.all_parts = 5, True
     bpy.ops.physpart.export_print(filepath=str(tmp_path / "a.stl"), format="STL")
-    assert len(list(tmp_path.iterdir())) == 5
-    assert all(trimesh.load_mesh(path).is_volume for path in tmp_path.iterdir())
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".physpart", *[".stl"] * 5]
+    assert all(trimesh.load_mesh(path).is_volume for path in tmp_path.glob("*.stl"))
     assert "gap 0.25, fits the bed" in session.current.message
     assert all(np.array_equal(world_points(obj), points) for obj, points in before.items())
     bpy.ops.physpart.try_gripper()

@@ -108,14 +108,15 @@ def test_a_name_cannot_leave_the_results_or_take_anothers_folder(batch, tmp_path
     assert "already used" in capsys.readouterr().err
 
 
-def test_a_rerun_replaces_its_own_files_and_spares_the_users(batch, tmp_path):
+def test_a_rerun_replaces_its_own_files_and_spares_the_users(batch, tmp_path, capsys):
     batch(JOB | {"export": ["stl"]})
     (tmp_path / "out/a/notes.txt").write_text("mine")
     batch(JOB)
     assert {path.name for path in (tmp_path / "out/a").iterdir()} == {"result.json", "drawer.ply", "notes.txt"}
     precious = (tmp_path / "sideboard.ply").read_bytes()
     (tmp_path / "out/a/drawer.ply").write_bytes(precious)
-    assert "overwrite" in batch(JOB | {"input": "out/a/drawer.ply"})[1]["a"]["message"]
+    assert batch(JOB | {"input": "out/a/drawer.ply"})[0] == 1
+    assert "drawer.ply: it is an input" in capsys.readouterr().err
     assert (tmp_path / "out/a/drawer.ply").read_bytes() == precious
 
 

@@ -10,6 +10,7 @@ import distributed
 import pytest
 from helpers import job_for
 from physpart.model_runtime.service.client import Worker
+from physpart.physpart_blender import headless
 from physpart.tools.samples import DRAWER_MARK
 from PIL import Image
 
@@ -37,6 +38,11 @@ def test_workers_and_a_cluster_give_the_same_parts_as_one_process(batch, tmp_pat
         n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
     ) as cluster:
         assert meshes("--scheduler", cluster.scheduler_address) == pytest.approx(alone)
+        # Under Blender the batch runs in a worker, which imports the runtime by another name than the cluster does.
+        before = stamps(tmp_path / "out")
+        options = [str(tmp_path / "jobs.json"), "--out", str(tmp_path / "out"), "--redo"]
+        assert headless.main([*options, "--scheduler", cluster.scheduler_address]) == 0
+        assert not stamps(tmp_path / "out").items() & before.items()
 
 
 def test_a_killed_run_resumes_and_a_changed_job_is_done_again(batch, tmp_path):
@@ -62,7 +68,7 @@ def test_a_crashing_job_fails_alone(batch, monkeypatch):
     exchange = Worker._exchange
 
     def crash_on_one(worker, process, log, message, commands):
-        if message["arguments"][0]["entry"]["name"] == "j1":
+        if message["arguments"][0].entry["name"] == "j1":
             process.send_signal(signal.SIGSEGV)
         return exchange(worker, process, log, message, commands)
 

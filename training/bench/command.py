@@ -16,6 +16,7 @@ from ...model_runtime.describe.encoders import Source
 from ...model_runtime.errors import PartError
 from ...model_runtime.networks.models import WEIGHTS
 from ...model_runtime.service.arguments import add_encoder_arguments, count
+from ...model_runtime.service.staging import recorded_file, require_free
 from . import objects, parts
 from .cases import Loader, loaders
 
@@ -62,6 +63,8 @@ def _measure_parts(options: argparse.Namespace) -> list[parts.Score]:
 
 def main(arguments: list[str] | None = None) -> None:
     options = _parser().parse_args(arguments)
+    if options.json:
+        require_free(options.json)
     torch.set_num_threads(1)
     if options.objects is None and not options.asked:
         scores = _measure_parts(options)
@@ -69,5 +72,5 @@ def main(arguments: list[str] | None = None) -> None:
         bench = objects.Bench(Source(options.encoders, options.allow_download), options.weights, options.count)
         scores = bench.measure(options.objects, options.asked, options.baselines)
     if options.json:
-        options.json.parent.mkdir(parents=True, exist_ok=True)
-        options.json.write_text(json.dumps(scores, indent=1), encoding="utf-8")
+        with recorded_file(options.json) as staged:
+            staged.write_text(json.dumps(scores, indent=1), encoding="utf-8")
