@@ -7,8 +7,8 @@ import numpy as np
 
 from ..model.asset import Asset
 from ..model.limits import METRES_PER_UNIT
-from ..model.mesh import Mesh
-from .mesh_files import TO_Z_UP, read_mesh
+from .mesh_files import TO_Z_UP, read_mesh_file
+from .sources import Sources
 from .urdf_import import read_urdf
 
 
@@ -32,5 +32,6 @@ def in_scene(asset: Asset, units: str | None, up: str | None, usual_unit: float 
 def read_asset(path: Path, units: str | None = None, up: str | None = None) -> Input:
     if path.suffix.lower() == ".urdf":
         return in_scene(read_urdf(path), units, up)
-    triangles, usual_up = read_mesh(path)
-    return in_scene(Asset.of_mesh(Mesh.of_triangles(triangles)), units, up, usual_up=usual_up)
+    sources = Sources()
+    mesh, usual_up = read_mesh_file(path, sources)
+    return in_scene(sources.recorded(Asset.of_mesh(mesh)), units, up, usual_up=usual_up)

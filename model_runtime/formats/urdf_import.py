@@ -1,6 +1,9 @@
 """Reads URDF, PartNet-Mobility's layout included, as a body and closed parts."""
 
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
 from pathlib import Path, PureWindowsPath
 from typing import Any
 from xml.etree import ElementTree
@@ -10,15 +13,23 @@ import numpy as np
 import trimesh
 
 from ..errors import PartError
-from ..geometry.transforms import Array, transform
+from ..geometry.transforms import Array
 from ..model.asset import Asset, Part
 from ..model.joint import Joint
 from ..model.limits import check_triangle_count
-from ..model.mesh import Mesh
-from .mesh_files import read_mesh, require_file
+from ..model.material import Material
+from ..model.mesh import Mesh, joined
+from .mesh_files import read_mesh_file
+from .sources import Sources, text_of
 
 MOST_LINKS = 1000
 TYPES: dict[str, Any] = {"prismatic": "slide", "revolute": "hinge", "continuous": "hinge", "fixed": "fixed"}
+# Each shape at size 1, and the attributes that give its scale along X, Y and Z.
+PRIMITIVES = {
+    "box": (Mesh.of_triangles(trimesh.creation.box().triangles), ["size"]),
+    "cylinder": (Mesh.of_triangles(trimesh.creation.cylinder(1, 1).triangles), ["radius", "radius", "length"]),
+    "sphere": (Mesh.of_triangles(trimesh.creation.icosphere(2).triangles), ["radius"] * 3),
+}
 
 
 def _vector(element: Element | None, key: str, default: str) -> Array:
@@ -32,27 +43,60 @@ def _origin(element: Element) -> Array:
     )
 
 
-def _mesh_path(name: str, folder: Path) -> Path:
-    scheme, _, rest = name.rpartition("://")
-    relative = Path(PureWindowsPath(rest).as_posix())
-    if scheme != "package":
-        return folder / relative
-    inside = Path(*relative.parts[1:])
-    places = [base / tail for base in (folder, *list(folder.absolute().parents)[:3]) for tail in (inside, relative)]
-    return next((place for place in places if place.is_file()), folder / inside)
+class Shapes:
+    """The meshes of a robot's links. A file is read once, and counts toward the limit each time that it is used."""
 
+    def __init__(self, robot: Element, folder: Path, sources: Sources) -> None:
+        self._folder, self._sources = folder, sources
+        self._file = cache(lambda name: read_mesh_file(self._path(name), sources)[0].welded())
+        self._named = {one.get("name"): one for one in reversed(robot.findall(".//material")) if len(one)}
+        self._material = cache(self._new_material)
+        self._shapes, count = defaultdict(list), 0
+        for link in robot.findall("link"):
+            for element in link.findall("visual") or link.findall("collision"):
+                mesh, scale = self._shape(element)
+                check_triangle_count(count := count + len(mesh.triangle_corners))
+                self._shapes[link.attrib["name"]].append((element, mesh, scale))
 
-def _shape(element: Element, folder: Path) -> Array:
-    (shape,) = element.findall("geometry/*")
-    if shape.tag == "mesh":
-        triangles = read_mesh(_mesh_path(shape.attrib["filename"], folder))[0] * _vector(shape, "scale", "1")
-    elif shape.tag == "box":
-        triangles = trimesh.creation.box(_vector(shape, "size", "")).triangles
-    elif shape.tag == "cylinder":
-        triangles = trimesh.creation.cylinder(float(shape.attrib["radius"]), float(shape.attrib["length"])).triangles
-    else:
-        triangles = trimesh.creation.icosphere(2, float(shape.attrib["radius"])).triangles
-    return transform(_origin(element), np.array(triangles))
+    def of_link(self, name: str, frame: Array) -> Mesh:
+        return joined(
+            self._painted(mesh, element.find("material")).moved(frame @ _origin(element) @ np.diag([*scale, 1]))
+            for element, mesh, scale in self._shapes[name]
+        )
+
+    def _path(self, name: str) -> Path:
+        scheme, _, rest = name.rpartition("://")
+        folder, relative = self._folder, Path(PureWindowsPath(rest).as_posix())
+        if scheme != "package":
+            return folder / relative
+        inside = Path(*relative.parts[1:])
+        places = (base / tail for base in (folder, *list(folder.absolute().parents)[:3]) for tail in (inside, relative))
+        return next(filter(self._sources.exists, places), folder / inside)
+
+    def _new_material(self, name: str, colour: tuple[float, float, float, float], picture: str | None) -> Material:
+        texture = picture and self._sources.texture(str(self._path(picture).absolute()), self._folder)
+        return Material(name, colour, textures={"colour": texture} if texture else {})
+
+    def _painted(self, mesh: Mesh, element: Element | None) -> Mesh:
+        """A mesh's own materials come before the URDF's, as in RViz."""
+        if element is not None and not len(element):
+            element = self._named.get(element.get("name"))
+        if mesh.materials or element is None:
+            return mesh
+        colour = tuple(_vector(element.find("color"), "rgba", "1 1 1 1").reshape(4).clip(0, 1).tolist())
+        picture = next((texture.get("filename") for texture in element.findall("texture")), None)
+        material = self._material(element.get("name") or "Material", colour, picture)
+        return replace(mesh, materials=(material,), material_indices=np.zeros(len(mesh.sizes), int))
+
+    def _shape(self, element: Element) -> tuple[Mesh, Array]:
+        """A mesh, and its scale along each axis."""
+        (shape,) = element.findall("geometry/*")
+        if shape.tag == "mesh":
+            return self._file(shape.attrib["filename"]), np.ones(3) * _vector(shape, "scale", "1")
+        if shape.tag not in PRIMITIVES:
+            raise PartError(f"The URDF has a {shape.tag} shape. Only meshes, boxes, cylinders and spheres can be read.")
+        mesh, sizes = PRIMITIVES[shape.tag]
+        return mesh, np.array(" ".join(shape.attrib[key] for key in sizes).split(), float).reshape(3)
 
 
 def _closed_joint(element: Element, frame: Array) -> tuple[Joint, Array]:
@@ -78,57 +122,44 @@ def _kind(name: str, joint: Joint, semantics: dict[str, str]) -> str:
     return kind if joint.type in {"drawer": ["slide"], "door": ["hinge"]}.get(kind, ["fixed", "hinge"]) else "link"
 
 
-def _read(robot: Element, folder: Path) -> Asset:
-    links = {link.attrib["name"]: link for link in robot.findall("link")}
-    joints = [
-        (j.findall("parent")[0].attrib["link"], j.findall("child")[0].attrib["link"], j) for j in robot.findall("joint")
-    ]
-    roots = set(links) - {child for _, child, _ in joints}
-    if len(roots) != 1 or len(joints) != len(links) - 1 or len(links) > MOST_LINKS:
-        raise ValueError(f"its links must form one tree, of at most {MOST_LINKS}")
+def _read(robot: Element, folder: Path, sources: Sources) -> Asset:
+    links, below = {link.attrib["name"] for link in robot.findall("link")}, defaultdict(list)
+    if len(links) > MOST_LINKS:
+        raise PartError(f"The URDF has {len(links):,} links, and the limit is {MOST_LINKS:,}.")
+    for element in robot.findall("joint"):
+        parent, child = (element.findall(end)[0].attrib["link"] for end in ("parent", "child"))
+        below[parent].append((child, element))
+    children = [child for joints in below.values() for child, _ in joints]
+    roots = links - set(children)
+    if len(roots) != 1 or len(children) != len(links) - 1:
+        raise ValueError("its links must form one tree")
     listing = folder / "semantics.txt"
-    lines = trimesh.util.decode_text(listing.read_bytes()).splitlines() if listing.is_file() else []
+    lines = text_of(listing.read_bytes()).splitlines() if sources.exists(listing) else []
     semantics = {line.split()[0]: line for line in lines if line.strip()}
 
-    def triangles_of(name: str, frame: Array) -> Array:
-        shapes = links[name].findall("visual") or links[name].findall("collision")
-        return transform(frame, np.concatenate([np.zeros((0, 3, 3)), *(_shape(shape, folder) for shape in shapes)]))
-
-    root = name = roots.pop()
-    body, parts = triangles_of(root, np.eye(4)), []
-    reached: list[tuple[str, Array, str | None]] = [(root, np.eye(4), None)]
-    count = len(body)
+    shapes, name = Shapes(robot, folder, sources), roots.pop()
+    body, parts = shapes.of_link(name, np.eye(4)), []
+    reached: list[tuple[str, Array, str | None]] = [(name, np.eye(4), None)]
     for above, frame, carrier in reached:
-        for child, element in ((child, element) for parent, child, element in joints if parent == above):
+        for child, element in below[above]:
             joint, child_frame = _closed_joint(element, frame @ _origin(element))
-            triangles = triangles_of(child, child_frame)
-            check_triangle_count(count := count + len(triangles))
-            if joint.type == "fixed" and carrier is None and not len(body):  # an empty root only turns the body upright
-                name, body = child, triangles
+            mesh = shapes.of_link(child, child_frame)
+            if joint.type == "fixed" and carrier is None and not len(body.sizes):
+                name, body = child, mesh  # an empty root only turns the body upright
                 reached.append((child, child_frame, None))
                 continue
             kind = _kind(child, joint, semantics)
-            parts.append(
-                Part(
-                    child,
-                    kind,
-                    "",
-                    Mesh.of_triangles(triangles),
-                    joint,
-                    carrier,
-                    made="imported",
-                    joint_name=element.get("name"),
-                )
-            )
+            parts.append(Part(child, kind, "", mesh, joint, carrier, made="imported", joint_name=element.get("name")))
             reached.append((child, child_frame, child))
     if len(reached) != len(links):
         raise ValueError("its links must form one tree")
-    return Asset.of_mesh(Mesh.of_triangles(body), name).with_parts(parts)
+    return Asset.of_mesh(body, name).with_parts(parts)
 
 
 def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> Asset:
-    require_file(path)
+    sources = Sources()
     try:
-        return _read(revise(ElementTree.fromstring(path.read_bytes())), path.parent)
+        robot = revise(ElementTree.fromstring(sources.require(path).read_bytes().lstrip()))
+        return sources.recorded(_read(robot, path.parent, sources))
     except (ElementTree.ParseError, ValueError, LookupError) as error:
         raise PartError(f"The input {path.name} is cut short, or is not valid URDF: {error!r}") from error

@@ -52,3 +52,10 @@ def triangulate(vertices: Array, corners: Array, sizes: Array) -> Array:
         start, first, size = starts[polygon], firsts[polygon], sizes[polygon]
         fans[first : first + size - 2] = start + _by_ears(vertices[corners[start : start + size]], normals[polygon])
     return fans
+
+
+def strip_triangles(strip: Array) -> Array:
+    """The (n, 3) vertices of a triangle strip, all wound as its first is, without those that only stitch it."""
+    firsts = np.arange(len(strip) - 2)
+    a, b, c = strip[firsts], strip[firsts + 1 + firsts % 2], strip[firsts + 2 - firsts % 2]
+    return np.stack([a, b, c], axis=1)[(a != b) & (b != c) & (c != a)]

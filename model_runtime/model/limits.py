@@ -9,4 +9,4 @@ MOST_TRIANGLES = 5_000_000
 
 def check_triangle_count(count: int) -> None:
     if count > MOST_TRIANGLES:
-        raise PartError(f"The mesh has {count:,} triangles and the limit is {MOST_TRIANGLES:,}. Decimate a copy.")
+        raise PartError(f"The mesh has {count:,} triangles or more; the limit is {MOST_TRIANGLES:,}. Decimate a copy.")

@@ -23,3 +23,4 @@ class Material:
     roughness: float = 0.5
     textures: dict[TextureRole, Texture] = field(default_factory=dict)
     scene_id: int | None = None  # the session_uid of the Blender material that it describes
+    emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear; it tints an emission texture

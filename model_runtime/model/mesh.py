@@ -8,8 +8,15 @@ from typing import Self
 import numpy as np
 
 from ..geometry.transforms import Array, transform
-from ..geometry.triangles import indexed, normals_and_areas
+from ..geometry.triangles import distinct, indexed, normals_and_areas
 from .material import Material
+
+FIRST_UV_MAP = "UVMap"
+
+
+def uv_map_name(number: int) -> str:
+    """As Blender names the UV maps of a file that does not."""
+    return f"{FIRST_UV_MAP}.{number:03}" if number else FIRST_UV_MAP
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,15 +62,42 @@ class Mesh:
         if self.normals is not None:
             return self.normals
         normals, areas = normals_and_areas(self.triangles)
-        sums = np.zeros((len(self.sizes), 3))
-        np.add.at(sums, self.triangle_polygons, normals * areas[:, None])
+        sums = np.add.reduceat(normals * areas[:, None], (self.sizes - 2).cumsum() - (self.sizes - 2))
         return np.repeat(_unit(sums), self.sizes, axis=0)
+
+    def with_normals(self, table: Array, rows: Array) -> Self:
+        """With a row of the table at each corner. Where that is no direction, the corner is flat."""
+        table = _unit(np.nan_to_num(table))
+        normals, missing = table.take(rows, axis=0), ~table.any(axis=1)[rows]
+        if missing.any():
+            normals[missing] = self.corner_normals[missing]
+        return replace(self, normals=normals)
 
     def moved(self, matrix: Array) -> Self:
         """After any 4x4 matrix. A mirrored mesh still faces outward, as Blender draws it."""
         normals = None if self.normals is None else _unit(self.normals @ np.linalg.pinv(matrix[:3, :3]))
         mesh = replace(self, vertices=transform(matrix, self.vertices), normals=normals)
         return mesh.rewound() if np.linalg.det(matrix[:3, :3]) < 0 else mesh
+
+    def copies(self, matrices: Array) -> "Mesh":
+        """One mesh of a copy at each of (n, 4, 4) matrices, the mirrored ones last."""
+        if len(matrices) == 1:
+            return self if np.array_equal(matrices[0], np.eye(4)) else self.moved(matrices[0])
+        mirrored = np.linalg.det(matrices[:, :3, :3]) < 0
+        return joined([self._tiled(matrices[~mirrored]), self._tiled(matrices[mirrored]).rewound()])
+
+    def _tiled(self, matrices: Array) -> Self:
+        count, linear, numbers = len(matrices), matrices[:, :3, :3], np.arange(len(matrices))[:, None]
+        return replace(
+            self,
+            vertices=(self.vertices @ linear.transpose(0, 2, 1) + matrices[:, None, :3, 3]).reshape(-1, 3),
+            corners=(self.corners + numbers * len(self.vertices)).reshape(-1),
+            sizes=np.tile(self.sizes, count),
+            triangle_corners=(self.triangle_corners.reshape(-1) + numbers * len(self.corners)).reshape(-1, 3),
+            normals=None if self.normals is None else _unit((self.normals @ np.linalg.pinv(linear)).reshape(-1, 3)),
+            uv_maps={name: np.tile(uv, (count, 1)) for name, uv in self.uv_maps.items()},
+            material_indices=None if self.material_indices is None else np.tile(self.material_indices, count),
+        )
 
     def rewound(self) -> Self:
         """With each polygon's corners in the opposite order."""
@@ -74,16 +108,24 @@ class Mesh:
     def subset(self, polygons: Array) -> Self:
         """The polygons that a mask chooses, and the vertices that they use."""
         kept = np.repeat(polygons, self.sizes)
-        mesh = self._with_corners(kept)
-        used, corners = np.unique(mesh.corners, return_inverse=True)
         return replace(
-            mesh,
-            vertices=self.vertices[used],
-            corners=corners,
+            self._with_corners(kept).without_loose_vertices(),
             sizes=self.sizes[polygons],
             triangle_corners=(kept.cumsum() - 1)[self.triangle_corners[polygons[self.triangle_polygons]]],
             material_indices=None if self.material_indices is None else self.material_indices[polygons],
         )
+
+    def without_loose_vertices(self) -> Self:
+        used = np.zeros(len(self.vertices), bool)
+        used[self.corners] = True
+        if used.all():
+            return self
+        return replace(self, vertices=self.vertices[used], corners=(used.cumsum() - 1)[self.corners])
+
+    def welded(self) -> Self:
+        """With identical vertices shared."""
+        vertices, places = distinct(self.vertices)
+        return replace(self, vertices=vertices, corners=places[self.corners])
 
     def _with_corners(self, chosen: Array) -> Self:
         return replace(
@@ -98,7 +140,7 @@ EMPTY = Mesh.of_faces(np.zeros((0, 3)), np.zeros((0, 3), int))
 
 
 def _unit(vectors: Array) -> Array:
-    return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), np.finfo(np.float32).tiny)
+    return vectors / np.maximum(np.sqrt(np.einsum("ij,ij->i", vectors, vectors)), np.finfo(np.float32).tiny)[:, None]
 
 
 def joined(meshes: Iterable[Mesh]) -> Mesh:

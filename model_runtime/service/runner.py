@@ -14,8 +14,8 @@ from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
 from ..errors import PartError
 from ..formats.export import Exported, export, export_whole
-from ..formats.mesh_files import require_file
 from ..formats.reading import Input, in_scene, read_asset
+from ..formats.sources import require_file
 from ..geometry.transforms import Array
 from ..model.answers import Completion, Described
 from ..model.asset import Asset, Part

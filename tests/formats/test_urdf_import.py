@@ -1,0 +1,57 @@
+import pytest
+import trimesh
+from helpers import mesh_of
+from physpart.model_runtime.errors import PartError
+from physpart.model_runtime.formats.export import export
+from physpart.model_runtime.formats.reading import read_asset
+from physpart.model_runtime.model import limits
+
+BOX = '<box size="0.1 0.1 0.1"/>'
+
+
+def visual(shape, more=""):
+    return f"<visual><geometry>{shape}</geometry>{more}</visual>"
+
+
+def read(folder, text):
+    (folder / "a.urdf").write_text(f'<robot name="a">{text}</robot>')
+    return read_asset(folder / "a.urdf").asset
+
+
+def chain(count):
+    links = "".join(f'<link name="l{n}">{visual(BOX) if n % 333 == 0 else ""}</link>' for n in range(count))
+    joint = '<joint name="j{0}" type="revolute"><parent link="l{0}"/><child link="l{1}"/><origin xyz="0.001 0 0"/>'
+    return links + "".join(joint.format(n, n + 1) + '<limit upper="0.001"/></joint>' for n in range(count - 1))
+
+
+def test_a_mirrored_mesh_faces_outward_and_each_file_is_a_source(tmp_path):
+    trimesh.creation.box().export(tmp_path / "cube.stl")
+    red = '<material name="red"><color rgba="1 0 0 1"/></material>'
+    shapes = visual('<mesh filename="cube.stl" scale="-1 2 3"/>', '<material name="red"/>') + visual(BOX, red)
+    asset = read(tmp_path, f'<link name="a">{shapes}</link>')
+    assert mesh_of(asset.mesh.triangles).volume == pytest.approx(6.001)
+    assert [material.colour for material in asset.mesh.materials] == [(1, 0, 0, 1)]
+    assert set(asset.sources) == {tmp_path / name for name in ("a.urdf", "cube.stl", "semantics.txt")}
+
+
+def test_a_mesh_counts_each_time_that_it_is_used(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_TRIANGLES", 30)
+    trimesh.creation.box().export(tmp_path / "cube.stl")
+    with pytest.raises(PartError, match="36 triangles"):
+        read(tmp_path, '<link name="a">' + 3 * visual('<mesh filename="cube.stl"/>') + "</link>")
+
+
+def test_what_cannot_be_read_is_named(tmp_path):
+    with pytest.raises(PartError, match="capsule"):
+        read(tmp_path, '<link name="a">' + visual('<capsule radius="1" length="2"/>') + "</link>")
+    with pytest.raises(PartError, match="1,001 links"):
+        read(tmp_path, chain(1001))
+
+
+def test_the_longest_chain_goes_into_every_export(tmp_path):
+    asset = read(tmp_path, chain(1000))
+    done = export(asset, ["ply", "obj", "stl", "3mf", "glb", "urdf", "mjcf", "gapartnet"], tmp_path)
+    for kind in ("glb", "urdf"):
+        again = read_asset(tmp_path / done.files[kind]).asset.mesh.vertices
+        assert again.max(axis=0) == pytest.approx([1.049, 0.05, 0.05], abs=1e-4)
+    assert (tmp_path / done.files["mjcf"]).read_text().count("<body ") == 1000
