@@ -4,9 +4,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
-from xml.etree.ElementTree import ElementTree, indent
 
 import numpy as np
+from lxml.etree import tostring
 from trimesh import Trimesh
 
 from ..model.asset import Asset, Part
@@ -110,9 +110,8 @@ def export(
         writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
         for key, describe, file in writers:
             if key in formats:
-                done.files[key], tree = file, ElementTree(describe(links))
-                indent(tree)
-                tree.write(folder / done.files[key], "utf-8", xml_declaration=True)
+                done.files[key], root = file, describe(links)
+                (folder / file).write_bytes(tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
     return done
 
 

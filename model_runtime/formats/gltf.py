@@ -40,8 +40,11 @@ def write_glb(asset: Asset, path: Path) -> None:
         tree["accessors"].append({"bufferView": len(tree["bufferViews"]) - 1} | shape | extremes)
         return len(tree["accessors"]) - 1
 
-    def add(part: Part, above: Array) -> int:
-        index, place = len(tree["nodes"]), part.joint.origin - above
+    turn = np.eye(4)
+    turn[:3, :3] = TO_Z_UP["Y"].T
+    y_up, numbers = asset.moved(turn), {name: number for number, name in enumerate(asset.by_name)}
+    for index, part in enumerate(y_up.parts):
+        place = part.joint.origin - (y_up.by_name[part.parent].joint.origin if part.parent else 0)
         node: dict[str, Any] = {"name": part.name, "translation": place.tolist()}
         tree["nodes"].append(node)
         if len(part.faces):
@@ -54,14 +57,8 @@ def write_glb(asset: Asset, path: Path) -> None:
             changes, values = _channel(part, place)
             channels.append({"sampler": len(samplers), "target": {"node": index, "path": changes}})
             samplers.append({"input": accessor(TIMES), "output": accessor(values)})
-        if children := [add(child, part.joint.origin) for child in y_up.parts if child.parent == part.name]:
-            node["children"] = children
-        return index
-
-    turn = np.eye(4)
-    turn[:3, :3] = TO_Z_UP["Y"].T
-    y_up = asset.moved(turn)
-    add(y_up.body, np.zeros(3))
+        if part.parent:
+            tree["nodes"][numbers[part.parent]].setdefault("children", []).append(index)
     tree |= {"asset": {"version": "2.0", "generator": "PhysPart"}, "scene": 0, "scenes": [{"nodes": [0]}]}
     tree |= {"buffers": [{"byteLength": len(data)}]}
     tree |= {"materials": [{"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}]}

@@ -45,7 +45,7 @@ def texture_slots(material: Json) -> dict[TextureRole, Json]:
 
 
 def uv_set(slot: Json) -> int:
-    return extension(slot, UV_TRANSFORM).get("texCoord", slot.get("texCoord", 0))
+    return (slot | extension(slot, UV_TRANSFORM)).get("texCoord", 0)
 
 
 def as_floats(values: Array, accessor: Json) -> Array:
@@ -70,7 +70,8 @@ class Document:
                 self.json = json.loads(text_of(header + file.read()))
             self._binary_start = file.tell() + 8
         self._check_features()
-        self._buffer, self._image, self.material = map(cache, (self._read_buffer, self._read_image, self._material))
+        self._buffer, self._image = cache(self._read_buffer), cache(self._read_image)
+        self.material = cache(self._read_material)
 
     def _check_features(self) -> None:
         name, version = self.path.name, str(self.json["asset"]["version"])
@@ -135,7 +136,7 @@ class Document:
         data = b64decode(uri.partition(",")[2]) if uri else self.view(image["bufferView"]).tobytes()
         return self.sources.texture_of(file_stem(image.get("name") or f"image-{index}"), data)
 
-    def _material(self, index: int) -> Material:
+    def _read_material(self, index: int) -> Material:
         entry, textures = self.json["materials"][index], {}
         for role, slot in texture_slots(entry).items():
             holder = self.json["textures"][slot["index"]]

@@ -126,7 +126,7 @@ def _skinned(arrays: dict[str, Array], bones: Array) -> None:
 
 def _uv_maps(arrays: dict[str, Array], material: Json, sources: Sources) -> dict[str, Array]:
     """With v upward. Each map takes over the transform of the first texture that uses it."""
-    maps = {}
+    maps: dict[str, Array] = {}
     while (name := f"TEXCOORD_{len(maps)}") in arrays:
         uv, slots = arrays[name], texture_slots(material).values()
         placings = [extension(slot, UV_TRANSFORM) for slot in slots if uv_set(slot) == len(maps)]
@@ -169,7 +169,7 @@ def _bones(document: Document, skin: Json, worlds: Array) -> Array:
 
 def read_gltf(path: Path, sources: Sources) -> Mesh:
     document = Document(path, sources)
-    nodes = document.json.get("nodes")
+    nodes = document.json.get("nodes", [])
     worlds, shown = _scene(document) if nodes else (np.zeros((0, 4, 4)), [])
     check_triangle_count(sum(_triangle_count(document, nodes[number]) for number in shown))
     if document.json.get("animations"):

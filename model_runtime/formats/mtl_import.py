@@ -38,7 +38,7 @@ def _surface(name: str, body: str, folder: Path, sources: Sources) -> Surface:
         return red, green, blue
 
     textures: dict[TextureRole, Texture] = {}
-    placing = {}
+    placing: dict[str, str] = {}
     for key, words in given.items():
         options = {}
         while option := OPTION.match(words):
@@ -61,8 +61,9 @@ def read_surfaces(names: list[str], libraries: list[str], obj: Path, sources: So
     paths = []
     for line in libraries:
         # One line may name one file with spaces in its name, or several.
-        found = (sources.find(name, obj.parent) for name in dict.fromkeys([line, *line.split()]))
-        if not (own := list(filter(None, found))):
+        whole = sources.find(line, obj.parent)
+        own = [whole] if whole else [path for name in line.split() if (path := sources.find(name, obj.parent))]
+        if not own:
             sources.note(f"The material library {line} was not found.")
         paths += own
     paths += [obj.with_suffix(".mtl")] if names and sources.exists(obj.with_suffix(".mtl")) else []

@@ -35,7 +35,7 @@ def _elements(lines: list[list[str]]) -> list[Element]:
         if keyword == "element":
             elements.append(Element(words[0], int(words[1])))
         elif keyword == "property":
-            types = [np.dtype(TYPES.get(word, word)).newbyteorder(order) for word in words[:-1] if word != "list"]
+            types = [np.dtype(order + np.dtype(TYPES.get(word, word)).str[1:]) for word in words[:-1] if word != "list"]
             elements[-1].properties[words[-1]] = types
     return [element for element in elements if element.count > 0]
 
@@ -139,6 +139,6 @@ def read_ply(path: Path, sources: Sources) -> Mesh:
     materials: list[Material | None] = []
     for name in re.findall(r"(?im)^comment\s+TextureFile\s+(.*\S)", text):
         texture = sources.texture(name, path.parent)
-        materials.append(texture and Material(Path(texture.name).stem, (1, 1, 1, 1), textures={"colour": texture}))
+        materials.append(Material(texture.name, (1, 1, 1, 1), textures={"colour": texture}) if texture else None)
     slots = face["texnumber"][0].astype(int).clip(0, len(materials) - 1) if "texnumber" in face else 0 * sizes
     return assembled(stacked("x", "y", "z"), corners, sizes, normals, uv, tuple(materials), slots, sources)

@@ -11,6 +11,7 @@ from ..model.mesh import Mesh
 from .sources import Sources, blocks_of, text_of
 
 HEADER = 84
+OPENING = 4096  # bytes that are sure to reach an ASCII file's first facet
 FACET = np.dtype([("normal", "<f4", 3), ("corners", "<f4", (3, 3)), ("attribute", "<u2")])
 
 
@@ -41,12 +42,12 @@ def _ascii(path: Path) -> Array:
 
 def read_stl(path: Path, sources: Sources) -> Mesh:
     with path.open("rb") as file:
-        start = file.read(HEADER + FACET.itemsize)
+        start = file.read(OPENING)
     # Binary files may begin with "solid" too, but text in the count's place would state a file of gigabytes.
     count = int.from_bytes(start[HEADER - 4 : HEADER], "little")
     if HEADER + count * FACET.itemsize <= path.stat().st_size:
         points = _binary(path, count)
-    elif start.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").lower().startswith(b"solid"):
+    elif re.match(rb"(?is)\W*solid.*(facet|endsolid)", start.replace(b"\0", b"")):
         points = _ascii(path)
     else:
         raise ValueError(f"it is too short for the {count:,} triangles that its header states")

@@ -1,6 +1,6 @@
 """Writes URDF."""
 
-from xml.etree.ElementTree import Element, SubElement
+from lxml.etree import Element, SubElement
 
 from ..simulation.links import Link, numbers
 

@@ -7,9 +7,9 @@ contact holds the grip, and the part collides with its furniture throughout.
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
-from xml.etree.ElementTree import Element, SubElement, tostring
 
 import numpy as np
+from lxml.etree import Element, SubElement, tostring
 from PIL import Image
 from trimesh.transformations import quaternion_from_matrix
 
@@ -39,7 +39,7 @@ def _grasp(grip: Part) -> tuple[Array, float]:
 
 def _add_hand(model: Element, start: Array, half_width: float) -> None:
     world, (option,) = model.findall("worldbody")[0], model.findall("option")
-    option.attrib |= {"cone": "elliptic", "impratio": "20"}
+    option.attrib.update({"cone": "elliptic", "impratio": "20"})
     place = {"pos": numbers(start[:3, 3]), "quat": numbers(quaternion_from_matrix(start))}
     SubElement(world, "light", directional="true", dir=numbers(-start[:3, 2] - [0, 0, 1]))
     SubElement(world, "body", place, name=f"{HAND} target", mocap="true")
@@ -128,7 +128,12 @@ def try_opening(asset: Asset, clip: Path | None = None, squeeze: float = SQUEEZE
             _add_hand(model, start, half_width)
             model.findall("compiler")[0].set("meshdir", folder)
             share = _run(
-                mujoco, mujoco.MjModel.from_xml_string(tostring(model, "unicode")), part, grasp, squeeze, frames
+                mujoco,
+                mujoco.MjModel.from_xml_string(tostring(model, encoding="unicode")),
+                part,
+                grasp,
+                squeeze,
+                frames,
             )
             trials.append({"part": part.name, "kind": part.kind, "share": round(share, 3), "opened": share >= OPENED})
     if clip and frames:

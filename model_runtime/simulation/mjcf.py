@@ -1,6 +1,6 @@
 """Writes MJCF, with the body fixed to the world and every part colliding with it."""
 
-from xml.etree.ElementTree import Element, SubElement
+from lxml.etree import Element, SubElement
 
 from .links import Link, numbers
 
