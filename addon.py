@@ -5,7 +5,7 @@ import bpy
 from .operators import cavity, change, complete, describe, drag, export, files, mark, motion, playback
 from .panels import describe as describe_panels
 from .panels import output, sidebar
-from .physpart_blender import gizmos, overlay, preferences, properties, session
+from .physpart_blender import gizmos, overlay, preferences, properties, session, upgrade
 
 MODULES = (
     properties,
@@ -27,6 +27,7 @@ MODULES = (
 )
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory([c for m in MODULES for c in m.CLASSES])
 STALE_AFTER = (bpy.app.handlers.load_pre, bpy.app.handlers.undo_pre, bpy.app.handlers.redo_pre)
+OLD_RIGS_AFTER = (bpy.app.handlers.load_post, bpy.app.handlers.blend_import_post)
 
 
 @bpy.app.handlers.persistent
@@ -40,6 +41,8 @@ def register() -> None:
     bpy.types.Object.physpart_keep = bpy.props.BoolProperty(description="Generate the Rest leaves it as it is")
     for handlers in STALE_AFTER:
         handlers.append(_forget_findings)
+    for handlers in OLD_RIGS_AFTER:
+        handlers.append(upgrade.upgrade_rigs)
     overlay.start()
 
 
@@ -48,5 +51,7 @@ def unregister() -> None:
     session.current.worker.stop()
     for handlers in STALE_AFTER:
         handlers.remove(_forget_findings)
+    for handlers in OLD_RIGS_AFTER:
+        handlers.remove(upgrade.upgrade_rigs)
     del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep
     _unregister_classes()

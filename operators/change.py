@@ -1,21 +1,25 @@
 """Makes the active part again with one thing changed."""
 
+import json
+import textwrap
 from dataclasses import replace
 from typing import Any
 
 import bpy
-from bpy.props import EnumProperty, FloatProperty
+from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
+from ..model_runtime.errors import PartError
 from ..model_runtime.model.kinds import CLEARANCE, KINDS
 from ..model_runtime.model.request import Request
-from ..physpart_blender import recipe, session
+from ..physpart_blender import edits, recipe, session
 from ..physpart_blender.parts import furniture_of
 from ..physpart_blender.properties import HINGES, MOUNTS, choices, chosen
 from ..physpart_blender.units import metres_per_unit
 from .complete import make_parts
 from .job import JobOperator, Snapshot, Steps
 
+DIALOG_LETTERS = 48
 STYLE_CHOICES = {name: choices(*kind.styles, *kind.faces) for name, kind in KINDS.items()}
 
 
@@ -23,7 +27,51 @@ def active_recipe(context: Context) -> recipe.Recipe:
     return recipe.load(context.object, metres_per_unit(context.scene))
 
 
-class Remake(JobOperator):
+class ConfirmReplace(bpy.types.Operator):
+    """Make the part again although that loses your changes to it"""
+
+    bl_idname = "physpart.confirm_replace"
+    bl_label = "Replace Your Changes?"
+    bl_options = {"INTERNAL"}
+    loss: StringProperty()
+    operator: StringProperty()
+    settings: StringProperty(description="The operator's, as JSON")
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Replace", cancel_default=True)
+
+    def draw(self, context: Context) -> None:
+        for line in textwrap.wrap(self.loss, DIALOG_LETTERS):
+            self.layout.label(text=line)
+
+    def execute(self, context: Context) -> set[str]:
+        again = getattr(bpy.ops.physpart, self.operator)
+        again("INVOKE_DEFAULT", True, **json.loads(self.settings) | {"replace_edits": True})
+        return {"FINISHED"}
+
+
+class Replacing(JobOperator):
+    """Where the job would lose the artist's work, the sidebar asks and a script is refused."""
+
+    replace_edits: BoolProperty(description="Go on even if changes to a mesh are lost", options={"SKIP_SAVE", "HIDDEN"})
+    _can_ask = False
+
+    def start(self, context: Context) -> bool:
+        self._can_ask = True
+        return super().start(context)
+
+    def _fail(self, error: PartError) -> set[str]:
+        if not isinstance(error, edits.EditsError):
+            return super()._fail(error)
+        if not self._can_ask:
+            return super()._fail(PartError(f"{error} Pass replace_edits=True to replace them."))
+        settings = json.dumps({name: getattr(self, name) for name in self.properties.keys()})  # noqa: SIM118
+        operator = self.bl_idname.rpartition("_OT_")[2]
+        bpy.ops.physpart.confirm_replace("INVOKE_DEFAULT", loss=str(error), operator=operator, settings=settings)
+        return {"CANCELLED"}
+
+
+class Remake(Replacing):
     def changes(self, request: Request) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -33,6 +81,8 @@ class Remake(JobOperator):
 
     def steps(self) -> Steps:
         part, request = bpy.context.object, active_recipe(bpy.context).request
+        if not self.replace_edits and edits.is_reshaped(part):
+            edits.refuse_loss([part])
         return make_parts(Snapshot(furniture_of(part), leaving_out=part), replace(request, **self.changes(request)))
 
 
@@ -104,4 +154,4 @@ class SetClearance(Remake):
         return context.window_manager.invoke_props_dialog(self)
 
 
-CLASSES = (NextVariation, SetHinge, SetMount, SetStyle, SetClearance)
+CLASSES = (ConfirmReplace, NextVariation, SetHinge, SetMount, SetStyle, SetClearance)

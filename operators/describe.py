@@ -14,6 +14,7 @@ from ..physpart_blender import objects, session
 from ..physpart_blender.parts import all_or_nothing, select_only
 from ..physpart_blender.preferences import chosen_path
 from ..physpart_blender.units import metres_per_unit
+from .change import Replacing
 from .complete import refuse_faults
 from .job import JobOperator, Snapshot, Steps
 
@@ -54,7 +55,7 @@ class DescribeObject(JobOperator):
         return made[0].summary if len(made) == 1 else f"Made {len(made)} variations."
 
 
-class Regenerate(JobOperator):
+class Regenerate(Replacing):
     """Make all that is not kept of the active object again, from the prompt or the picture as it is now"""
 
     bl_idname = "physpart.regenerate"
@@ -76,7 +77,7 @@ class Regenerate(JobOperator):
         body = snapshot.objects()[0]
         if [part.name for part in objects.kept_parts(bpy.context, body)] != [part.name for part in kept]:
             raise PartError("What is kept changed while PhysPart was working, so nothing was replaced. Try again.")
-        objects.replace_unkept(bpy.context, body, described)
+        objects.replace_unkept(bpy.context, body, described, self.replace_edits)
         bpy.context.scene.physpart.describing.seed = wish.seed
         select_only(bpy.context, body)
         return described.summary

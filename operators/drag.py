@@ -81,7 +81,10 @@ class DragFace(Remake):
         return float((np.array(nearest[0]) - point) @ outward) if nearest else 0.0
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        self._grabbed_at: float | None = self._along(context, event)
+        self._grabbed_at: float | None = None
+        if self.distance:  # dragged already, and now confirmed
+            return super().invoke(context, event)
+        self._grabbed_at = self._along(context, event)
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

@@ -6,7 +6,6 @@ import bpy
 import numpy as np
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
-from mathutils import Matrix
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array
@@ -100,9 +99,7 @@ class RigExistingPart(JobOperator):
             carrier.empty_display_size = 0.1 * np.ptp(triangles, axis=(0, 1)).max() / snapshot.unit
             collection_for(bpy.context, part).objects.link(carrier)
             rig.rig(carrier, part.parent or owner, in_world, "drawer" if joint.type == "slide" else "door")
-        above = rig.closed_matrix(part) @ np.linalg.pinv(np.array(part.matrix_basis))
-        part.parent = carrier
-        part.matrix_parent_inverse = Matrix((np.linalg.inv(rig.joint_frame(in_world)) @ above).tolist())
+        rig.attach(part, carrier, rig.anchor_of(part))
         bpy.context.view_layer.update()
         return _show(part, joint, contact, snapshot.unit)
 

@@ -70,7 +70,7 @@ def drawn_meshes(context: Context, among: set[Object] | None = None) -> Iterator
     joints = {
         (_owner(one), one.object.original)
         for one in depsgraph.object_instances
-        if one.is_instance and one.object.type == "EMPTY"
+        if one.is_instance and rig.JOINT in one.object
     }
     for instance in depsgraph.object_instances:
         owner, obj = _owner(instance), instance.object
@@ -88,7 +88,7 @@ def drawn_meshes(context: Context, among: set[Object] | None = None) -> Iterator
 def hidden_with(part: Object) -> set[Object]:
     """What a hidden part would show: itself, and what hangs on it but for cutters. Nothing, if it is in sight."""
     own = {obj for obj in (part, *part.children_recursive) if rig.carrier_of(obj) == part}
-    shapes = {obj for obj in own if obj.type != "EMPTY" or obj.instance_collection}
+    shapes = {obj for obj in own if obj.type not in ("EMPTY", "VOLUME") or obj.instance_collection}
     if any(obj.visible_get() for obj in shapes & {part} or shapes):
         return set()
     return shapes - {modifier.object for obj in own for modifier in obj.modifiers if modifier.type == "BOOLEAN"}

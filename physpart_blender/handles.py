@@ -5,7 +5,7 @@ from bpy.types import Object
 
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.model.joint import Joint
-from .rig import JOINT, OPEN, limit_of
+from .rig import JOINT, OPEN, closed_matrix, limit_of
 
 PATH_STEPS = 64
 FACES = ((0, 0), (0, 1), (1, 0), (1, 1))  # axis and end of the box's left, right, bottom and top
@@ -13,9 +13,9 @@ FACES = ((0, 0), (0, 1), (1, 0), (1, 1))  # axis and end of the box's left, righ
 
 def opening_path(part: Object) -> Array:
     """The points that the part's farthest edge passes through, from closed to open."""
-    to_part = part.matrix_world.inverted_safe()
-    meshes = [part] if part.type == "MESH" or not part.children else part.children
-    corners = np.array([transform(np.array(to_part @ mesh.matrix_world), np.array(mesh.bound_box)) for mesh in meshes])
+    to_joint = np.linalg.pinv(closed_matrix(part.parent))
+    meshes = [part] if part.data else [obj for obj in part.children_recursive if obj.type == "MESH"] or [part]
+    corners = np.array([transform(to_joint @ closed_matrix(mesh), np.array(mesh.bound_box)) for mesh in meshes])
     low, high = corners.min(axis=(0, 1)), corners.max(axis=(0, 1))
     grab = (low + high) / 2
     if part.parent[JOINT] == "slide":

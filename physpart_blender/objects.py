@@ -14,9 +14,9 @@ from ..model_runtime.model.answers import FINISHES, Described
 from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.mesh import Mesh as Faces
 from ..model_runtime.model.placement import TO_SCENE
-from . import recipe, rig
+from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, family, read
-from .parts import all_or_nothing, collection_for, discard
+from .parts import all_or_nothing, new_part
 from .shaders import Descriptions
 from .surfacing import part_mesh, plain_material
 from .units import metres_per_unit, scaling
@@ -53,10 +53,12 @@ def _nodes(body: Object) -> dict[str, Object]:
 
 def _to_world(body: Object) -> Array:
     """From the metres that the object was made in."""
-    matrix = rig.closed_matrix(body)
+    matrix = rig.closed_matrix(body.get(rig.FRAME) or body)
     squares = matrix[:3, :3].T @ matrix[:3, :3]
     if np.linalg.det(matrix) <= 0 or not np.allclose(squares / squares[0, 0], np.eye(3), atol=1e-4):
-        raise PartError(f"{body.name} is mirrored or unevenly scaled. Clear its scale, and give it a Size instead.")
+        raise PartError(
+            f"{body.name} is mirrored or unevenly scaled. Undo or clear that scale, and give it a Size instead."
+        )
     return matrix @ scaling(1 / stored(body)["unit"])
 
 
@@ -97,18 +99,36 @@ def _mesh(name: str, part: Part, described: Described, to_local: Array) -> Mesh:
     return part_mesh(name, part, described.finishes[part.name], TO_SCENE, to_local, _palette())
 
 
-def _add_parts(context: Context, described: Described, nodes: dict[str, Object], to_world: Array) -> None:
-    """Those that are not among the `nodes` yet."""
+def _add_parts(context: Context, described: Described, nodes: dict[str, Object], old: dict[str, Object]) -> None:
+    """Those that are not among the `nodes` yet, each in the `old` object for it, if there is one."""
     body = nodes[described.asset.body.name]
-    for part in (part for part in described.asset.parts if part.name not in nodes):
-        joint, name = part.joint.moved(to_world), f"{body.name} {part.kind.title()}"
-        mesh = _mesh(name, part, described, np.linalg.inv(rig.joint_frame(joint)) @ to_world)
-        nodes[part.name] = obj = bpy.data.objects.new(name, mesh)
-        collection_for(context, body).objects.link(obj)
-        rig.rig(obj, nodes[part.parent or ""], joint, part.kind)
-        obj[NODE] = part.name
-        if part.name in described.remakes:
-            recipe.store(obj, described.remakes[part.name], to_world, brought=False)
+    parts, to_world = [part for part in described.asset.parts if part.name not in nodes], _to_world(body)
+    joints = [part.joint.moved(to_world) for part in parts]
+    meshes = [
+        _mesh(f"{body.name} {part.kind.title()}", part, described, np.linalg.inv(rig.joint_frame(joint)) @ to_world)
+        for part, joint in zip(parts, joints, strict=True)
+    ]
+    for part, joint, mesh in zip(parts, joints, meshes, strict=True):
+        obj, parent = old.get(part.name), nodes[part.parent or ""]
+        if obj and remake.is_grip(part.kind) and edits.is_reshaped(obj):
+            bpy.data.meshes.remove(mesh)
+            remake.move(obj, parent, joint.origin - rig.joint_of(obj).origin)
+        else:
+            if obj:
+                with remake.new_mesh(obj, mesh, remake.centre_of_part(part.moved(to_world)) - remake.centre_of(obj)):
+                    rig.rig(obj, parent, joint, part.kind)
+                obj.pop(recipe.KEY, None)
+            else:
+                obj = new_part(context, mesh, body, parent, joint, part.kind)
+            if part.name in described.remakes:
+                recipe.store(obj, described.remakes[part.name], to_world, brought=False)
+        nodes[part.name], obj[NODE] = obj, part.name
+
+
+def give_frame(body: Object) -> None:
+    """Keeps the frame that the object was made in, which Apply Transform would take from the body."""
+    body[rig.FRAME] = rig.new_marker(f"{body.name} Frame", body)
+    body[rig.FRAME].parent = body
 
 
 def _remember(body: Object, described: Described, unit: float) -> None:
@@ -123,25 +143,35 @@ def add_object(context: Context, described: Described) -> Object:
         name = root.style.title()
         body = bpy.data.objects.new(name, _mesh(name, root, described, scaling(1 / unit)))
         context.scene.collection.objects.link(body)
+        give_frame(body)
+        edits.record(body)
         _remember(body, described, unit)
-        _add_parts(context, described, {root.name: body}, scaling(1 / unit))
+        _add_parts(context, described, {root.name: body}, {})
     return body
 
 
-def replace_unkept(context: Context, body: Object, described: Described) -> None:
-    """The kept parts' objects are not touched. Anything else that hung on an old part stays, on the body."""
-    unit, root = stored(body)["unit"], described.asset.body
-    old = {obj for part in _parts_on(body) if not is_kept(part) for obj in (part, part.parent)}
-    old |= {obj for obj in body.children_recursive if rig.JOINT in obj and not obj.children}  # of deleted parts
-    nodes = {name: obj for name, obj in _nodes(body).items() if obj not in old}
+def replace_unkept(context: Context, body: Object, described: Described, replace_edits: bool = False) -> None:
+    """The kept parts are not touched. The others' objects go to the nearest new parts of their kind, or are deleted.
+
+    Raises EditsError, having changed nothing, if that would lose the artist's work, unless `replace_edits`.
+    """
+    root, to_world = described.asset.body, _to_world(body)
+    unkept = [part for part in _parts_on(body) if not is_kept(part)]
+    nodes = {name: obj for name, obj in _nodes(body).items() if obj not in unkept}
+    old = remake.pair_up(unkept, {p.name: p.moved(to_world) for p in described.asset.parts if p.name not in nodes})
+    spare = set(unkept) - set(old.values())
+    if not replace_edits:
+        remade = [obj for obj in old.values() if not remake.is_grip(obj.parent[rig.KIND])]
+        remade += [body] * (not body.physpart_keep)
+        edits.refuse_loss([*filter(edits.is_reshaped, remade), *filter(edits.has_work, spare)])
     with all_or_nothing():
-        mesh = body.data if body.physpart_keep else _mesh(body.name, root, described, scaling(1 / unit))
-        _add_parts(context, described, nodes, _to_world(body))
-    for child, world in {c: rig.closed_matrix(c) for obj in old for c in obj.children if c not in old}.items():
-        rig.hang(child, body, world)
-    discard(old)
-    before, body.data = body.data, mesh
-    if not before.users:
-        bpy.data.meshes.remove(before)
-    _remember(body, described, unit)
+        to_body = np.linalg.inv(rig.closed_matrix(body)) @ to_world
+        mesh = None if body.physpart_keep else _mesh(body.name, root, described, to_body)
+        _add_parts(context, described, nodes, old)
+    if mesh:
+        with remake.new_mesh(body, mesh, np.zeros(3)):
+            pass
+    pivots = (obj for obj in body.children_recursive if rig.JOINT in obj and spare.issuperset(obj.children))
+    remake.discard(spare | {obj for pivot in pivots for obj in rig.joint_objects(pivot)}, body)
+    _remember(body, described, stored(body)["unit"])
     context.view_layer.update()

@@ -5,12 +5,13 @@ from contextlib import contextmanager
 
 import bpy
 import numpy as np
-from bpy.types import Collection, Context, Object
+from bpy.types import Collection, Context, Mesh, Object
 
+from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import Completion
-from . import recipe
+from ..model_runtime.model.joint import Joint
+from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, by_uid
-from .rig import closed_matrix, hang, joint_frame, rig
 from .surfacing import part_mesh
 from .units import scaling
 
@@ -18,7 +19,7 @@ from .units import scaling
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
     """Removes whatever was added if the block fails."""
-    stores = bpy.data.objects, bpy.data.meshes, bpy.data.materials, bpy.data.images
+    stores = bpy.data.objects, bpy.data.meshes, bpy.data.materials, bpy.data.images, bpy.data.volumes
     before = {block for store in stores for block in store}
     try:
         yield
@@ -33,31 +34,27 @@ def collection_for(context: Context, cabinet: Object) -> Collection:
     return next(usable, context.scene.collection)
 
 
-def brought_grips(part: Object) -> set[Object]:
-    """The objects of the grips that came with a part."""
-    grips = (child for joint in part.children for child in joint.children if recipe.has_recipe(child))
-    return {obj for grip in grips if recipe.load(grip, 1.0).brought for obj in (grip, grip.parent)}
+def new_part(context: Context, mesh: Mesh, owner: Object, parent: Object, joint: Joint, kind: str) -> Object:
+    """A rigged object for a generated mesh, in the owner's collection."""
+    obj = bpy.data.objects.new(f"{owner.name} {kind.title()}", mesh)
+    collection_for(context, owner).objects.link(obj)
+    rig.rig(obj, parent, joint, kind)
+    edits.record(obj)
+    return obj
 
 
-def discard(objects: set[Object]) -> None:
-    meshes = {obj.data for obj in objects if obj.data and obj.data.users == 1}
-    bpy.data.batch_remove(objects | meshes)
+def _face_shift(part: Object, box: Array) -> Array:
+    """How far what hangs on a part moves to stay on it: with a grip's centre, or in and out with a front's face."""
+    change = (box - recipe.load(part, 1.0).box)[:3]
+    if remake.is_grip(part.parent[rig.KIND]):
+        return change @ [0.5, 0.5, 0.5, 1]
+    out = box[:3, 2] / np.linalg.norm(box[:3, 2])
+    return out * (out @ change @ [0.5, 0.5, 1, 1])
 
 
-def _refit(part: Object, mesh: bpy.types.Mesh, completion: Completion, unit: float) -> None:
-    """Gives a part a new mesh and joint. What the artist hung on it stays where it was on its face."""
-    discard(brought_grips(part))
-    old_box, new_box = recipe.load(part, unit).box, scaling(1 / unit) @ completion.box
-    out = new_box[:3, 2] / np.linalg.norm(new_box[:3, 2])
-    shift = np.eye(4)
-    shift[:3, 3] = out * (out @ ((new_box - old_box) @ [0.5, 0.5, 1, 1])[:3])
-    carried = {child: shift @ closed_matrix(child) for child in part.children}
-    old, part.data = part.data, mesh
-    if not old.users:
-        bpy.data.meshes.remove(old)
-    rig(part, part.parent.parent, completion.part.joint.moved(scaling(1 / unit)), completion.part.kind)
-    for child, world in carried.items():
-        hang(child, part, world)
+def _is_customised(grip: Object) -> bool:
+    """Whether the artist chose, shaped or placed it, so that a new one would not do in its stead."""
+    return not recipe.load(grip, 1.0).brought or edits.is_reshaped(grip) or edits.is_moved(grip)
 
 
 def add_parts(
@@ -68,33 +65,49 @@ def add_parts(
     unit: float,
     replacing: Object | None = None,
 ) -> list[Object]:
-    """Builds and rigs the parts on `owner`. The first takes the place of `replacing`, keeping its name and keys."""
+    """Builds and rigs the parts on `owner`. The first takes the place of `replacing`, and the rest of its grips.
+
+    A customised grip stays as it is. It goes to the new one's place only if the door now hangs from another side.
+    """
     made: dict[str, Object] = {}
-    joints = [completion.part.joint.moved(scaling(1 / unit)) for completion in completions]
-    names = [f"{owner.name} {completion.part.kind.title()}" for completion in completions]
+    to_world, (first, *others) = scaling(1 / unit), completions
+    joints = [one.part.joint.moved(to_world) for one in completions]
+    grips = [obj for pivot in (replacing.children if replacing else ()) for obj in pivot.children]
+    grips = [obj for obj in grips if recipe.has_recipe(obj)]
+    customised = set(filter(_is_customised, grips))
+    old = remake.pair_up(grips, {one.part.name: one.part.moved(to_world) for one in others} if grips else {})
+    old |= {first.part.name: replacing} if replacing else {}
+    is_rehung = replacing and recipe.load(replacing, unit).report["hinge"] != first.hinge
     with all_or_nothing():
         meshes = [
             part_mesh(
-                name, one.part, one.looks_like, one.box, np.linalg.inv(joint_frame(joint)) @ scaling(1 / unit), cabinet
+                f"{owner.name} {one.part.kind.title()}",
+                one.part,
+                one.looks_like,
+                one.box,
+                np.linalg.inv(rig.joint_frame(joint)) @ to_world,
+                cabinet,
             )
-            for name, one, joint in zip(names, completions, joints, strict=True)
+            for one, joint in zip(completions, joints, strict=True)
         ]
-        for completion, joint, name, mesh in zip(completions, joints, names, meshes, strict=True):
-            if replacing and not made:
-                obj = replacing
-                _refit(obj, mesh, completion, unit)
+        for completion, joint, mesh in zip(completions, joints, meshes, strict=True):
+            part, obj = completion.part, old.get(completion.part.name)
+            if obj in customised:
+                bpy.data.meshes.remove(mesh)
+                if is_rehung:
+                    remake.move(obj, replacing, joint.origin - rig.joint_of(obj).origin)
+                continue
+            if obj:
+                with remake.new_mesh(obj, mesh, _face_shift(obj, to_world @ completion.box)):
+                    rig.rig(obj, obj.parent.parent, joint, part.kind)
             else:
                 host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
-                obj = bpy.data.objects.new(name, mesh)
-                collection_for(context, owner).objects.link(obj)
-                rig(
-                    obj,
-                    made[completion.part.parent] if completion.part.parent else host or owner,
-                    joint,
-                    completion.part.kind,
-                )
-            recipe.store(obj, completion, scaling(1 / unit), brought=completion.part.parent is not None)
-            made[completion.part.name] = obj
+                parent = made[part.parent] if part.parent else host or owner
+                obj = new_part(context, mesh, owner, parent, joint, part.kind)
+            recipe.store(obj, completion, to_world, brought=part.parent is not None)
+            made[part.name] = obj
+    spare = [obj for obj in set(grips) - customised - set(old.values()) if not edits.has_work(obj)]
+    remake.discard({obj for grip in spare for obj in (grip, *rig.joint_objects(grip.parent))}, replacing)
     context.view_layer.update()
     return list(made.values())
 
@@ -110,4 +123,6 @@ def select_only(context: Context, obj: Object) -> None:
 def furniture_of(part: Object) -> Object:
     """The object that a part's rig hangs from, past any other parts that carry it."""
     carrier = part.parent.parent
-    return furniture_of(carrier) if carrier and recipe.has_recipe(carrier) else carrier
+    while recipe.has_recipe(carrier):
+        carrier = carrier.parent.parent
+    return carrier

@@ -12,7 +12,7 @@ from ..model_runtime.model.answers import Completion
 from ..model_runtime.model.asset import Part
 from ..model_runtime.model.request import Mark, Request
 from ..model_runtime.service.messages import as_text, from_text
-from .rig import closed_matrix, is_part
+from .rig import closed_frame, is_part
 from .units import moved_mark, scaling
 
 KEY = "physpart"
@@ -37,7 +37,7 @@ def has_recipe(obj: Object | None) -> bool:
 
 def store(obj: Object, completion: Completion, to_world: Array, brought: bool) -> None:
     """Places are kept in the joint's frame, so they follow the furniture."""
-    part, to_joint = completion.part, np.linalg.inv(closed_matrix(obj.parent)) @ to_world
+    part, to_joint = completion.part, np.linalg.inv(closed_frame(obj)) @ to_world
     report = {"style": part.style, "hinge": completion.hinge, "made": part.made, "faults": " and ".join(part.faults)}
     stored = {
         "format": FORMAT,
@@ -57,12 +57,19 @@ def as_made(obj: Object, part: Part) -> Part:
     part = replace(part, style=stored["report"]["style"], made=stored["report"]["made"])
     if "placement" not in stored:
         return part
-    return replace(part, placement=from_text(stored["placement"]), frame=closed_matrix(obj.parent) @ stored["frame"])
+    return replace(part, placement=from_text(stored["placement"]), frame=closed_frame(obj) @ stored["frame"])
 
 
 def load(obj: Object, unit: float) -> Recipe:
-    stored, to_world = json.loads(obj[KEY]), closed_matrix(obj.parent)
-    request = Request(**stored["request"] | {"mark": Mark(**stored["request"]["mark"])})
-    return Recipe(
-        _moved(request, scaling(unit) @ to_world), to_world @ stored["box"], stored["report"], stored["brought"]
-    )
+    """As the part stands now: on furniture that has been mirrored, its sides have changed places."""
+    stored, to_world = json.loads(obj[KEY]), closed_frame(obj)
+    asked, report, box = stored["request"], stored["report"], to_world @ stored["box"]
+    if np.linalg.det(to_world) < 0:
+        upside_down = box[2, 1] < -np.linalg.norm(box[:2, 1])
+        axis, (one, other) = (1, ("top", "bottom")) if upside_down else (0, ("left", "right"))
+        box[:, 3] += box[:, axis]
+        box[:, axis] *= -1
+        for record in (asked, report):
+            record["hinge"] = {one: other, other: one}.get(record["hinge"], record["hinge"])
+    request = Request(**asked | {"mark": Mark(**asked["mark"])})
+    return Recipe(_moved(request, scaling(unit) @ to_world), box, report, stored["brought"])

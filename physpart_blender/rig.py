@@ -1,7 +1,15 @@
-"""The rig: parent, then a joint Empty, then the part, which its `open` property drives along or about local Z.
+"""The rig: parent, then a joint, then the part, which its `open` property moves along or about local Z.
 
-It needs no add-on and no scripts, and is exact under a scaled or mirrored parent.
+It needs no add-on and no scripts. Three things keep it exact whatever is done to the parent:
+
+- Apply Transform empties an Empty's transform and bakes its children's into their meshes, but passes over a Volume.
+  So a joint is a Volume with nothing in it.
+- A constraint moves the part, so an open part has no transform of its own to apply.
+- A hinge refuses its parent's scale. A second Volume, the frame, takes it and hands it to the part, which is
+  therefore stretched first and turned afterwards.
 """
+
+from typing import Any
 
 import bpy
 import numpy as np
@@ -15,8 +23,10 @@ OPEN = "open"
 JOINT = "physpart_joint"
 KIND = "physpart_kind"
 JOINT_NAME = "physpart_joint_name"
-LIMIT = "PhysPart Limit"
-CHANNELS = {"slide": "location", "hinge": "rotation_euler"}
+FRAME = "physpart_frame"
+LIMIT, STRETCH = "PhysPart Limit", "PhysPart Stretch"
+LEAST = f'constraints["{LIMIT}"].min_z'  # what `open` drives
+CHANNELS = {"slide": "location", "hinge": "rotation_euler"}  # what it drove in 0.2.0
 
 
 def is_part(obj: Object | None) -> bool:
@@ -38,24 +48,40 @@ def moves(obj: Object | None) -> bool:
     return obj is not None and is_part(obj) and OPEN in obj and LIMIT in obj.constraints
 
 
-def closed_matrix(obj: Object) -> Array:
-    """The object's world matrix with every part that carries it closed."""
-    if obj.parent is None:
-        return np.array(obj.matrix_world)
-    if moves(obj):
-        location, rotation = obj.location.copy(), obj.rotation_euler.copy()
-        (location if obj.parent[JOINT] == "slide" else rotation).z = 0
-        return closed_matrix(obj.parent) @ np.array(
-            obj.matrix_parent_inverse @ Matrix.LocRotScale(location, rotation, obj.scale)
-        )
-    return closing(obj.parent) @ np.array(obj.matrix_world)
+def joint_objects(pivot: Object) -> list[Object]:
+    """A joint's object and, for a hinge, its frame."""
+    return [pivot, frame] if (frame := pivot.get(FRAME)) else [pivot]
+
+
+def _own_closed(part: Object) -> Matrix:
+    """A moving part's world matrix with its own joint closed, and the others as they are."""
+    pivot, location, rotation = part.parent, part.location.copy(), part.rotation_euler.copy()
+    (location if pivot[JOINT] == "slide" else rotation).z = 0
+    matrix = pivot.matrix_world @ part.matrix_parent_inverse @ Matrix.LocRotScale(location, rotation, part.scale)
+    frame = pivot.get(FRAME)
+    return matrix @ pivot.matrix_world.inverted_safe() @ frame.matrix_world if frame else matrix
 
 
 def closing(obj: Object) -> Array:
     """What takes the world near this object from how it stands to how it is when closed."""
+    matrix = np.eye(4)
+    while obj:
+        if moves(obj) and (closed := _own_closed(obj)) != obj.matrix_world:
+            matrix = np.array(closed) @ np.linalg.pinv(np.array(obj.matrix_world)) @ matrix
+        obj = obj.parent
+    return matrix
+
+
+def closed_matrix(obj: Object) -> Array:
+    """The object's world matrix with every part that carries it closed."""
     if moves(obj):
-        return closed_matrix(obj) @ np.linalg.pinv(np.array(obj.matrix_world))
-    return closing(obj.parent) if obj.parent else np.eye(4)
+        return closing(obj.parent) @ np.array(_own_closed(obj))
+    return closing(obj) @ np.array(obj.matrix_world)
+
+
+def closed_frame(part: Object) -> Array:
+    """The frame of the part's joint in the closed world, stretched as the furniture has been."""
+    return closed_matrix(joint_objects(part.parent)[-1])
 
 
 def limit_of(part: Object) -> float:
@@ -83,53 +109,120 @@ def set_open(part: Object, amount: float) -> None:
     part.update_tag()
 
 
+def anchor_of(obj: Object) -> Array:
+    """What takes the object's own transform to the closed world."""
+    if obj.parent and obj.parent_type == "OBJECT":
+        return closed_matrix(obj.parent) @ np.array(obj.matrix_parent_inverse)
+    return closed_matrix(obj) @ np.linalg.pinv(np.array(obj.matrix_basis))
+
+
+def attach(obj: Object, parent: Object, anchor: Array) -> None:
+    """Parents an object so that `anchor_of` gives `anchor`. Its own transform, and any keys on it, are not touched."""
+    obj.parent, obj.parent_type = parent, "OBJECT"
+    obj.matrix_parent_inverse = Matrix((np.linalg.inv(closed_matrix(parent)) @ anchor).tolist())
+
+
 def hang(obj: Object, parent: Object, world: Array) -> None:
     """Parents an object so that it stands at `world`, unsheared, when everything is closed."""
-    obj.parent = parent
-    obj.matrix_parent_inverse = Matrix(np.linalg.inv(closed_matrix(parent)).tolist())
+    attach(obj, parent, np.eye(4))
     obj.matrix_basis = Matrix(world.tolist())
+
+
+def driver_of(part: Object) -> bpy.types.FCurve:
+    """The one by which `open` moves the part; None if the artist has removed it."""
+    drivers = part.animation_data and part.animation_data.drivers
+    return (drivers.find(LEAST) or drivers.find(CHANNELS[part.parent[JOINT]], index=2)) if drivers else None
 
 
 def set_limit(part: Object, limit: float) -> None:
     part.constraints[LIMIT].max_z = limit
-    if curve := part.animation_data.drivers.find(CHANNELS[part.parent[JOINT]], index=2):
+    if curve := driver_of(part):
         curve.driver.expression = f"clamp(amount) * {limit:.9f}"
 
 
-def _drive(part: Object, joint: Joint) -> None:
-    for channel in CHANNELS.values():
-        part.driver_remove(channel)
-    if LIMIT in part.constraints:
-        part.constraints.remove(part.constraints[LIMIT])
+def _constrain(obj: Object, kind: str, name: str, **settings: Any) -> None:
+    """Replaces the constraint of that name, and puts it ahead of the artist's own."""
+    _release(obj, name)
+    constraint = obj.constraints.new(kind)
+    for key, value in (settings | {"name": name}).items():
+        setattr(constraint, key, value)
+    obj.constraints.move(len(obj.constraints) - 1, 0)
+
+
+def _release(obj: Object, name: str) -> None:
+    if name in obj.constraints:
+        obj.constraints.remove(obj.constraints[name])
+
+
+def new_marker(name: str, beside: Object) -> Object:
+    """An object that draws nothing and that Apply Transform passes over, in the other's collections."""
+    marker = bpy.data.objects.new(name, bpy.data.volumes.new(name))
+    for collection in beside.users_collection:
+        collection.objects.link(marker)
+    return marker
+
+
+def keep_rigid(part: Object) -> None:
+    """Gives a hinge its frame, where the joint now stands."""
+    pivot = part.parent
+    frame = pivot[FRAME] = pivot.get(FRAME) or new_marker(f"{part.name} Frame", pivot)
+    frame.parent, frame.parent_type, frame.parent_bone = pivot.parent, pivot.parent_type, pivot.parent_bone
+    frame.matrix_parent_inverse, frame.matrix_basis = pivot.matrix_parent_inverse, pivot.matrix_basis
+    _constrain(frame, "COPY_LOCATION", "PhysPart Follow", target=pivot)
+    unscaled = {f"{use}{end}_{axis}": 1 for use in ("", "use_") for end in ("min", "max") for axis in "xyz"}
+    _constrain(pivot, "LIMIT_SCALE", "PhysPart No Scale", **unscaled)
+    _constrain(pivot, "LIMIT_ROTATION", "PhysPart No Shear")
+    spaces = {"target_space": "CUSTOM", "space_object": pivot}
+    _constrain(part, "COPY_TRANSFORMS", STRETCH, target=frame, mix_mode="AFTER_FULL", **spaces)
+    if moves(part) and pivot[JOINT] == "hinge":
+        part.constraints.move(part.constraints.find(LIMIT), 0)
+        part.constraints[LIMIT].use_legacy_behavior = True  # or a dial would take the shorter way round, to its far end
+
+
+def _drive(part: Object, limit: float) -> None:
+    """Has `open` raise the lower end of the part's Limit constraint, which pushes the part along."""
+    part[OPEN] = float(part.get(OPEN, 0.0))
+    part.id_properties_ui(OPEN).update(min=0.0, max=1.0, subtype="FACTOR", description="0 is closed, 1 is fully open")
+    if part.parent[JOINT] == "slide":
+        _constrain(part, "LIMIT_LOCATION", LIMIT, owner_space="LOCAL", use_min_z=True, use_max_z=True)
+    else:
+        _constrain(part, "LIMIT_ROTATION", LIMIT, owner_space="LOCAL", use_limit_z=True)
+    curve = part.driver_add(LEAST)
+    curve.keyframe_points.clear()
+    variable = curve.driver.variables.new()
+    variable.name, variable.targets[0].id, variable.targets[0].data_path = "amount", part, f'["{OPEN}"]'
+    set_limit(part, limit)
+
+
+def _twist(frame: Array, parent: Object) -> Array:
+    """The least turn about Z that lines the frame up with the parent's axes, so that their scale does not shear it."""
+    x, y, _ = np.linalg.inv(frame[:3, :3]) @ np.array(parent.matrix_world.to_3x3().normalized())
+    axis = np.hypot(x, y).argmax()
+    angle = (np.arctan2(y[axis], x[axis]) + np.pi / 4) % (np.pi / 2) - np.pi / 4
+    return np.array(Matrix.Rotation(angle, 4, "Z"))
+
+
+def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
+    """Gives a part a joint, or a new one. Its mesh is expected in `joint_frame(joint)`, and is turned with its axes."""
+    if moves(part) and (curve := driver_of(part)):
+        part.animation_data.drivers.remove(curve)
+    for name in (LIMIT, STRETCH):
+        _release(part, name)
+    has_own = is_part(part) and len(part.parent.children) == 1
+    pivot = part.parent if has_own else new_marker(f"{part.name} Joint", part)
+    pivot[JOINT], pivot[KIND] = joint.type, kind
+    frame = joint_frame(joint)
+    twist = _twist(frame, parent)
+    if part.data:
+        part.data.transform(Matrix(twist.T.tolist()), shape_keys=True)
+    hang(pivot, parent, frame @ twist)
+    part.parent, part.matrix_parent_inverse = pivot, Matrix()
     part.rotation_mode, part.matrix_basis = "XYZ", Matrix()
     part.lock_location = part.lock_rotation = part.lock_scale = (True,) * 3
     if joint.type == "fixed":
         part.pop(OPEN, None)
-        return
-    part[OPEN] = float(part.get(OPEN, 0.0))
-    part.id_properties_ui(OPEN).update(min=0.0, max=1.0, subtype="FACTOR", description="0 is closed, 1 is fully open")
-    limit = part.constraints.new("LIMIT_LOCATION" if joint.type == "slide" else "LIMIT_ROTATION")
-    limit.name, limit.owner_space = LIMIT, "LOCAL"
-    if joint.type == "slide":
-        limit.use_min_z = limit.use_max_z = True
     else:
-        limit.use_limit_z = True
-    curve = part.driver_add(CHANNELS[joint.type], 2)
-    curve.keyframe_points.clear()
-    variable = curve.driver.variables.new()
-    variable.name, variable.targets[0].id, variable.targets[0].data_path = "amount", part, f'["{OPEN}"]'
-    set_limit(part, joint.limit)
-
-
-def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
-    """Gives a part a joint, or a new one. Its local frame becomes `joint_frame(joint)`."""
-    empty = part.parent if is_part(part) and len(part.parent.children) == 1 else None
-    if empty is None:
-        empty = bpy.data.objects.new(f"{part.name} Joint", None)
-        part.users_collection[0].objects.link(empty)
-    empty[JOINT], empty[KIND] = joint.type, kind
-    empty.empty_display_type, empty.empty_display_size = "SINGLE_ARROW", 0.1 * max(part.dimensions)
-    hang(empty, parent, joint_frame(joint))
-    part.parent, part.matrix_parent_inverse = empty, Matrix()
-    _drive(part, joint)
+        _drive(part, joint.limit)
+    if joint.type == "hinge" or pivot.get(FRAME):
+        keep_rigid(part)
     bpy.context.view_layer.update()

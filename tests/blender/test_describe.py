@@ -59,7 +59,7 @@ def test_a_kept_part_survives_a_save_a_move_a_deletion_and_a_new_prompt(scene, t
     assert bpy.ops.physpart.regenerate() == {"FINISHED"}
     assert (parts_of(body, "door"), len(parts_of(body, "drawer")), door.data) == ([door], 4, mesh)
     assert world_points(door) == pytest.approx(before)
-    assert all(obj.children for obj in bpy.data.objects if obj.type == "EMPTY")
+    assert all(obj.children for obj in bpy.data.objects if rig.JOINT in obj)
 
 
 def test_a_kept_body_gets_new_fronts_for_its_cavities(scene):
