@@ -13,6 +13,14 @@ from physpart.model_runtime.networks.models import Models
 from physpart.model_runtime.service.cli import main
 from physpart.tools import samples
 
+SLOWEST_FIRST = ("tools", "complete", "describe", "service", "training", "blender")
+
+
+def pytest_collection_modifyitems(items):
+    """Starts with the slow folders, so that no core is left alone with one of them at the end."""
+    rank = {folder: place for place, folder in enumerate(SLOWEST_FIRST)}
+    items.sort(key=lambda item: rank.get(item.path.parent.name, len(rank)))
+
 
 @pytest.fixture(scope="session")
 def models():

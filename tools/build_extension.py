@@ -1,22 +1,20 @@
 """Builds the extension's zip for one platform and Blender version, with the wheels that it needs inside."""
 
 import argparse
+import hashlib
 import json
 import os
 import re
-import shutil
 import subprocess
 import sys
 import tempfile
 import tomllib
 import zipfile
-from email import message_from_bytes
+from collections import Counter
 from pathlib import Path
 
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
+from .wheel_lists import BLENDERS, PLATFORMS, ROOT, TARGETS, Target, pinned, resolve
 
-ROOT = Path(__file__).resolve().parent.parent
 CONTENTS = (
     "__init__.py",
     "addon.py",
@@ -27,133 +25,142 @@ CONTENTS = (
     "panels",
     "physpart_blender",
 )
-ONLY_FOR_TRAINING = ("libigl",)
 PYTORCH_INDEX = "https://download.pytorch.org/whl/"
-
-# Blender's name for each platform: the wheel tags that run there, and how requirements' markers see it.
-PLATFORMS = {
-    "linux-x64": (
-        [f"manylinux_2_{minor}_x86_64" for minor in range(28, 16, -1)] + ["manylinux2014_x86_64"],
-        "linux",
-        "Linux",
-        "x86_64",
-    ),
-    "windows-x64": (["win_amd64"], "win32", "Windows", "AMD64"),
-    "macos-arm64": (["macosx_14_0_arm64"], "darwin", "Darwin", "arm64"),
-}
-# Python, numpy, and the Blender versions that have them: from, and up to but not including.
-BLENDERS = {"4.5": ("3.11", "1.26.4", "4.3.0", "5.1.0"), "5.2": ("3.13", "2.2.0", "5.1.0", "6.0.0")}
-TORCH = {"cpu": "2.13.0", "cuda": "2.14.1"}
+LONGEST_ACCOUNT = 20  # characters in the name of a Windows user
+WINDOWS_WHEELS = (
+    rf"C:\Users\{'x' * LONGEST_ACCOUNT}\AppData\Roaming\Blender Foundation\Blender\4.5"
+    r"\extensions\.local\lib\python3.11\site-packages"
+)
+LONGEST_PATH, LONGEST_FOLDER = 259, 247  # characters, unless long paths are switched on in the registry
+HEADERS = (".h", ".hpp")  # only a compiler reads them
 
 
-def _torch_requirement(options: argparse.Namespace) -> str:
-    """The general index has a CUDA build for Linux and a CPU build for the others, and nothing else."""
-    version = options.torch or TORCH[options.device]
-    return (
-        f"torch=={version}+cpu" if (options.platform, options.device) == ("linux-x64", "cpu") else f"torch=={version}"
-    )
+def torch_index(target: Target, torch: str, folders: list[str]) -> list[str]:
+    """PyTorch's own index if this torch is only there, and none of the folders has it for the target's Python."""
+    build, python = torch.partition("+")[2], BLENDERS[target.blender].python.replace(".", "")
+    patterns = [f"torch-{torch}-cp{python}-*{tag}*.whl" for tag in PLATFORMS[target.platform].tags]
+    at_hand = any(any(Path(folder).glob(pattern)) for folder in folders for pattern in patterns)
+    return [PYTORCH_INDEX + build] if build and not at_hand else []
 
 
-def _requirements_of(wheel: Path) -> list[Requirement]:
+def _fetch_wheels(target: Target, options: argparse.Namespace, folder: Path) -> list[Path]:
+    torch = options.torch or target.torch
+    indexes = options.index or torch_index(target, torch, options.wheels + os.getenv("PIP_FIND_LINKS", "").split())
+    sources = [f"--find-links={place}" for place in options.wheels] + [f"--extra-index-url={url}" for url in indexes]
+    lines = resolve(target, torch, options.pin, sources) if options.pin or torch != target.torch else pinned(target)
+    command = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--only-binary=:all:", *sources]
+    command += [f"--python-version={BLENDERS[target.blender].python}", f"--dest={folder}"]
+    command += [f"--platform={tag}" for tag in PLATFORMS[target.platform].tags]
+    # pip wants a hash on every line or on none, and a wheel chosen from a folder may have none.
+    for hashed in {"--hash" in line for line in lines}:
+        (folder / "list.txt").write_text("\n".join(line for line in lines if ("--hash" in line) == hashed))
+        if subprocess.run([*command, f"--requirement={folder / 'list.txt'}"]).returncode:
+            sys.exit(f"pip could not fetch the wheels of {target.name}.")
+    return sorted(folder.glob("*.whl"))
+
+
+def _names_in(wheel: Path) -> list[str]:
     with zipfile.ZipFile(wheel) as archive:
-        metadata = next(name for name in archive.namelist() if re.fullmatch(r"[^/]+\.dist-info/METADATA", name))
-        return [Requirement(line) for line in message_from_bytes(archive.read(metadata)).get_all("Requires-Dist", [])]
+        return archive.namelist()
 
 
-def _fetch_wheels(options: argparse.Namespace, folder: Path) -> None:
-    """pip reads markers for the machine it runs on, so requirements are followed here, for the target instead."""
-    (tags, system, name, machine), (python, numpy, _, _) = PLATFORMS[options.platform], BLENDERS[options.blender]
-    target = {"sys_platform": system, "platform_system": name, "platform_machine": machine, "python_version": python}
-    target |= {"python_full_version": f"{python}.0", "os_name": "nt" if name == "Windows" else "posix"}
-    command = [
-        sys.executable,
-        "-m",
-        "pip",
-        "download",
-        "--quiet",
-        "--no-deps",
-        "--only-binary=:all:",
-        f"--dest={folder}",
-    ]
-    command += [f"--python-version={python}", *(f"--platform={tag}" for tag in tags)]
-    command += [f"--find-links={place}" for place in options.wheels] + [
-        f"--extra-index-url={url}" for url in options.index
-    ]
-
-    project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
-    project = project["dependencies"] + project["optional-dependencies"]["describe"]
-    project = [line for line in project if Requirement(line).name not in ONLY_FOR_TRAINING]
-    wanted, done = [Requirement(line) for line in (*project, _torch_requirement(options))], set()
-    while wanted := [r for r in wanted if (canonicalize_name(r.name), *sorted(r.extras)) not in done]:
-        for requirement in wanted:
-            requirement.marker = None
-            if requirement.name == "numpy" and numpy not in requirement.specifier:
-                sys.exit(f"A wheel needs {requirement}, but this Blender has {numpy}. Name an older one with --pin.")
-        pins = [pin for pin in options.pin if Requirement(pin).name in {r.name for r in wanted}]
-        if lines := [f"{r.name}{r.specifier}" for r in wanted if r.name != "numpy"]:
-            subprocess.run([*command, *lines, *pins], check=True)
-        wheels = {canonicalize_name(wheel.name.split("-")[0]): wheel for wheel in folder.glob("*.whl")}
-        done |= {(canonicalize_name(r.name), *sorted(r.extras)) for r in wanted if r.name != "numpy"}
-        wanted = [
-            needed
-            for r in wanted
-            if r.name != "numpy"
-            for needed in _requirements_of(wheels[canonicalize_name(r.name)])
-            if not needed.marker or any(needed.marker.evaluate(target | {"extra": extra}) for extra in ("", *r.extras))
-        ]
+def _too_long_for_windows(name: str) -> bool:
+    path = f"{WINDOWS_WHEELS}/{name}"
+    return len(path) > LONGEST_PATH or path.rindex("/") > LONGEST_FOLDER
 
 
-def _manifest(options: argparse.Namespace, wheels: list[Path]) -> str:
-    _, _, least, beyond = BLENDERS[options.blender]
-    keys = {"blender_version_min": least, "blender_version_max": beyond, "platforms": [options.platform]}
-    keys["wheels"] = [f"./wheels/{wheel.name}" for wheel in wheels]
+def fit_windows_paths(wheel: Path) -> None:
+    """Drops the C++ headers whose paths are too long for Windows, and exits if any other file's is.
+
+    Blender removes the whole wheel when one file fails to unpack.
+    """
+    too_long = set(filter(_too_long_for_windows, _names_in(wheel)))
+    if needed := sorted(name for name in too_long if not name.endswith(HEADERS)):
+        sys.exit(f"{wheel.name} cannot be installed on Windows, because this path in it is too long: {needed[0]}")
+    if too_long:
+        whole = wheel.rename(wheel.with_suffix(".whole"))
+        with zipfile.ZipFile(whole) as source, zipfile.ZipFile(wheel, "w") as trimmed:
+            for entry in source.infolist():
+                if entry.filename not in too_long:
+                    trimmed.writestr(entry, source.read(entry))
+
+
+def tie_wheels_that_share_folders(wheels: list[Path]) -> None:
+    """Makes Blender install them all again when one of them changes.
+
+    To upgrade a wheel, Blender deletes its top-level folders, such as nvidia/, and then unpacks only the wheels
+    whose .dist-info folder has a new name. So that name gets a digest of all the wheels that share a folder.
+    """
+    tops = {wheel: {name.partition("/")[0] for name in _names_in(wheel)} for wheel in wheels}
+    owners = Counter(top for names in tops.values() for top in names)
+    sharing = sorted(wheel for wheel in wheels if any(owners[top] > 1 for top in tops[wheel]))
+    digest = hashlib.sha256(" ".join(wheel.name for wheel in sharing).encode()).hexdigest()[:8]
+    for wheel in sharing:
+        (old,) = (top for top in tops[wheel] if top.endswith(".dist-info"))
+        new = old.replace(".dist-info", f"+{digest}.dist-info")
+        with zipfile.ZipFile(wheel, "a") as archive:  # appending spares compressing gigabytes again
+            for entry in [entry for entry in archive.infolist() if entry.filename.startswith(f"{old}/")]:
+                data = archive.read(entry)
+                archive.filelist.remove(entry)
+                if entry.filename == f"{old}/RECORD":
+                    data = data.replace(old.encode(), new.encode())
+                archive.writestr(entry.filename.replace(old, new, 1), data)
+
+
+def _manifest(keys: dict[str, object]) -> str:
+    """The manifest, with `keys` in place of its oldest Blender version."""
     lines = "".join(f"{key} = {json.dumps(value)}\n" for key, value in keys.items())
     manifest = (ROOT / "blender_manifest.toml").read_text()
-    return re.sub(r"blender_version_min = .*\n", lines, manifest) if wheels else manifest
+    return re.sub(r"blender_version_min = .*\n", lines, manifest) if keys else manifest
 
 
-def _pack(target: Path, manifest: str, wheels: list[Path]) -> None:
-    files = [path for name in CONTENTS for path in (ROOT / name, *(ROOT / name).rglob("*")) if path.is_file()]
-    with zipfile.ZipFile(target, "w", zipfile.ZIP_DEFLATED) as archive:
-        archive.writestr("blender_manifest.toml", manifest)
-        for path in sorted(path for path in files if "__pycache__" not in path.parts):
-            archive.write(path, path.relative_to(ROOT))
+def pack(path: Path, wheels: list[Path], manifest_keys: dict[str, object]) -> None:
+    """Writes the zip. `manifest_keys` is empty, or has `blender_version_min` and any further keys."""
+    files = [file for name in CONTENTS for file in (ROOT / name, *(ROOT / name).rglob("*")) if file.is_file()]
+    with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr("blender_manifest.toml", _manifest(manifest_keys))
+        for file in sorted(file for file in files if "__pycache__" not in file.parts):
+            archive.write(file, file.relative_to(ROOT), zipfile.ZIP_STORED if file.suffix == ".safetensors" else None)
         for wheel in wheels:
             archive.write(wheel, f"wheels/{wheel.name}", zipfile.ZIP_STORED)
+
+
+def _pack_with_wheels(path: Path, wheels: list[Path], target: Target) -> None:
+    blender = BLENDERS[target.blender]
+    tie_wheels_that_share_folders(wheels)
+    if target.platform == "windows-x64":
+        for wheel in wheels:
+            fit_windows_paths(wheel)
+    keys: dict[str, object] = {"blender_version_min": blender.first, "blender_version_max": blender.beyond}
+    keys |= {"platforms": [target.platform], "wheels": [f"./wheels/{wheel.name}" for wheel in wheels]}
+    pack(path, wheels, keys)
 
 
 def build(arguments: list[str] | None = None) -> Path:
     parser = argparse.ArgumentParser(prog="tools/dev.py build", description=__doc__)
     parser.add_argument("--platform", choices=PLATFORMS, default="linux-x64")
     parser.add_argument("--blender", choices=BLENDERS, default="4.5")
-    parser.add_argument("--device", choices=[*TORCH, "none"], default="cpu", help="none bundles no wheels")
-    parser.add_argument("--torch", help="a version, such as 2.14.1+cu130")
+    parser.add_argument("--device", choices=["cpu", "cuda", "none"], default="cpu", help="none bundles no wheels")
+    parser.add_argument("--torch", help="another version, such as 2.14.1+cu126")
     parser.add_argument("--wheels", action="append", default=[], metavar="FOLDER", help="also look for wheels here")
     parser.add_argument("--index", action="append", default=[], metavar="URL", help="also look in this index")
     parser.add_argument("--pin", action="append", default=[], metavar="REQUIREMENT", help="such as 'scipy<1.18'")
     parser.add_argument("--out", type=Path, default=ROOT / "dist")
     options = parser.parse_args(arguments)
-    if options.device == "cuda" and options.platform == "macos-arm64":
+    target, bare = Target(options.blender, options.platform, options.device), options.device == "none"
+    if not bare and target not in TARGETS:
         parser.error("macOS has no CUDA.")
-    named_source = options.wheels or options.index or os.environ.get("PIP_FIND_LINKS")
-    if (options.platform, options.device) == ("linux-x64", "cpu") and not named_source:
-        options.index = [PYTORCH_INDEX + "cpu"]
-    if (options.platform, options.device) == ("windows-x64", "cuda") and "+cu" not in (options.torch or ""):
-        parser.error(
-            f"Name a CUDA build for Windows: --torch 2.14.1+cu130 with --wheels FOLDER or --index {PYTORCH_INDEX}cu130"
-        )
 
     version = tomllib.loads((ROOT / "blender_manifest.toml").read_text())["version"]
-    flavour = (
-        "no-wheels" if options.device == "none" else f"blender{options.blender}-{options.platform}-{options.device}"
-    )
     options.out.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=options.out) as folder:
-        if options.device != "none":
-            _fetch_wheels(options, Path(folder))
-        wheels = sorted(Path(folder).glob("*.whl"))
-        _pack(Path(folder, "unfinished"), _manifest(options, wheels), wheels)
-        return Path(shutil.move(Path(folder, "unfinished"), options.out / f"physpart-{version}-{flavour}.zip"))
+    path = options.out / f"physpart-{version}-{'no-wheels' if bare else target.name}.zip"
+    unfinished = path.with_suffix(".partial")
+    if bare:
+        pack(unfinished, [], {})
+    else:
+        with tempfile.TemporaryDirectory(dir=options.out) as folder:
+            _pack_with_wheels(unfinished, _fetch_wheels(target, options, Path(folder)), target)
+    return unfinished.replace(path)
 
 
 if __name__ == "__main__":

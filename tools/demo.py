@@ -14,7 +14,9 @@ from .staging import add_sideboard, photograph, set_stage
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(prog="tools/dev.py demo", description=__doc__)
     parser.add_argument("--out", type=Path, default=Path("out/demo"))
-    out = parser.parse_args(arguments).out.absolute()
+    parser.add_argument("--width", type=int, default=800, help="of the picture, in pixels")
+    options = parser.parse_args(arguments)
+    out = options.out.absolute()
     out.mkdir(parents=True, exist_ok=True)
     bpy.ops.wm.read_homefile(use_empty=True)
     register()
@@ -30,7 +32,7 @@ def main(arguments: list[str] | None = None) -> None:
         bpy.ops.physpart.open_all(amount=0.6)
         set_stage()
         bpy.ops.wm.save_as_mainfile(filepath=str(out / "sideboard.blend"), copy=True)
-        photograph(out / "sideboard.png")
+        photograph(out / "sideboard.png", options.width)
     finally:
         unregister()
     print(f"Wrote sideboard.blend, drawer.stl and sideboard.png to {out}")

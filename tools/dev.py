@@ -11,6 +11,9 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
 SOURCE = ("addon", "model_runtime", "operators", "panels", "physpart_blender", "tools", "training")
+# Whole files, which share fixtures, in the order that tests/conftest.py gives them. Each process needs about 2 GB.
+ON_ALL_CORES = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
+ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 
 
 def run(*command: str | Path, **environment: str) -> None:
@@ -55,19 +58,21 @@ def lint(python: Path) -> None:
 def main() -> None:
     modules = {
         "demo": "physpart.tools.demo",
-        "test": "pytest",
         "build": "physpart.tools.build_extension",
+        "wheels": "physpart.tools.wheel_lists",
         "train": "physpart.training.train",
         "benchmark": "physpart.tools.benchmark",
         "pictures": "physpart.tools.pictures",
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=[*modules, "lint"])
+    parser.add_argument("task", choices=[*modules, "test", "lint"])
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the task")
     options = parser.parse_args()
     python = environment()
     if options.task == "lint":
         lint(python)
+    elif options.task == "test":
+        run(python, "-P", "-m", "pytest", *ON_ALL_CORES, *options.arguments, **ONE_THREAD)
     else:
         run(python, "-P", "-m", modules[options.task], *options.arguments)
 

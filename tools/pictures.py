@@ -15,7 +15,7 @@ CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (320, 186, 1130, 800)}
 
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
-        facts, screens = walk_through(Path(folder))
+        facts, screens = walk_through(Path(folder), pretty=True)
     if "error" in facts:
         raise SystemExit(facts["error"])
     PICTURES.mkdir(exist_ok=True)

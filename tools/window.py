@@ -13,10 +13,11 @@ import bpy
 from PIL import Image
 
 from ..model_runtime.describe.encoders import WORDS, Source
-from .build_extension import build
+from .build_extension import pack
 from .staging import add_sideboard
 
 LAUNCHER = "PHYSPART_WINDOW"  # names a command that runs Blender on a virtual screen, as .ci/windowed-blender does
+WINDOWED_BLENDER = "4.3.0"  # older than the manifest admits, but Debian builds it with a newer numpy
 
 
 def _read_screen(path: Path) -> Image.Image:
@@ -27,8 +28,8 @@ def _read_screen(path: Path) -> Image.Image:
     return Image.frombuffer("RGB", (width, height), data[start:], "raw", "BGRX", stride, 1)
 
 
-def walk_through(folder: Path) -> tuple[dict[str, Any], dict[str, Image.Image]]:
-    """The facts that the script noted, and its screenshots."""
+def walk_through(folder: Path, pretty: bool = False) -> tuple[dict[str, Any], dict[str, Image.Image]]:
+    """The facts that the script noted, and its screenshots. `pretty` draws them well, which is slow without a GPU."""
     bpy.ops.wm.read_homefile(use_empty=True)
     add_sideboard()
     scene = [
@@ -40,8 +41,10 @@ def walk_through(folder: Path) -> tuple[dict[str, Any], dict[str, Image.Image]]:
         }
         for obj in bpy.context.scene.objects
     ]
-    extension = build(["--device", "none", "--out", str(folder)])
-    (folder / "setup.json").write_text(json.dumps({"zip": str(extension), "python": sys.executable, "scene": scene}))
+    extension = folder / "physpart.zip"
+    pack(extension, [], {"blender_version_min": WINDOWED_BLENDER})
+    setup = {"zip": str(extension), "python": sys.executable, "scene": scene, "pretty": pretty}
+    (folder / "setup.json").write_text(json.dumps(setup))
     (folder / "profile").mkdir()
     # The window may run in a chroot, which does not see the cache.
     shutil.copytree(Source(allow_download=True).find(WORDS), folder / Path(WORDS).name)

@@ -22,6 +22,7 @@ Pixel = tuple[int, int]
 class Artist:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
+        self.setup = json.loads((folder / "setup.json").read_text())
         self.facts: dict[str, Any] = {}
         self.window = bpy.context.window_manager.windows[0]
 
@@ -44,7 +45,8 @@ class Artist:
         space = self.area.spaces.active
         space.region_3d.view_location, space.region_3d.view_distance = point, distance
         space.region_3d.view_rotation = Vector((-0.45, -1, 0.45)).to_track_quat("Z", "Y")
-        space.shading.light, space.shading.show_cavity, space.shading.cavity_type = "STUDIO", True, "BOTH"
+        space.shading.light, space.shading.cavity_type = "STUDIO", "BOTH"
+        space.shading.show_cavity = space.overlay.show_floor = self.setup["pretty"]
         space.overlay.show_cursor = space.overlay.show_text = space.overlay.show_relationship_lines = False
 
     def event(self, kind: str, value: str, at: Pixel, **keys: bool) -> Pause:
@@ -87,11 +89,14 @@ class Artist:
 
 
 def set_up(artist: Artist) -> Pause:
-    setup = json.loads((artist.folder / "setup.json").read_text())
+    setup = artist.setup
     bpy.ops.extensions.package_install_files(filepath=setup["zip"], repo="user_default", enable_on_install=True)
     bpy.context.preferences.addons[ADDON].preferences.python = setup["python"]
     bpy.context.preferences.addons[ADDON].preferences.encoders = str(artist.folder)
     bpy.context.preferences.view.show_tooltips = False
+    if not setup["pretty"]:
+        system = bpy.context.preferences.system
+        system.viewport_aa, system.use_overlay_smooth_wire = "OFF", False
     bpy.data.batch_remove(list(bpy.data.objects))
     for entry in setup["scene"]:
         mesh, material = bpy.data.meshes.new(entry["name"]), bpy.data.materials.new(entry["name"])

@@ -15,7 +15,7 @@ import pytest
 import torch
 import trimesh
 from helpers import ROOT, mesh_of
-from physpart.tools import demo, window
+from physpart.tools import demo
 from physpart.tools.build_extension import build
 from physpart.tools.samples import DRAWER_MARK
 from physpart.tools.staging import add_sideboard
@@ -43,18 +43,18 @@ def test_the_command_works_installed_outside_the_checkout(tmp_path, sideboard, s
         ROOT, copy, ignore=shutil.ignore_patterns(".*", "dist", "out", "build", "*.egg-info", "__pycache__")
     )
     if source == "wheel":
-        run(sys.executable, "-m", "build", "--outdir", tmp_path, copy)
+        run(sys.executable, "-m", "build", "--no-isolation", "--outdir", tmp_path, copy)
         (package,) = tmp_path.glob("*.whl")
     else:
         for command in (
             ["init"],
-            ["add", "."],
+            ["-c", "core.compression=0", "add", "."],
             ["-c", "user.name=t", "-c", "user.email=t@example.org", "commit", "-m", "t"],
         ):
             run("git", *command, cwd=copy)
         package = f"git+{copy.as_uri()}"
     python = bare_python(tmp_path / "env", [sysconfig.get_path("purelib")])
-    run(python, "-m", "pip", "install", "--no-deps", "--ignore-installed", package)
+    run(python, "-m", "pip", "install", "--no-deps", "--no-compile", "--ignore-installed", package)
     shutil.rmtree(copy)
     assert str(tmp_path) in run(python, "-c", "import physpart; print(physpart.__file__)", cwd=tmp_path)
     mesh_of(sideboard).export(tmp_path / "sideboard.stl")
@@ -120,6 +120,8 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_makes_a_part_and_an_o
     (tmp_path / "profile").mkdir()
     (tmp_path / "t5-small").symlink_to(encoders[0])
     environment = {"BLENDER_USER_RESOURCES": str(tmp_path / "profile"), "HOME": str(tmp_path), "PATH": os.defpath}
+    (tmp_path / "profile/moved").mkdir()
+    environment |= {"BLENDER_USER_EXTENSIONS": str(tmp_path / "profile/moved"), "OMP_NUM_THREADS": "1"}
     offline = ["unshare", "--net"] if os.geteuid() == 0 else []
     try:
         python = bare_python(tmp_path / "env", [shipped])
@@ -142,27 +144,9 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_makes_a_part_and_an_o
 
 
 def test_the_demo_writes_a_scene_an_stl_and_a_picture(tmp_path):
-    run(sys.executable, "-P", "-m", demo.__name__, "--out", tmp_path)
+    run(sys.executable, "-P", "-m", demo.__name__, "--out", tmp_path, "--width", 240)
     assert trimesh.load_mesh(tmp_path / "drawer.stl").is_volume
     assert min((tmp_path / name).stat().st_size for name in ("sideboard.blend", "sideboard.png")) > 20_000
-
-
-@pytest.mark.skipif(window.LAUNCHER not in os.environ, reason="needs a windowed Blender; .ci/run provides one")
-def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
-    facts, _ = window.walk_through(tmp_path)
-    assert "error" not in facts, facts["error"]
-    assert (facts["marked after Esc"], facts["highlight"], facts["marked"]) == (False, "Door", True)
-    assert facts["added"] == ["Sideboard Door", "Sideboard Door Joint", "Sideboard Handle", "Sideboard Handle Joint"]
-    assert facts["dragged open"] == pytest.approx(0.75, abs=0.05)
-    assert trimesh.load_mesh(tmp_path / "door.stl").extents == pytest.approx([447, 17.5, 547], abs=1)
-    assert facts["open after undo"] == 0
-    assert facts["heights"][0] - facts["heights"][1] == pytest.approx(0.1, abs=0.01)
-    assert facts["left after undo"] == []
-    assert "removed" in facts["cabinet deleted"][0]
-    assert facts["cabinet deleted"][1] == []
-    assert facts["described"] == 2 * ["Sideboard Door"] + 2 * ["Sideboard Drawer"]
-    assert facts["left after undoing it"] == 0
-    assert (facts["running before load"], facts["after load"]) == ("Complete Part", ["", 0])
 
 
 def test_the_add_on_is_enabled_with_no_library_but_blenders_own():
