@@ -62,7 +62,7 @@ class Furniture:
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
         self.triangles = np.asarray(triangles, float)
-        self._normals, self._areas = normals_and_areas(self.triangles)
+        self.normals, self._areas = normals_and_areas(self.triangles)
         if not self._areas.any():
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
         self.bounds = bounds(self.triangles)
@@ -85,8 +85,8 @@ class Furniture:
     @cached_property
     def _walls(self) -> tuple[Array, Array]:
         """The compass bearing and area of each upright face."""
-        upright = np.abs(self._normals[:, 2]) < WALL
-        return np.arctan2(self._normals[upright, 1], self._normals[upright, 0]), self._areas[upright]
+        upright = np.abs(self.normals[:, 2]) < WALL
+        return np.arctan2(self.normals[upright, 1], self.normals[upright, 0]), self._areas[upright]
 
     def squared(self, bearing: float, within: float) -> float:
         """The bearing turned by at most `within` to stand square to the furniture's walls, if it has any there."""

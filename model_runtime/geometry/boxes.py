@@ -17,8 +17,13 @@ def size(box: Array) -> Array:
 
 
 def bounds(points: Array) -> Array:
-    columns = points.reshape(-1, 3).T  # numpy reduces a long axis far faster than it does many short rows
+    columns = points.reshape(-1, points.shape[-1]).T  # numpy reduces a long axis far faster than many short rows
     return np.array([[column.min() for column in columns], [column.max() for column in columns]])
+
+
+def corners_of(box: Array) -> Array:
+    """The four corners of a box seen along z, anticlockwise, (4, 2)."""
+    return box[[[0, 0], [1, 0], [1, 1], [0, 1]], [0, 1]]
 
 
 def boxes_of(triangles: Array) -> Array:

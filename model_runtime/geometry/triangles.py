@@ -36,7 +36,7 @@ def normals_and_areas(triangles: Array) -> tuple[Array, Array]:
     return normals / np.maximum(length, 1e-30)[:, None], length / 2
 
 
-def _inner_side(triangles: Array, heights: Array) -> Array:
+def inner_side(triangles: Array, heights: Array) -> Array:
     """What lies above a plane, given each corner's height. trimesh's takes five times as long on a few triangles."""
     below = heights < -ON_PLANE
     if not below.any():
@@ -49,7 +49,7 @@ def _inner_side(triangles: Array, heights: Array) -> Array:
     turned, levels = triangles[cut[:, None], corners % 3], heights[cut[:, None], corners % 3, None]
     shares = (levels[:, :1] / (levels[:, :1] - levels[:, 1:])).clip(0, 1)
     points = np.concatenate([turned, turned[:, :1] + shares * (turned[:, 1:] - turned[:, :1])], axis=1)
-    quads = points[loses_one][:, [1, 2, 4, 4, 3, 1]].reshape(-1, 3, 3)
+    quads = points[loses_one][:, [1, 2, 4, 4, 3, 1]].reshape(-1, *triangles.shape[1:])
     return np.concatenate([triangles[count == 0], quads, points[~loses_one][:, [0, 3, 4]]])
 
 
@@ -58,7 +58,7 @@ def clip(triangles: Array, box: Array) -> Array:
     triangles = triangles[overlapping(boxes_of(triangles), box)]
     for end, inward in enumerate((1, -1)):
         for axis in range(3):
-            triangles = _inner_side(triangles, inward * (triangles[:, :, axis] - box[end, axis]))
+            triangles = inner_side(triangles, inward * (triangles[:, :, axis] - box[end, axis]))
     return triangles
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from ..errors import PartError
 from ..model.kinds import KINDS, SIDES
-from ..model.names import file_stem
+from ..model.names import file_stem, unique_name
 from .arguments import add_batch_arguments, add_run_arguments, count, full_path
 
 RUN_OPTIONS = (
@@ -65,9 +65,6 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
     one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
     one.add_argument("--kind", required=True, choices=[*KINDS, "all"])
-    one.add_argument("--point", nargs=3, type=float, metavar=tuple("XYZ"), help="the mark, in metres with Z up")
-    one.add_argument("--normal", nargs=3, type=float, metavar=tuple("XYZ"), help="out of the furniture at the mark")
-    one.add_argument("--up", help="Y or Z")
     one.add_argument("--style")
     one.add_argument("--hinge", choices=SIDES)
     one.add_argument("--knob", choices=("pull", "dial"))
@@ -83,13 +80,20 @@ def _parser() -> argparse.ArgumentParser:
         whole.add_argument(f"--{side}", type=float, help="overall, without grips")
     whole.add_argument("--variety", type=float, help="from 0, always the likeliest, to 2")
     _add_job_arguments(whole)
+    static = commands.add_parser("openable", help="make static furniture open", argument_default=argparse.SUPPRESS)
+    static.add_argument("inputs", nargs="+", metavar="FILE", help="OBJ, STL, PLY, glTF or URDF files")
+    for one_front in (one, static):
+        one_front.add_argument("--point", nargs=3, type=float, metavar=tuple("XYZ"), help="the mark, in metres, Z up")
+        one_front.add_argument("--normal", nargs=3, type=float, metavar=tuple("XYZ"), help="out of the furniture there")
+        one_front.add_argument("--up", help="Y or Z")
+    _add_job_arguments(static)
     for name, (_, purpose) in OWN_PARSERS.items():
         commands.add_parser(name, help=purpose)
     return parser
 
 
 def _single_job(options: dict[str, Any]) -> dict[str, Any]:
-    """The job file's entry that the options of `complete` or `describe` stand for."""
+    """The job file's entry that the options of `complete`, `describe` or `openable` stand for."""
     job = {key: value for key, value in options.items() if key not in RUN_OPTIONS}
     for group, keys in GROUPS.items():
         if given := {key: job.pop(key) for key in keys if key in job}:
@@ -115,13 +119,20 @@ def _run_jobs(options: dict[str, Any]) -> int:
     from .jobs import read_entries
     from .results import free_name
 
-    if options["command"] in ("complete", "describe"):
-        job, out, auto_named = _single_job(options), full_path(options["out"]), "name" not in options
-        if auto_named:
-            job["name"] = free_name(job["name"], job, Path.cwd(), out)
-        failed = run_batch([job], Path(), options | {"auto_named": auto_named})
+    if options["command"] in ("complete", "describe", "openable"):
+        each = [{"input": file, "kind": "openable"} for file in options.pop("inputs", ())] or [{}]
+        jobs, out, auto_named = (
+            [_single_job(options | own) for own in each],
+            full_path(options["out"]),
+            "name" not in options,
+        )
+        taken: set[str] = set()
+        for job in jobs if auto_named else ():
+            job["name"] = free_name(unique_name(job["name"], taken), job, Path.cwd(), out)
+            taken.add(job["name"])
+        failed = run_batch(jobs, Path(), options | {"auto_named": auto_named})
         if not failed:
-            print(out / job["name"])
+            print(*(out / job["name"] for job in jobs), sep="\n")
         return failed
     if options["jobs"] is None:
         from ...training.unseen import write_jobs

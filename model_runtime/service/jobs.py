@@ -33,7 +33,7 @@ ONLY_FOR = {
     "hinge": ["door"],
     "knob": ["knob"],
     "style": list(KINDS),
-    "mark": list(KINDS),
+    "mark": [*KINDS, "openable"],
     "opening": ["drawer", "door"],
     "mount": ["drawer", "door", "all"],
     "grip": ["drawer", "door", "all"],
@@ -110,7 +110,7 @@ class Job(_Strict):
     object: str | None = None
     units: Annotated[Literal["m", "cm", "mm", "in", "ft"] | None, BeforeValidator(_unit)] = None
     up: Annotated[Literal["y", "z"] | None, Word] = None
-    kind: Annotated[Literal[KindName, "all"] | None, Word] = None
+    kind: Annotated[Literal[KindName, "all", "openable"] | None, Word] = None
     mark: JobMark | None = None
     boxes: list[JobBox] = Field(default=[], max_length=200)
     seed: int = Field(default=0, ge=0)
@@ -174,9 +174,9 @@ class Job(_Strict):
 
     @property
     def request(self) -> Request:
-        """For `all`, what its parts share."""
+        """For `all` and `openable`, what its parts share."""
         shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark"})
-        shared |= {"kind": "door"} if self.kind == "all" else {}
+        shared |= {"kind": "door"} if self.kind not in KINDS else {}
         mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
         return Request(mark=mark, clearance=self.print.settings.clearance if self.print else None, **shared)
 

@@ -24,6 +24,7 @@ from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.print_settings import PrintSettings
 from ..networks.models import Models, device_note
+from ..openable.pipeline import make_openable
 from ..simulation.gripper import try_opening
 from .jobs import Job, parse_job
 from .preview import preview
@@ -56,7 +57,7 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     path = input_path(job.input, base)
     if job.reads_blend and blender:
         require_file(path)
-        asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES))
+        asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES) or job.kind == "openable")
         return in_scene(asset, job.units, job.up, unit)
     return read_asset(path, job.units, job.up)
 
@@ -118,6 +119,17 @@ def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blende
     return Made(found, asset, done, listed, out / np.linalg.norm(out))
 
 
+def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
+    found = _read_input(job, queued.base, blender)
+    asset = make_openable(found.asset, job.request.mark)
+    done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
+    if blender and "blend" in job.export:
+        blender.write(staging / SCENE, [], asset, 1.0)
+    facings = (part.frame[:3, 2] for part in asset.parts if part.made == "cut" and part.kind in ("drawer", "door"))
+    out = next(facings, FRONT)
+    return Made(found, asset, done, list(done.asset.parts), out / np.linalg.norm(out))
+
+
 def _describe(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     wish = replace(job.wish(queued.base), encoders=queued.encoders, allow_download=queued.allow_download)
     made = describe(wish, object_models(models.device))
@@ -137,7 +149,9 @@ def _run(queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles |
         raise PartError(
             "Only Blender reads and writes .blend files. Run: blender -b --python batch.py -- JOBS --out DIR"
         )
-    made = (_describe if job.is_whole else _complete)(job, queued, staging, models, blender)
+    made = (_describe if job.is_whole else _open if job.kind == "openable" else _complete)(
+        job, queued, staging, models, blender
+    )
     found, done, faulty = made.found, made.done, [part for part in made.listed if part.faults]
     done.files |= {"blend": SCENE} if "blend" in job.export else {}
     if queued.preview:

@@ -52,7 +52,6 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         import torch
 
         from ..analysis.furniture import Furniture
-        from ..analysis.joints import joint_for
         from ..complete.assembly import complete, complete_all
         from ..complete.cavity import cavity_for
         from ..complete.slots import find_slots
@@ -61,6 +60,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..formats.urdf_import import read_urdf
         from ..motion.check import first_hit
         from ..networks.models import WEIGHTS, Models, best_device, device_note
+        from ..openable import pipeline as openable
         from ..simulation.gripper import try_opening
         from .runner import run_job
         from .sidebar_export import export_test_piece, export_to
@@ -86,7 +86,12 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         "slots": lambda asset: find_slots(furniture(asset), models),
         "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
         "hits": lambda checks: [first_hit(part, joint, Surface(fixed)) for fixed, part, joint in checks],
-        "joint": lambda asset, *rest: joint_for(furniture(asset), *rest),
+        "joint": openable.joint_for,
+        "propose": openable.propose,
+        "propose at": openable.propose_at,
+        "propose for": openable.propose_for,
+        "front at": openable.front_at,
+        "build": openable.build,
         "all": lambda asset, request: complete_all(furniture(asset), request, models, [], blender.progress),
         "opening": lambda request, *sides: (
             Asset.of_mesh(Mesh.of_triangles(carcass_around(*sides))),

@@ -1,0 +1,1 @@
+"""Make Openable: static furniture in, furniture that opens out."""
