@@ -114,7 +114,8 @@ class ImportUrdf(FileJob):
         asset = yield "urdf", self.path
         bpy.context.scene.physpart.cabinet = owner = add_asset(bpy.context, asset)[0]
         select_only(bpy.context, owner)
-        return f"Imported {owner.name}, with {sum(part.joint.type != 'fixed' for part in asset.parts)} moving parts."
+        moving = sum(part.joint.type != "fixed" for part in asset.parts)
+        return " ".join([f"Imported {owner.name}, with {moving} moving parts.", *asset.notes])
 
 
 class TryGripper(JobOperator):

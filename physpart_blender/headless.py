@@ -2,6 +2,8 @@
 
 import argparse
 import sys
+from dataclasses import replace
+from pathlib import Path
 
 import bpy
 import numpy as np
@@ -53,7 +55,9 @@ class BlendFiles:
         self.owner = _only_cabinet() if name is None else bpy.context.scene.objects[name]
         members = cabinets.members(bpy.context, self.owner)
         self.cabinet = cabinets.read(bpy.context, members, with_pictures=with_pictures)
-        return self.cabinet.asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit
+        sources = tuple(map(Path, bpy.utils.blend_paths(absolute=True)))  # libraries, pictures and caches
+        asset = replace(self.cabinet.asset, sources=sources)
+        return asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit
 
     def write(self, path: str, completions: list[Completion], furniture: Asset | None, unit: float) -> None:
         if furniture is None:

@@ -8,6 +8,7 @@ import sys
 import time
 from pathlib import Path
 
+import bpy
 import pytest
 from helpers import asset_of, job_for, mesh_of, turn
 from physpart.model_runtime.errors import PartError
@@ -18,6 +19,7 @@ from physpart.model_runtime.service.queued_job import QueuedJob
 from physpart.model_runtime.service.results import failure, finished, produce, read_result
 from physpart.model_runtime.service.sidebar_export import export_to
 from physpart.model_runtime.service.staging import digest, recorded_file, recover, staging_in
+from physpart.physpart_blender.headless import BlendFiles
 from physpart.tools.samples import DRAWER_MARK
 from physpart.training.unseen import write_jobs
 from PIL import Image
@@ -196,6 +198,36 @@ def test_a_job_is_done_again_if_the_bytes_it_read_change_or_a_missing_file_appea
     mesh.write_text("2")
     os.utime(mesh, ns=(before.st_atime_ns, before.st_mtime_ns))
     assert not is_finished(job)
+
+
+def test_a_urdfs_mesh_in_another_folder_is_watched_and_protected(batch, tmp_path, sideboard, capsys):
+    mesh = tmp_path / "out/a/drawer.stl"
+    mesh.parent.mkdir(parents=True)
+    (tmp_path / "urdf").mkdir()
+    shape = '<visual><geometry><mesh filename="../out/a/drawer.stl"/></geometry></visual>'
+    (tmp_path / "urdf/a.urdf").write_text(f'<robot name="a"><link name="base">{shape}</link></robot>')
+    entry, kept = JOB | {"input": "urdf/a.urdf"}, []
+    for shift in (0, 0, 0.001):
+        mesh_of(sideboard + shift).export(mesh)
+        assert batch(entry | {"name": "b"})[0] == 0
+        kept.append(capsys.readouterr().err.splitlines()[-1].split()[4])
+    assert kept == ["0", "1", "0"]
+    assert "drawer.stl: it is an input" in batch(entry)[1]["a"]["message"]
+
+
+def test_a_blends_linked_library_is_among_its_sources(scene, tmp_path):
+    library, linking = tmp_path / "library.blend", tmp_path / "scenes/a.blend"
+    bpy.ops.mesh.primitive_cube_add()
+    bpy.ops.wm.save_as_mainfile(filepath=str(library), copy=True)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    with bpy.data.libraries.load(str(library), link=True) as (found, linked):
+        linked.objects = found.objects
+    bpy.context.scene.collection.objects.link(linked.objects[0])
+    bpy.data.libraries[0].filepath = "//../library.blend"
+    linking.parent.mkdir()
+    bpy.ops.wm.save_as_mainfile(filepath=str(linking), relative_remap=False)
+    asset, _ = BlendFiles().read(str(linking), None, False)
+    assert library in {path.resolve() for path in asset.sources}
 
 
 @pytest.mark.parametrize("change", ["touch", "unlink"])
