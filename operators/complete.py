@@ -5,22 +5,24 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
-from bpy.types import Context, Object
+from bpy.types import Context
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.model.answers import Completion, counted
+from ..model_runtime.model.answers import Completed, counted
 from ..model_runtime.model.asset import Part
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.model.request import Request
-from ..physpart_blender import rig, session
+from ..physpart_blender import session
 from ..physpart_blender.assembly import add_asset
-from ..physpart_blender.neighbours import checks_for, shares_left
+from ..physpart_blender.neighbours import making_way
 from ..physpart_blender.parts import add_parts, all_or_nothing, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import chosen
 from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
+
+MOST_SUMMARIES = 3  # more parts than this are only counted in the report
 
 
 def refuse_faults(parts: Iterable[Part]) -> None:
@@ -31,34 +33,32 @@ def refuse_faults(parts: Iterable[Part]) -> None:
 
 def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> Steps:
     """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
-    completions: list[Completion] = yield task, snapshot.asset, request
-    refuse_faults(made.part for made in completions)
-    checks = checks_for(snapshot.cabinet, completions, snapshot.unit)
-    hindered = shares_left(checks, (yield "hits", list(checks.values()))) if checks else {}
+    completed: Completed = yield task, snapshot.asset, request
+    refuse_faults(completed.parts)
     owner, replacing = snapshot.objects()
-    if bpy.context.mode != "OBJECT":
-        bpy.ops.object.mode_set(mode="OBJECT")
-    objects: list[Object] = add_parts(bpy.context, completions, owner, snapshot.cabinet, snapshot.unit, replacing)
-    for part, share in hindered.items():
-        rig.set_limit(part, share * rig.limit_of(part))
+    with making_way(completed):
+        if bpy.context.mode != "OBJECT":
+            bpy.ops.object.mode_set(mode="OBJECT")
+        objects = add_parts(bpy.context, completed.made, owner, snapshot.cabinet, snapshot.unit, replacing)
     select_only(bpy.context, objects[0])
-    if len(completions) > 3:
-        return f"Added {counted([completion.part.kind for completion in completions])}."
-    return " ".join(completion.part.summary for completion in completions)
+    summaries = [part.summary for part in completed.parts]
+    if len(summaries) > MOST_SUMMARIES:
+        summaries = [f"Added {counted([part.kind for part in completed.parts])}."]
+    return " ".join([*summaries, *completed.notes])
 
 
 def _request(kind: KindName) -> Request:
     """What the sidebar's options ask of a part of this kind."""
-    settings, is_front = bpy.context.scene.physpart, not KINDS[kind].is_grip
+    settings = bpy.context.scene.physpart
     return Request(
         kind,
         seed=settings.seed,
         clearance=None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
-        hinge=chosen(settings.hinge) if kind == "door" else None,
-        knob=chosen(settings.knob) if kind == "knob" else None,
-        mount=chosen(settings.mount) if is_front else None,
-        grip=settings.grip.lower() if is_front else None,
         match_siblings=settings.match_siblings,
+        **{
+            name: settings.grip.lower() if name == "grip" else chosen(getattr(settings, name))
+            for name in KINDS[kind].options
+        },
     )
 
 
@@ -106,15 +106,15 @@ class FromMeasurements(JobOperator):
     def steps(self) -> Steps:
         settings, unit = bpy.context.scene.physpart, metres_per_unit(bpy.context.scene)
         carcass, request = yield "opening", _request(settings.kind.lower()), *settings.opening_metres
-        completions = yield "complete", carcass, request
-        refuse_faults(made.part for made in completions)
+        completed: Completed = yield "complete", carcass, request
+        refuse_faults(completed.parts)
         with all_or_nothing():
             owner, cabinet = add_asset(bpy.context, carcass, "Opening")
-            parts = add_parts(bpy.context, completions, owner, cabinet, unit)
+            parts = add_parts(bpy.context, completed.made, owner, cabinet, unit)
         owner.location = bpy.context.scene.cursor.location
         bpy.context.scene.physpart.cabinet = owner
         select_only(bpy.context, parts[0])
-        return completions[0].part.summary
+        return completed.parts[0].summary
 
 
 class CancelJob(bpy.types.Operator):

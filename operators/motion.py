@@ -57,7 +57,7 @@ class CheckMotion(JobOperator):
         part = rig.active_part(bpy.context)
         snapshot = Snapshot(furniture_of(part), leaving_out=part)
         joint = rig.joint_of(part).moved(scaling(snapshot.unit))
-        (contact,) = yield "hits", [(snapshot.asset.mesh.triangles, _triangles(part) * snapshot.unit, joint)]
+        contact = yield "hit", snapshot.asset, _triangles(part) * snapshot.unit, joint
         part = snapshot.objects()[1]
         if contact and joint.limit:
             rig.set_open(part, contact.amount / joint.limit)

@@ -78,8 +78,7 @@ class OptionsPanel(Panel):
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.physpart
         layout.use_property_split, layout.use_property_decorate = True, False
-        own = {"DRAWER": ("mount", "grip"), "DOOR": ("hinge", "mount", "grip"), "HANDLE": (), "KNOB": ("knob",)}
-        for name in (*own[settings.kind], "clearance", "seed", "match_siblings"):
+        for name in (*KINDS[settings.kind.lower()].options, "clearance", "seed", "match_siblings"):
             layout.prop(settings, name)
 
 

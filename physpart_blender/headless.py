@@ -10,12 +10,13 @@ import numpy as np
 from bpy.types import Object
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.model.answers import Completion, Described
+from ..model_runtime.model.answers import Completed, Described
 from ..model_runtime.model.asset import Asset
 from ..model_runtime.service.arguments import add_batch_arguments
 from ..model_runtime.service.client import Worker
 from . import cabinet as cabinets
 from .assembly import add_asset
+from .neighbours import making_way
 from .objects import add_object
 from .parts import add_parts
 from .preferences import chosen_path, chosen_runtime
@@ -59,13 +60,14 @@ class BlendFiles:
         asset = replace(self.cabinet.asset, sources=sources)
         return asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit
 
-    def write(self, path: str, completions: list[Completion], furniture: Asset | None, unit: float) -> None:
+    def write(self, path: str, completed: Completed, furniture: Asset | None, unit: float) -> None:
         if furniture is None:
             bpy.ops.file.make_paths_absolute()  # the copy is saved elsewhere, and must still find its textures
         else:
             bpy.ops.wm.read_homefile(use_empty=True)
             self.owner, self.cabinet = add_asset(bpy.context, furniture, "Furniture")
-        add_parts(bpy.context, completions, self.owner, self.cabinet, unit)
+        with making_way(completed):
+            add_parts(bpy.context, completed.made, self.owner, self.cabinet, unit)
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
 
     def write_object(self, path: str, described: Described) -> None:

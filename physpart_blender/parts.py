@@ -1,6 +1,6 @@
 """Puts completed parts into the scene, all of them or none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 import bpy
@@ -59,7 +59,7 @@ def _is_customised(grip: Object) -> bool:
 
 def add_parts(
     context: Context,
-    completions: list[Completion],
+    completions: Sequence[Completion],
     owner: Object,
     cabinet: Cabinet,
     unit: float,
@@ -102,9 +102,9 @@ def add_parts(
                     rig.rig(obj, obj.parent.parent, joint, part.kind)
             else:
                 host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
-                parent = made[part.parent] if part.parent else host or owner
+                parent = made.get(part.parent or "") or host or owner
                 obj = new_part(context, mesh, owner, parent, joint, part.kind)
-            recipe.store(obj, completion, to_world, brought=part.parent is not None)
+            recipe.store(obj, completion, to_world, brought=part.parent in made)
             made[part.name] = obj
     spare = [obj for obj in set(grips) - customised - set(old.values()) if not edits.has_work(obj)]
     remake.discard({obj for grip in spare for obj in (grip, *rig.joint_objects(grip.parent))}, replacing)

@@ -4,9 +4,9 @@ import bpy
 import numpy as np
 import physpart
 import pytest
-from helpers import mesh_of
-from physpart.model_runtime.analysis.furniture import Furniture
-from physpart.model_runtime.complete.assembly import complete, complete_all
+from helpers import asset_of, mesh_of
+from physpart.model_runtime.complete.assembly import complete
+from physpart.model_runtime.complete.complete_all import complete_all
 from physpart.model_runtime.describe.encoders import PICTURES, WORDS, Source
 from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.networks.models import Models
@@ -39,7 +39,7 @@ def make(models):
 
     def make(triangles, kind, mark=None, **options):
         request = Request(kind, mark, **{"match_siblings": False} | options)
-        part = complete(Furniture(triangles), request, models)[0].part
+        part = complete(asset_of(triangles), request, models).parts[0]
         assert part.faults == ()
         return part
 
@@ -79,4 +79,4 @@ def batch(tmp_path, sideboard):
 @pytest.fixture(scope="session")
 def furnished(models, sideboard):
     """The sideboard's missing drawer and door, each with its handle."""
-    return [made.part for made in complete_all(Furniture(sideboard), Request("door"), models, [])]
+    return complete_all(asset_of(sideboard), Request("door"), models, []).parts

@@ -19,7 +19,9 @@ from ..model_runtime.analysis.furniture import Furniture
 from ..model_runtime.complete.assembly import complete
 from ..model_runtime.formats.mesh_files import read_mesh
 from ..model_runtime.geometry.triangles import bisect
+from ..model_runtime.model.asset import Asset
 from ..model_runtime.model.kinds import KINDS
+from ..model_runtime.model.mesh import Mesh
 from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
 from ..model_runtime.service.client import Worker
@@ -82,7 +84,9 @@ def _paper_way(cases: list[Case]) -> float:
 
 def _dense_sideboard(edge: float) -> Case:
     triangles = np.concatenate(list(samples.sideboard().values()))
-    door = complete(Furniture(triangles), Request("door", samples.DOOR_MARK), Models.load())[0].part
+    door = complete(
+        Asset.of_mesh(Mesh.of_triangles(triangles)), Request("door", samples.DOOR_MARK), Models.load()
+    ).parts[0]
     return bisect(triangles, lambda extent: extent.max(axis=1) > edge), samples.DOOR_MARK, door
 
 

@@ -44,7 +44,7 @@ def _door_in_frame(seed: int) -> tuple[dict[str, np.ndarray], dict[str, np.ndarr
     view = survey.Survey(edges, edges, np.stack(4 * [depths]), 0.0, y, True)
     door = placement.Placement(kinds.DOOR, "shaker", np.array([[-x - 0.002, -y, -0.019], [x, y + 0.002, 0]]))
     losses = guide.guide_arrays(door, scatter(frame.triangles, guide.SURFACE_POINTS, rng), kinds.CLEARANCE, rng)
-    order = generate.order_for(door, point_cloud(frame, door, rng), losses, rng)[1]
+    order = generate.shape_input(door, point_cloud(frame, door, rng), losses, rng).arrays
     return pose.survey_arrays(view, kinds.DOOR), order
 
 

@@ -6,14 +6,14 @@ from dataclasses import replace
 import numpy as np
 import trimesh
 
-from ..model_runtime.analysis.furniture import Furniture
 from ..model_runtime.complete.assembly import complete
 from ..model_runtime.geometry.boxes import bounds
 from ..model_runtime.geometry.solids import solid_from
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.geometry.triangles import normals_and_areas, scatter
-from ..model_runtime.model.asset import Part
+from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.kinds import DOOR, DRAWER
+from ..model_runtime.model.mesh import Mesh
 from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
 
@@ -42,7 +42,7 @@ def measure_guidance(cases: Iterable[tuple[Array, Request]]) -> None:
         for guided in (False, True) if request.kind in depths else ():
             ablated = replace(request, guidance=guided, fit=False, match_siblings=False)
             depths[request.kind][int(guided)] += penetration(
-                triangles, complete(Furniture(triangles), ablated, models)[0].part
+                triangles, complete(Asset.of_mesh(Mesh.of_triangles(triangles)), ablated, models).parts[0]
             )
     for kind, (unguided, steered) in depths.items():
         print(f"{kind}: penetration {unguided:.3f} m unguided, {steered:.3f} m guided")

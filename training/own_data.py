@@ -14,13 +14,13 @@ import torch
 from torch import Tensor
 from tqdm import tqdm
 
-from ..model_runtime.complete.place import ON_EVIDENCE
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.kinds import KINDS, KNOB, STYLES
 from ..model_runtime.networks.autoencoder import Autoencoder
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS, Models
 from ..model_runtime.networks.pose import PoseModel
+from ..model_runtime.parts.kinds.front import ON_EVIDENCE
 from ..model_runtime.service.fingerprint import stamps
 from ..model_runtime.service.staging import RECORD, recorded_file
 from . import stages

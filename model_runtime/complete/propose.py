@@ -1,31 +1,24 @@
 """Propose: boxes drawn by score-based diffusion, ranked by energy and mean-pooled (paper, section 3)."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import torch
 
 from ..geometry.boxes import shared, size
 from ..geometry.transforms import Array
-from ..model.kinds import SIDES, STYLES, Kind, Side
+from ..model.kinds import SIDES, STYLES, Kind
+from ..model.proposal import Proposal
 from ..model.survey import CELLS, Survey
 from ..networks.box_coding import decode_box
 from ..networks.models import Models
 from ..networks.pose import Reading, survey_arrays
 
-CANDIDATES = 50
-KEPT = 30
-LAPPED = 0.8
+CANDIDATES, KEPT = 50, 30  # drawn, and kept by their energy, as in GenPose
+OUTVOTED = 0.01  # the vote of a candidate that was not kept: it can still start a pool of its own
+LAPPED = 0.8  # the share of an inset front's votes that count for the overlay front around it
+LAPPING_AREA = 1.1, 1.6  # how many times the inset front's area the overlay one has
+CONTAINED = 0.95  # the share of the inset front that lies behind it
 SAME_BOX = np.array([3, 3, 3, 3, 5, 8]) * 2 / CELLS  # only candidates this close are averaged
 SAME_GRIP = np.array([12, 9, 12, 9, 8, 8]) * 2 / CELLS
-
-
-@dataclass(frozen=True)
-class Proposal:
-    box: Array
-    share: float  # of the candidates that agreed on it
-    hinges: list[Side]  # likeliest first
-    styles: dict[str, float]  # probabilities
 
 
 def read(survey: Survey, kind: Kind | None, models: Models) -> Reading:
@@ -38,7 +31,7 @@ def read(survey: Survey, kind: Kind | None, models: Models) -> Reading:
 def _pools(ranked: Array, same: Array) -> list[Array]:
     """Groups of candidates that describe one box. The mean of an inset and an overlay front would be neither."""
     close = (np.abs(ranked[:, None] - ranked[None]) < same).all(axis=2)
-    votes = np.where(np.arange(len(ranked)) < KEPT, 1.0, 0.01)
+    votes = np.where(np.arange(len(ranked)) < KEPT, 1.0, OUTVOTED)
     free, pools = np.ones(len(ranked), bool), []
     while free.any():
         members = close[(close @ (votes * free) * free).argmax()] & free
@@ -53,8 +46,8 @@ def _support(proposal: Proposal, others: list[Proposal]) -> float:
     return proposal.share + LAPPED * sum(
         other.share
         for other in others
-        if 1.1 < area / size(other.box)[:2].prod() < 1.6
-        and shared(proposal.box, other.box)[:2].prod() > 0.95 * size(other.box)[:2].prod()
+        if LAPPING_AREA[0] < area / size(other.box)[:2].prod() < LAPPING_AREA[1]
+        and shared(proposal.box, other.box)[:2].prod() > CONTAINED * size(other.box)[:2].prod()
     )
 
 
@@ -75,7 +68,12 @@ def proposals(reading: Reading, survey: Survey, kind: Kind, models: Models, rng:
             len(pool) / KEPT,
             [SIDES[side] for side in sides],
             dict(zip(known, style_odds, strict=True)),
+            tuple(filter(models.pose.knows, kind.faces)),
         )
         for mean, pool, sides, style_odds in zip(means, pools, (-hinges[0]).argsort().tolist(), odds, strict=True)
     ]
     return found if kind.is_grip else sorted(found, key=lambda proposal: -_support(proposal, found))
+
+
+def propose(view: Survey, kind: Kind, models: Models, seed: int = 0) -> list[Proposal]:
+    return proposals(read(view, kind, models), view, kind, models, np.random.default_rng(seed))

@@ -19,7 +19,7 @@ from ..model.placement import Placement
 from ..model.survey import NOTHING, Survey
 from ..motion.obstacles import clear_of
 from ..networks.models import Models
-from .propose import proposals, read
+from .propose import propose, read
 
 MOST_LOOKS = 120
 DRAWER_HIGH = 0.21
@@ -81,7 +81,7 @@ def _slot_at(spot: Array, framed: Kind | None, site: Site, models: Models) -> tu
     if (kind := framed or _likely_kind(furniture, models)) is None:
         return None
     view = survey(furniture, kind)
-    box = proposals(read(view, kind, models), view, kind, models, np.random.default_rng(0))[0].box
+    box = propose(view, kind, models)[0].box
     box = snap_front(box, kind, kind.styles[0], furniture, view, CLEARANCE)
     if not _is_enclosed(box, furniture):
         return None

@@ -9,11 +9,12 @@ from ..geometry.boxes import shared, size
 from ..geometry.transforms import Array, transform
 from ..model.kinds import DOOR, DRAWER, Kind
 from ..model.placement import Placement
+from ..model.proposal import Proposal
 from ..model.request import Mark
 from ..networks.models import Models
 from ..parts.siblings.finder import Siblings
 from .grip_layout import grip_spots
-from .propose import Proposal, proposals, read
+from .propose import proposals, read
 
 PER_GRIP = 4.0  # log odds that each handle or knob on a side lends it, for the first two
 FACING_MINUS_Y = 4.0  # and that Blender's convention does, to furniture that stands square to the axes

@@ -1,6 +1,6 @@
 """From a tree to an object: a hollowed body, and parts that Complete Part's fit and check have passed."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 from manifold3d import Manifold, OpType
@@ -18,17 +18,20 @@ from ..model.names import unique_name
 from ..model.placement import Placement
 from ..motion.check import check_motion
 from ..motion.collision import crossing
-from ..parts.check import check, is_one_solid
-from ..parts.fit import cut, fit_box, socket
-from ..parts.fit_grip import fit_grip
-from ..parts.grip_sizes import suited_size
+from ..parts.build import build_part
+from ..parts.check import is_one_solid
+from ..parts.fit import socket
+from ..parts.kinds import rules_for
+from ..parts.kinds.grip import Grip
+from ..parts.setting import Setting
 from .layout import Layout
 from .shapes import Shaper
 from .vocabulary import FIXED, GRIPS
 
 KNIT = 1e-6  # pieces are grown by this, so that they unite
-CAP_WALL = 3 * MIN_WALL
+CAP_WALL = 3 * MIN_WALL  # a rounded cap is thinnest at its shoulder
 KEPT_MOTION = 0.9999  # a limit that has been through Blender is only single precision
+AROUND_GRIP = 0.06  # nothing farther from a grip's box can touch it or its backplate
 ROOT = 0
 
 
@@ -56,7 +59,9 @@ class Builder:
     layout: Layout
     shaper: Shaper
     parts: dict[int, Part]
-    placements: dict[int, Placement] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        self.kept = set(self.parts)
 
     def _around(self, *leaving_out: int) -> Surface:
         """The parts made so far, and the boxes of the fronts still to come."""
@@ -64,14 +69,17 @@ class Builder:
         boxes = (self.layout.front(n)[BOX_CORNERS, np.arange(3)][BOX_FACES] for n in coming)
         return Surface(np.concatenate([*(p.triangles for n, p in self.parts.items() if n not in leaving_out), *boxes]))
 
-    def _add(self, number: int, part: Part, placement: Placement) -> None:
+    def _add(self, number: int, placement: Placement, site: Site, hollow: Manifold | None = None) -> None:
         node = self.layout.tree[number]
+
+        def shaper(fitted: Placement) -> Manifold:
+            solid = self.shaper.solid(fitted, node)
+            return solid if hollow is None else tidied(solid - hollow)
+
+        part = build_part(shaper, placement, Setting(site, self.layout.clearance))
         name = unique_name(node.label.role, {other.name for other in self.parts.values()})
         parent = self.parts.get(node.parent, self.parts[ROOT]).name
-        self.parts[number], self.placements[number] = (
-            replace(part, name=name, kind=node.label.role, parent=parent),
-            placement,
-        )
+        self.parts[number] = replace(part, name=name, kind=node.label.role, parent=parent)
 
     def _body(self) -> None:
         name = self.layout.tree[ROOT].label.name
@@ -81,14 +89,11 @@ class Builder:
         )
 
     def _front(self, number: int) -> None:
-        around, clearance, node = self._around(number), self.layout.clearance, self.layout.tree[number]
-        placement = fit_box(self.layout.placement(number), around, clearance)
-        solid = cut(self.shaper.solid(placement, node), placement, around, clearance)
-        part = check(solid, placement, Site(around, np.eye(4)), clearance)
-        if node.label.role == "door":
-            wanted = max(node.joint_in(placement.box).limit, np.pi / 2)
-            part = replace(part, joint=replace(part.joint, limit=min(part.joint.limit, wanted)))
-        self._add(number, part, placement)
+        placement = self.layout.placement(number)
+        self._add(number, placement, Site(self._around(number), np.eye(4)))
+        if placement.joint.type == "hinge":
+            wanted = max(self.layout.tree[number].joint_in(placement.box).limit, placement.joint.limit)
+            self.parts[number] = self.parts[number].up_to(wanted)
 
     def _lid(self, number: int) -> None:
         around, node, box = self._around(number), self.layout.tree[number], self.layout.boxes[number].copy()
@@ -96,8 +101,7 @@ class Builder:
         if size(box)[1] < 2 * MIN_WALL:
             raise PartError("The lid has no room on its body.")
         placement = replace(self.layout.placement(number), box=box, motion=node.joint_in(box))
-        solid = self.shaper.solid(placement, node)
-        self._add(number, check(solid, placement, Site(around, np.eye(4)), self.layout.clearance), placement)
+        self._add(number, placement, Site(around, np.eye(4)))
 
     def _cap(self, number: int) -> None:
         """Hollowed to slide over what it covers, and made larger if that would leave it no wall."""
@@ -116,29 +120,21 @@ class Builder:
         least[0, along] = box[0, along]
         box = np.array([np.minimum(box[0], least[0]), np.maximum(box[1], least[1])])
         placement = replace(placement, box=box, motion=node.joint_in(box))
-        solid = tidied(self.shaper.solid(placement, node) - hollow)
-        self._add(number, check(solid, placement, Site(self._around(number), np.eye(4)), clearance), placement)
+        self._add(number, placement, Site(self._around(number), np.eye(4)), hollow)
 
     def _grip(self, number: int) -> None:
         """Made in a frame that stands on the surface under it, as a marked one is."""
         node, placement = self.layout.tree[number], self.layout.placement(number)
-        sides = size(placement.box)  # a safe's dial is larger than any on furniture
-        sides = sides[[0, 0, 2]] if placement.turns else suited_size(placement, size(placement.lying.box))
-        centre = placement.box.mean(axis=0)
         host = self.parts[node.parent if node.parent in self.parts else ROOT]
         face = Surface(host.triangles).near(np.column_stack([placement.box[:, :2], [-np.inf, np.inf]]))
         if not len(face):
             raise PartError(f"The {node.label.role} stands on nothing.")
-        to_object = _shifted(np.array([*centre[:2], face[..., 2].max()]))
-        placement = replace(placement, box=np.column_stack([OUTWARD * sides[:2] / 2, [0, sides[2]]]))
-        near = self._around(number).near(transform(to_object, placement.box) + OUTWARD * 0.06)
-        site = Site(Surface(near - to_object[:3, 3]), to_object)
-        solid, placement = fit_grip(self.shaper.solid(placement, node), placement, site.furniture)
-        self._add(
-            number,
-            check(solid, placement, site, self.layout.clearance),
-            replace(placement, box=transform(to_object, placement.box)),
-        )
+        foot, rules = np.array([*placement.box.mean(axis=0)[:2], face[..., 2].max()]), rules_for(placement.kind)
+        assert isinstance(rules, Grip)
+        # A dial keeps its size, since a safe's is larger than any on furniture.
+        box = rules.at_mark(placement, size(placement.box)[[0, 0, 2]] if placement.turns else None)
+        near = self._around(number).near(foot + box + OUTWARD * AROUND_GRIP)
+        self._add(number, replace(placement, box=box), Site(Surface(near - foot), _shifted(foot)))
 
     def _require_in_place(self, number: int) -> None:
         """A kept part may have been edited or moved since it was checked."""
@@ -160,7 +156,7 @@ class Builder:
 
     def build(self) -> None:
         """Stops at the first part that has a fault."""
-        kept, makers = set(self.parts), {"lid": self._lid, "cap": self._cap, "drawer": self._front, "door": self._front}
+        kept, makers = self.kept, {"lid": self._lid, "cap": self._cap, "drawer": self._front, "door": self._front}
         if ROOT not in kept:
             self._body()
         for role, make in (makers | dict.fromkeys(GRIPS, self._grip)).items():

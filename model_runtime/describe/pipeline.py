@@ -15,7 +15,7 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.answers import Completion, Described
 from ..model.asset import Asset, Part
-from ..model.kinds import CLEARANCE, DOOR, KNOB, PIECE
+from ..model.kinds import CLEARANCE, DOOR, KINDS, KNOB
 from ..model.limits import LARGEST, SMALLEST
 from ..model.placement import TO_SCENE, Placement
 from ..model.request import Mark, Request, Wish
@@ -120,9 +120,9 @@ def candidates(
 
 
 def _remake(part: Part, placement: Placement, to_scene: Array) -> Completion:
-    site, box = Site(Surface(part.triangles), to_scene), placement.box
-    low, high = transform(to_scene, box)
-    on_surface = Mark(tuple(transform(to_scene, placement.joint.origin)), site.normal)
+    site, box = Site(Surface(part.triangles), to_scene @ part.frame), placement.box
+    low, high = transform(site.to_scene, box)
+    on_surface = Mark(tuple(transform(site.to_scene, placement.joint.origin)), site.normal)
     hinge = placement.hinge if placement.kind is DOOR else None
     request = Request(
         placement.kind.name,
@@ -139,7 +139,9 @@ def _remake(part: Part, placement: Placement, to_scene: Array) -> Completion:
 def _described(candidate: Candidate, builder: Builder, reading: Reading) -> Described:
     layout, parts, to_scene = candidate.layout, builder.parts, candidate.to_scene
     names = {number: part.name for number, part in parts.items()}
-    fronts_and_grips = {n: placement for n, placement in builder.placements.items() if placement.kind is not PIECE}
+    fronts_and_grips = {
+        n: p.placement for n, p in parts.items() if p.placement and p.kind in KINDS and n not in builder.kept
+    }
     return Described(
         Asset(tuple(parts[number] for number in sorted(parts))).moved(to_scene),
         {part.name: finishes(part, layout) for part in parts.values()},

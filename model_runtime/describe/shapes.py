@@ -10,15 +10,15 @@ from torch.nn import functional as F
 from ..errors import PartError
 from ..geometry.boxes import size
 from ..geometry.solids import box_of
-from ..model.kinds import DOOR, PIECE
+from ..model.kinds import PIECE
 from ..model.placement import Placement
 from ..networks.autoencoder import LATENT, Autoencoder
 from ..networks.batching import collated
 from ..networks.denoiser import box_arrays
 from ..networks.samplers import sample_latents
 from ..networks.shape_prior import ENTRIES, ShapePrior
-from ..parts.drawer_front import with_front
 from ..parts.generate import Shape
+from ..parts.kinds.drawer import with_face
 from ..parts.meshing import mesh
 from .tree import CODE, Node
 
@@ -49,13 +49,10 @@ class Shaper:
 
     def _made(self, placement: Placement, node: Node) -> Manifold:
         solid = self._generated(placement, node, True)
-        if placement.face:
-            front = self._generated(Placement(DOOR, placement.face, placement.box), node, False)
-            return with_front(solid, front, placement)
         if placement.kind is PIECE and not solid.is_empty():  # pieces must meet, so each fills its box exactly
             box = box_of(solid)
             return solid.translate(tuple(-box[0])).scale(tuple(size(placement.box) / size(box)))
-        return solid
+        return with_face(solid, placement, lambda door: self._generated(door, node, False))
 
     def solid(self, placement: Placement, node: Node) -> Manifold:
         if any((size(box) <= 0).any() for box in placement.solids):

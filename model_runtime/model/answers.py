@@ -1,7 +1,7 @@
 """What the runtime hands back to Blender. Everything is in the scene's frame."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from ..geometry.transforms import Array
@@ -35,6 +35,24 @@ class Completion:
     hinge: str | None
     looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS
     host: int | None  # the furniture triangle that a grip stands on
+
+
+@dataclass(frozen=True)
+class Completed:
+    """What completing an asset adds to it and changes in it. Blender has the rest, so that is not sent back."""
+
+    made: tuple[Completion, ...] = ()
+    shortened: dict[str, float] = field(default_factory=dict)  # the share of its motion that each hindered part keeps
+    notes: tuple[str, ...] = ()
+
+    @property
+    def parts(self) -> list[Part]:
+        return [made.part for made in self.made]
+
+    def applied_to(self, asset: Asset) -> Asset:
+        hindered = ((asset.by_name[name], share) for name, share in self.shortened.items())
+        stopped = [part.up_to(share * part.joint.limit) for part, share in hindered]
+        return asset.with_parts([*stopped, *self.parts]).with_notes(*self.notes)
 
 
 @dataclass(frozen=True)

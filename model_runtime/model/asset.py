@@ -58,6 +58,10 @@ class Part:
         """After a rotation, translation and uniform scale."""
         return replace(self, mesh=self.mesh.moved(matrix), joint=self.joint.moved(matrix), frame=matrix @ self.frame)
 
+    def up_to(self, limit: float) -> Self:
+        """With its motion ending there, unless it already ends sooner."""
+        return replace(self, joint=replace(self.joint, limit=min(limit, self.joint.limit)))
+
     def as_json(self) -> dict[str, Any]:
         """Everything that a result lists but its files."""
         labels = {"name": self.name, "kind": self.kind, "style": self.style, "made": self.made, "parent": self.parent}
@@ -92,11 +96,7 @@ class Asset:
 
     def family(self, part: Part) -> list[Part]:
         """The part, and then all that it carries."""
-        family = {part.name: part}
-        for other in self.parts:
-            if other.parent in family:
-                family[other.name] = other
-        return list(family.values())
+        return [part, *descendants(part, self.parts)]
 
     def poses(self, share: float) -> dict[str, Array]:
         """The matrix that moves each part when all are open by that share."""
@@ -124,5 +124,9 @@ def triangles_of(parts: Iterable[Part]) -> Array:
 
 
 def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:
-    parts = list(parts)
-    return [one for child in parts if child.parent == part.name for one in (child, *descendants(child, parts))]
+    """All that a part carries, from parts that come after their parents."""
+    family = {part.name: part}
+    for other in parts:
+        if other.parent in family:
+            family[other.name] = other
+    return list(family.values())[1:]

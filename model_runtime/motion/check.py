@@ -49,7 +49,7 @@ def stopped_at(part: Part, contact: Contact | None) -> Part:
         return part
     free = contact.amount - STOP_SHORT * part.joint.limit
     if free >= least_motion(part) > 0:
-        return replace(part, joint=replace(part.joint, limit=free))
+        return part.up_to(free)
     where = f"at {opened_to(part.joint, contact.amount)}" if contact.amount else "when closed"
     return replace(part, faults=(*part.faults, f"hits the furniture {where}"))
 
@@ -112,7 +112,7 @@ class _Check:
                 notes.append(f"{pair[0]} and {pair[1]} open into the same space, so they open one at a time.")
             for name, limit in zip(pair, limits or (), strict=False):
                 movers[name] = movers[name].up_to(limit)
-                self.parts[name] = replace(self.parts[name], joint=movers[name].joint)
+                self.parts[name] = self.parts[name].up_to(limit)
         return notes
 
 

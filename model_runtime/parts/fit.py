@@ -3,27 +3,30 @@
 from dataclasses import replace
 
 import numpy as np
-from manifold3d import JoinType, Manifold, OpType
+from manifold3d import JoinType, Manifold
 
-from ..analysis.pocket import with_pocket
 from ..errors import PartError
 from ..geometry.boxes import OUTWARD, boxes_of, size
-from ..geometry.solids import block, tidied
 from ..geometry.surface import Surface
 from ..geometry.thickness import MIN_WALL
 from ..geometry.transforms import Array
-from ..model.kinds import DOOR
 from ..model.placement import Placement
 from ..motion.obstacles import clear_of, intruding, retreats, slide_obstacles, swing_obstacles
 
 FORWARD_WORTH = 0.08  # standing this much farther out is as bad as losing the whole width
-CLOSE = 0.002  # beyond the clearance
+CLOSE = 0.002  # beyond the clearance, a front this near its furniture hangs on it
 SHALLOW = 0.004  # an intrusion no deeper than this moves the whole edge
-DEEPEST_NOTCH = 0.04
+DEEPEST_NOTCH = 0.04  # a hinge cup's depth: anything that reaches farther in moves the whole edge
+MOST_NOTCHED = 0.35  # of an edge; with more gone, a narrower front looks better
+LEAST_LEFT = 1.1 * MIN_WALL  # between a notch and the next face, with a margin for rounding
+BEYOND = 0.01  # a cutter runs this far out of the front, so that it leaves no skin
+WIDEST_GAP = 0.012  # a neighbour any farther away is not what the front hangs on
+FARTHEST_BEHIND = 0.06  # nor is a rim any farther back
+CORE = np.array([0.1, 0.1, 0.2])  # of a front, left off each side: what is at its corners is not beside it
 
 
 def _obstacles(placement: Placement, furniture: Surface, clearance: float) -> Array:
-    if placement.kind is DOOR:
+    if placement.joint.type == "hinge":
         return swing_obstacles(furniture, placement, clearance)
     return slide_obstacles(furniture, placement.box, placement.joint.limit, clearance)
 
@@ -32,7 +35,7 @@ def _worth(box: Array) -> Array:
     return np.array([*size(box)[:2], FORWARD_WORTH])
 
 
-def _notches(box: Array, obstacles: Array) -> tuple[list[Array], Array]:
+def _sort_notches(box: Array, obstacles: Array) -> tuple[list[Array], Array]:
     """Sorts obstacles into notches, for hinge pins, catches and the like, and the rest, which must move a face."""
     obstacles = intruding(box, obstacles)
     moves = retreats(box, obstacles)
@@ -46,19 +49,19 @@ def _notches(box: Array, obstacles: Array) -> tuple[list[Array], Array]:
         runs = [run for run in np.split(here, np.flatnonzero(apart) + 1) if len(run)]
         cuts = [np.array([obstacles[run, 0].min(axis=0), obstacles[run, 1].max(axis=0)]) for run in runs]
         if (
-            sum(size(cut)[along] for cut in cuts) < 0.35 * size(box)[along]
+            sum(size(cut)[along] for cut in cuts) < MOST_NOTCHED * size(box)[along]
             and (moves[here, end, axis] < DEEPEST_NOTCH).all()
         ):
             # A notch runs out through any face that it would leave less than a wall from.
-            notches += [np.where((box - cut) * OUTWARD < 1.1 * MIN_WALL, box + OUTWARD * 0.01, cut) for cut in cuts]
+            notches += [np.where((box - cut) * OUTWARD < LEAST_LEFT, box + OUTWARD * BEYOND, cut) for cut in cuts]
             for notch in notches[len(notches) - len(cuts) :]:
-                notch[end, axis] = box[end, axis] + (2 * end - 1) * 0.01
+                notch[end, axis] = box[end, axis] + (2 * end - 1) * BEYOND
             notched[here] = True
     return notches, obstacles[~notched]
 
 
 def _trimmed(box: Array, obstacles: Array, thinnest: float) -> Array:
-    obstacles, clear = _notches(box, obstacles)[1], box.copy()
+    obstacles, clear = _sort_notches(box, obstacles)[1], box.copy()
     clear[1, 2] = np.inf
     forward, clear = clear, clear_of(clear, obstacles, _worth(box))
     forward[0, 2] = obstacles[:, 1, 2].max(initial=box[0, 2])
@@ -72,7 +75,7 @@ def _trimmed(box: Array, obstacles: Array, thinnest: float) -> Array:
 
 def reaching(box: Array, furniture: Surface, reach: float) -> Array:
     """A front grown until it touches each neighbour that is within `reach`."""
-    box, core = box.copy(), box - OUTWARD * size(box) * [0.1, 0.1, 0.2]
+    box, core = box.copy(), box - OUTWARD * size(box) * CORE
     for end, axis in np.ndindex(2, 2):
         strip = core.copy()
         strip[:, axis] = np.sort(box[end, axis] + OUTWARD[end] * [0, reach])
@@ -86,15 +89,15 @@ def _in_contact(box: Array, furniture: Surface, clearance: float) -> Array:
     near = clearance + CLOSE
     if len(furniture.inside(box + OUTWARD * near)):
         return box
-    gaps = np.abs(reaching(box, furniture, near + 0.012) - box)
+    gaps = np.abs(reaching(box, furniture, near + WIDEST_GAP) - box)
     if gaps.any():
         return box + OUTWARD * (gaps > 0) * max(gaps[gaps > 0].min() - near, 0)
-    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - 0.06, box[0, 2]]])))
+    behind = boxes_of(furniture.inside(np.column_stack([box[:, :2], [box[0, 2] - FARTHEST_BEHIND, box[0, 2]]])))
     return box + np.array([0, 0, behind[:, 1, 2].max() + clearance - box[0, 2]]) if len(behind) else box
 
 
 def fit_box(placement: Placement, furniture: Surface, clearance: float) -> Placement:
-    """Moves the faces of a front, and its pocket, so that the shape stays whole and needs little cutting."""
+    """Moves the faces of a front so that the shape stays whole and needs little cutting."""
     kind, thinnest = placement.kind, placement.kind.smallest[2]
     box = _in_contact(placement.box, furniture, clearance)
     box = _trimmed(box, slide_obstacles(furniture, box, 0.0, clearance), thinnest)
@@ -104,26 +107,15 @@ def fit_box(placement: Placement, furniture: Surface, clearance: float) -> Place
         box = _trimmed(box, _obstacles(placement.stretched(box), furniture, clearance), thinnest)
     if placement.style == "round":
         box[:, :2] = box.mean(axis=0)[:2] + OUTWARD * size(box)[:2].min() / 2
-    placement = replace(placement, box=box)
-    return placement if placement.pocket is None else with_pocket(placement, furniture, clearance)
+    return replace(placement, box=box)
 
 
-def cutters(placement: Placement, furniture: Surface, clearance: float) -> list[Array]:
-    """The boxes to cut from a front: notches around small obstacles, and a drawer's grooves around their runners."""
-    boxes = _notches(placement.box, _obstacles(placement, furniture, clearance))[0]
-    if placement.runner and placement.pocket is not None:
-        runner, (back, front) = placement.runner, placement.pocket[:, 2]
-        for x in placement.pocket[:, 0]:
-            boxes.append(np.array([[x - runner.reach, runner.low, back - 1], [x + runner.reach, runner.high, front]]))
-    return boxes
+def notches(placement: Placement, furniture: Surface, clearance: float) -> list[Array]:
+    """The boxes to cut from a front around small obstacles, such as hinge pins and catches."""
+    return _sort_notches(placement.box, _obstacles(placement, furniture, clearance))[0]
 
 
 def socket(covered: Array, clearance: float) -> Manifold:
     """The hollow that lets a cap slide along -z over some points, from its mouth at z = 0."""
     outline = Manifold.hull_points(covered).project().offset(clearance, JoinType.Miter)
     return Manifold.extrude(outline, covered[:, 2].max() + 2 * clearance).translate((0, 0, -clearance))
-
-
-def cut(solid: Manifold, placement: Placement, furniture: Surface, clearance: float) -> Manifold:
-    boxes = cutters(placement, furniture, clearance)
-    return tidied(Manifold.batch_boolean([solid, *map(block, boxes)], OpType.Subtract)) if boxes else solid

@@ -11,7 +11,11 @@ from ..networks.autoencoder import LATENT
 from ..networks.denoiser import condition_arrays
 from ..networks.models import Models
 
-Order = tuple[Placement, dict[str, Array]]
+
+@dataclass(frozen=True)
+class ShapeInput:
+    placement: Placement
+    arrays: dict[str, Array]  # the conditions, the guide and the noise
 
 
 @dataclass(frozen=True)
@@ -22,17 +26,20 @@ class Shape:
     profiles: torch.Tensor
 
 
-def order_for(placement: Placement, cloud: Array, guide: dict[str, Array], rng: np.random.Generator | None) -> Order:
+def shape_input(
+    placement: Placement, cloud: Array, guide: dict[str, Array], rng: np.random.Generator | None
+) -> ShapeInput:
     """With no random numbers, sampling starts from the likeliest noise, and gives the most typical shape."""
     noise = rng.standard_normal(LATENT, np.float32) if rng else np.zeros(LATENT, np.float32)
-    return placement, condition_arrays(placement, cloud) | guide | {"noise": noise}
+    return ShapeInput(placement, condition_arrays(placement, cloud) | guide | {"noise": noise})
 
 
-def generate(orders: list[Order], models: Models) -> list[Shape]:
-    for placement, _ in orders:
-        models.denoiser.require(placement.style)
-    made = models.shapes(*(arrays for _, arrays in orders))
+def generate(inputs: list[ShapeInput], models: Models) -> list[Shape]:
+    """A shape for each input, in a box that guidance may have moved."""
+    for given in inputs:
+        models.denoiser.require(given.placement.style)
+    made = models.shapes(*(given.arrays for given in inputs))
     return [
-        Shape(placement.stretched(placement.box + one["offsets"].cpu().numpy()), one["profiles"].cpu())
-        for (placement, _), one in zip(orders, made, strict=True)
+        Shape(given.placement.stretched(given.placement.box + one["offsets"].cpu().numpy()), one["profiles"].cpu())
+        for given, one in zip(inputs, made, strict=True)
     ]

@@ -1,11 +1,12 @@
 """A part on its way to the printer, in its own frame: x across, y up, z out, scene metres."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from manifold3d import Manifold
 
 from ..errors import PartError
+from ..geometry.boxes import size
 from ..geometry.components import Pieces
 from ..geometry.repair import solidify
 from ..geometry.solids import arrays_of, box_of
@@ -15,8 +16,10 @@ from ..geometry.triangles import normals_and_areas
 from ..model.asset import Part
 from ..model.kinds import KINDS, PIECE, SIDES
 from ..model.placement import Placement
+from ..parts.drawer_front import plate_back
 
 HINGED = ("door", "lid")
+THICKEST_FRONT = 0.05  # a drawer any deeper has a box behind its front
 
 
 @dataclass
@@ -59,17 +62,44 @@ def _outward(part: Part) -> Array:
     return out / np.linalg.norm(out)
 
 
-def piece_of(part: Part) -> Piece:
-    frame = frame_facing(_outward(part), part.joint.origin)
+def _solid(part: Part, frame: Array) -> Manifold:
     pieces = Pieces(Surface(transform(np.linalg.inv(frame), part.triangles)))
     solid = solidify(pieces, np.arange(len(pieces.boxes)))
     if solid is None:
         raise PartError(f"{part.name} cannot be made one solid. Join its loose pieces, or decimate it.")
-    box = box_of(solid)
-    across = int(abs(part.joint.axis @ frame[:3, 0]) > 0.7)
+    return solid
+
+
+def _measured(part: Part) -> Piece:
+    """A part that PhysPart did not place: its frame and its hinge side follow from its joint."""
+    frame = frame_facing(_outward(part), part.joint.origin)
+    solid = _solid(part, frame)
+    box, across = box_of(solid), int(abs(part.joint.axis @ frame[:3, 0]) > np.sqrt(0.5))
     hinge = SIDES[2 * across + int(box[:, across].mean() < 0)]
-    turns = part.kind == "knob" and part.joint.type == "hinge"
-    placement = Placement(KINDS[part.kind], "plain", box, hinge=hinge, turns=turns) if part.kind in KINDS else None
-    if part.kind in ("lid", "cap"):
-        placement = Placement(PIECE, "block", box, hinge=hinge, motion=part.joint.moved(np.linalg.inv(frame)))
-    return Piece(part, frame, solid, placement)
+    if part.kind not in KINDS:
+        motion = part.joint.moved(np.linalg.inv(frame))
+        placement = Placement(PIECE, "block", box, hinge=hinge, motion=motion) if part.kind in ("lid", "cap") else None
+        return Piece(part, frame, solid, placement)
+    turns = KINDS[part.kind].is_grip and part.joint.type == "hinge"
+    placement = Placement(KINDS[part.kind], "plain", box, hinge=hinge, turns=turns)
+    has_box = part.joint.type == "slide" and size(box)[2] > THICKEST_FRONT
+    return Piece(part, frame, solid, _divided(placement, plate_back(solid)) if has_box else placement)
+
+
+def _divided(drawer: Placement, level: float) -> Placement:
+    """A drawer's whole box, parted at a level into its front and its pocket."""
+    front, pocket = drawer.box.copy(), drawer.box.copy()
+    front[0, 2] = pocket[1, 2] = level
+    return replace(drawer, box=front, pocket=pocket)
+
+
+def piece_of(part: Part) -> Piece:
+    """The part as one solid in its own frame. Its box is the mesh's, which the artist may have edited."""
+    if part.placement is None or part.kind not in KINDS:
+        return _measured(part)
+    scale = float(np.linalg.norm(part.frame[:3, 0]))
+    frame = part.frame @ np.diag([*3 * [1 / scale], 1])
+    solid = _solid(part, frame)
+    placement = replace(part.placement, style="plain", box=box_of(solid), pocket=None, runner=None, face=None)
+    has_box = part.placement.pocket is not None
+    return Piece(part, frame, solid, _divided(placement, scale * part.placement.box[0, 2]) if has_box else placement)

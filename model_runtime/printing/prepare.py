@@ -146,4 +146,10 @@ def _fitted_part(piece: Piece) -> Part:
     joint = piece.part.joint
     if piece.placement:
         joint = replace(joint, origin=transform(piece.frame, piece.placement.joint.origin))
-    return replace(piece.part, mesh=Mesh.of_faces(*arrays_of(piece.in_scene)), joint=joint)
+    return replace(
+        piece.part,
+        mesh=Mesh.of_faces(*arrays_of(piece.in_scene)),
+        joint=joint,
+        placement=piece.placement,
+        frame=piece.frame,
+    )

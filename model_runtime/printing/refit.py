@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+from manifold3d import Manifold
 
 from ..analysis.pocket import with_pocket
 from ..geometry.boxes import size
@@ -12,14 +13,18 @@ from ..geometry.surface import Surface
 from ..geometry.thickness import thickened
 from ..geometry.transforms import Array
 from ..model.kinds import DRAWER
+from ..model.placement import Placement
 from ..model.print_settings import PrintSettings
-from ..parts.drawer_front import plate_back, with_front
-from ..parts.fit import cut, fit_box, reaching, socket
-from ..parts.fit_grip import fit_grip
+from ..parts.build import fit_part
+from ..parts.drawer_front import with_front
+from ..parts.fit import reaching, socket
 from .piece import Piece
 
 FRONT_GAP = 0.005  # a front closes a gap up to this wide to the clearance
 SLIDE_GAP = 0.03  # and a drawer's box, one meant for metal slides
+WALL_MARGIN = 1.1  # a front is made this much thicker than the thinnest wall, which the fit may shave
+CLEAN_CUT = 1e-5  # a plane this far off a face leaves no sliver of it
+BEHIND_PLATE = 0.001  # the box is cut off this far behind its front, past the tenon that joins them
 HOLE_CENTRES = np.array([0.064, 0.076, 0.096, 0.128, *np.arange(0.16, 1.2, 0.032)])
 
 
@@ -29,36 +34,48 @@ def is_carried(body: Array, furniture: Surface, reach: float) -> bool:
     return bool((furniture.cast(spots, np.array([0.0, -1.0, 0.0]))[0] < reach).all())
 
 
+def _snug(box: Array, furniture: Surface, settings: PrintSettings) -> Array:
+    """A front's box, grown to its neighbours and thick enough to print."""
+    box = reaching(box, furniture, FRONT_GAP)
+    box[1, 2] = max(box[1, 2], box[0, 2] + WALL_MARGIN * settings.wall + settings.clearance)
+    return box
+
+
+def _resized(solid: Manifold, box: Array, settings: PrintSettings) -> Manifold:
+    return thickened(stretched(solid, box), settings.wall)
+
+
 def _drawer(piece: Piece, furniture: Surface, fixed: Surface, settings: PrintSettings) -> None:
     assert piece.placement
-    joint, clearance = plate_back(piece.solid), settings.clearance
-    plate, body = (
-        piece.solid.trim_by_plane((0, 0, 1), joint + 1e-5),
-        piece.solid.trim_by_plane((0, 0, -1), 0.001 - joint),
-    )
-    front = reaching(box_of(plate), furniture, FRONT_GAP)
-    front[1, 2] = max(front[1, 2], front[0, 2] + 1.1 * settings.wall + clearance)
-    placement = fit_box(replace(piece.placement, box=front, pocket=box_of(body)), furniture, clearance)
-    placement = with_pocket(placement, furniture, clearance, lip=1e-5)
-    assert placement.pocket is not None
-    box = np.clip(box_of(body), *placement.pocket)
-    near = np.abs(box - placement.pocket) < SLIDE_GAP
-    near[:, 2] = False, True
-    box = np.where(near, placement.pocket, box)
-    if settings.prints_hardware and not placement.runner and not is_carried(box, fixed, 2 * clearance):
-        box[0, 1] = max(box[0, 1], placement.pocket[0, 1] + settings.wall + clearance)  # room for runners
-    solids = (thickened(stretched(solid, to), settings.wall) for solid, to in ((body, box), (plate, placement.box)))
-    piece.solid = cut(with_front(next(solids), next(solids), placement), placement, furniture, clearance)
+    joint, clearance = piece.placement.box[0, 2], settings.clearance
+    plate = piece.solid.trim_by_plane((0, 0, 1), joint + CLEAN_CUT)
+    body = piece.solid.trim_by_plane((0, 0, -1), BEHIND_PLATE - joint)
+    box = box_of(body)
+
+    def shaper(placement: Placement) -> Manifold:
+        """The box runs as close to its pocket's walls as the print allows."""
+        nonlocal box
+        pocket = with_pocket(placement, furniture, clearance, lip=CLEAN_CUT).pocket
+        assert pocket is not None
+        box = np.clip(box, *pocket)
+        near = np.abs(box - pocket) < SLIDE_GAP
+        near[:, 2] = False, True
+        box = np.where(near, pocket, box)
+        if settings.prints_hardware and not placement.runner and not is_carried(box, fixed, 2 * clearance):
+            box[0, 1] = max(box[0, 1], pocket[0, 1] + settings.wall + clearance)  # room for runners
+        return with_front(_resized(body, box, settings), _resized(plate, placement.box, settings), placement)
+
+    wanted = replace(piece.placement, box=_snug(box_of(plate), furniture, settings), pocket=box)
+    piece.solid, placement = fit_part(shaper, wanted, furniture, clearance)
     piece.placement = replace(placement, pocket=box)
 
 
 def _door(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
     assert piece.placement
-    box = reaching(piece.placement.box, furniture, FRONT_GAP)
-    box[1, 2] = max(box[1, 2], box[0, 2] + 1.1 * settings.wall + settings.clearance)
-    piece.placement = fit_box(replace(piece.placement, box=box), furniture, settings.clearance)
-    solid = tidied(thickened(stretched(piece.solid, piece.placement.box), settings.wall))
-    piece.solid = cut(solid, piece.placement, furniture, settings.clearance)
+    wanted = replace(piece.placement, box=_snug(piece.placement.box, furniture, settings))
+    piece.solid, piece.placement = fit_part(
+        lambda fitted: tidied(_resized(piece.solid, fitted.box, settings)), wanted, furniture, settings.clearance
+    )
 
 
 def _cap(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
@@ -96,7 +113,8 @@ def _grip(piece: Piece, furniture: Surface, settings: PrintSettings) -> None:
         centres = HOLE_CENTRES[np.abs(HOLE_CENTRES / settings.scale - apart).argmin()] / settings.scale
         solid = solid.warp_batch(lambda vertices: _spread(np.array(vertices), along, points[:, along], centres))
     solid = thickened(solid, settings.wall)
-    piece.solid, piece.placement = fit_grip(solid, replace(piece.placement, box=box_of(solid)), furniture)
+    wanted = replace(piece.placement, box=box_of(solid))
+    piece.solid, piece.placement = fit_part(lambda _: solid, wanted, furniture, settings.clearance)
 
 
 def _spread(vertices: Array, along: int, feet: Array, centres: float) -> Array:
@@ -115,7 +133,7 @@ def refit(piece: Piece, furniture: Array, fixed: Array, settings: PrintSettings)
     elif piece.placement.kind.is_grip:
         _grip(piece, piece.sees(furniture), settings)
     elif piece.placement.kind is DRAWER:
-        if size(piece.placement.box)[2] > 0.05:
+        if piece.placement.pocket is not None:  # an artist's drawer may be a bare front
             _drawer(piece, piece.sees(furniture), piece.sees(fixed), settings)
     else:
         _door(piece, piece.sees(furniture), settings)

@@ -30,13 +30,11 @@ from .results import input_path
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
 ONLY_FOR = {
-    "hinge": ["door"],
-    "knob": ["knob"],
+    **{key: [name for name, kind in KINDS.items() if key in kind.options] for key in ("hinge", "knob")},
+    **{key: [*(name for name, kind in KINDS.items() if key in kind.options), "all"] for key in ("mount", "grip")},
     "style": list(KINDS),
     "mark": [*KINDS, "openable"],
-    "opening": ["drawer", "door"],
-    "mount": ["drawer", "door", "all"],
-    "grip": ["drawer", "door", "all"],
+    "opening": [name for name, kind in KINDS.items() if not kind.is_grip],
     "boxes": ["all"],
 }
 OF_FURNITURE = ("kind", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
@@ -71,7 +69,7 @@ class JobBox(_Strict):
     max: Vector
 
 
-class Opening(_Strict):
+class JobOpening(_Strict):
     width: PositiveFloat
     height: PositiveFloat
     depth: PositiveFloat
@@ -102,7 +100,7 @@ class Print(_Strict):
 class Job(_Strict):
     name: str
     input: str = ""
-    opening: Opening | None = None
+    opening: JobOpening | None = None
     prompt: str | None = None
     image: str | None = None
     size: Size = Size()
@@ -188,7 +186,7 @@ class Job(_Strict):
 def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        known = [name for model in (Job, JobMark, JobBox, Opening, Size, Print) for name in model.model_fields]
+        known = [name for model in (Job, JobMark, JobBox, JobOpening, Size, Print) for name in model.model_fields]
         guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
         return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)
     if problem["type"] == "missing":

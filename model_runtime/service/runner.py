@@ -7,8 +7,8 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..analysis.furniture import Furniture
-from ..complete.assembly import complete, complete_all
+from ..complete.assembly import complete
+from ..complete.complete_all import complete_all
 from ..complete.tape_measure import carcass_around, for_opening
 from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
@@ -17,11 +17,10 @@ from ..formats.export import Exported, export, export_whole
 from ..formats.reading import Input, in_scene, read_asset
 from ..formats.sources import require_file
 from ..geometry.transforms import Array
-from ..model.answers import Completion, Described
+from ..model.answers import Completed, Described
 from ..model.asset import Asset, Part
 from ..model.limits import METRES_PER_UNIT
 from ..model.mesh import Mesh
-from ..model.names import unique_name
 from ..model.print_settings import PrintSettings
 from ..networks.models import Models, device_note
 from ..openable.pipeline import make_openable
@@ -42,7 +41,7 @@ class BlendFiles(Protocol):
     def read(self, path: Path, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
         """Opens a file. Returns the cabinet in Blender units, and the scene's metres per unit."""
 
-    def write(self, path: Path, completions: list[Completion], furniture: Asset | None, unit: float) -> None:
+    def write(self, path: Path, completed: Completed, furniture: Asset | None, unit: float) -> None:
         """Saves the rigged parts with `furniture` or, without it, in the file last read."""
 
     def write_object(self, path: Path, described: Described) -> None:
@@ -62,28 +61,12 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     return read_asset(path, job.units, job.up)
 
 
-def _completions(job: Job, found: Input, models: Models) -> list[Completion]:
+def _completed(job: Job, asset: Asset, models: Models) -> Completed:
     if job.kind is None:
-        return []
-    furniture = Furniture(found.asset.mesh.triangles)
+        return Completed()
     if job.kind == "all":
-        return complete_all(furniture, job.request, models, job.box_requests)
-    return complete(furniture, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
-
-
-def _among(asset: Asset, completions: list[Completion]) -> list[Part]:
-    """The new parts, named apart from the input's own links. A grip on one of those hangs from it."""
-    taken = set(asset.by_name)
-    owners = np.repeat(np.arange(len(asset.parts)), [len(part.faces) for part in asset.parts])
-    names: dict[str | None, str | None] = {None: None}
-    parts = []
-    for made in completions:
-        names[made.part.name] = name = unique_name(made.part.name, taken)
-        taken.add(name)
-        on_link = made.host is not None and made.host < len(owners) and owners[made.host] > 0
-        parent = asset.parts[owners[made.host]].name if on_link else names[made.part.parent]
-        parts.append(replace(made.part, name=name, parent=parent))
-    return parts
+        return complete_all(asset, job.request, models, job.box_requests)
+    return complete(asset, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
 
 
 @dataclass(frozen=True)
@@ -102,20 +85,19 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
 
 def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, queued.base, blender)
-    completions = _completions(job, found, models)
-    new = _among(found.asset, completions)
+    completed = _completed(job, found.asset, models)
+    asset, new = completed.applied_to(found.asset), completed.parts
     formats, names = {"ply", *job.export}, [part.name for part in new]
-    asset = found.asset.with_parts(new)
     done = export(asset, formats, staging, _print_settings(job, new), names)
     listed = [done.asset.by_name[name] for name in names]
     listed = [replace(part, parent=None) if part.parent == asset.body.name else part for part in listed]
     if blender and "blend" in job.export:
         blender.write(
             staging / SCENE,
-            completions,
+            completed,
             *((None, found.unit) if job.reads_blend else (found.asset, 1.0)),
         )
-    out = completions[0].box[:3, 2] if completions else FRONT
+    out = completed.made[0].box[:3, 2] if new else FRONT
     return Made(found, asset, done, listed, out / np.linalg.norm(out))
 
 

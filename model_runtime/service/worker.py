@@ -52,8 +52,9 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         import torch
 
         from ..analysis.furniture import Furniture
-        from ..complete.assembly import complete, complete_all
+        from ..complete.assembly import complete
         from ..complete.cavity import cavity_for
+        from ..complete.complete_all import complete_all
         from ..complete.slots import find_slots
         from ..complete.tape_measure import carcass_around, for_opening
         from ..describe.pipeline import describe, object_models
@@ -82,17 +83,17 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
 
     return {
         "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
-        "complete": lambda asset, request: complete(furniture(asset), request, models, blender.progress),
+        "complete": lambda asset, request: complete(asset, request, models, blender.progress),
         "slots": lambda asset: find_slots(furniture(asset), models),
         "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
-        "hits": lambda checks: [first_hit(part, joint, Surface(fixed)) for fixed, part, joint in checks],
+        "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
         "joint": openable.joint_for,
         "propose": openable.propose,
         "propose at": openable.propose_at,
         "propose for": openable.propose_for,
         "front at": openable.front_at,
         "build": openable.build,
-        "all": lambda asset, request: complete_all(furniture(asset), request, models, [], blender.progress),
+        "all": lambda asset, request: complete_all(asset, request, models, [], blender.progress),
         "opening": lambda request, *sides: (
             Asset.of_mesh(Mesh.of_triangles(carcass_around(*sides))),
             for_opening(request, *sides),

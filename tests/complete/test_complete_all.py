@@ -3,9 +3,8 @@ from collections import Counter
 import numpy as np
 import pytest
 import trimesh
-from helpers import collides_in_motion, extent, mesh_of
-from physpart.model_runtime.analysis.furniture import Furniture
-from physpart.model_runtime.complete.assembly import complete_all
+from helpers import asset_of, collides_in_motion, extent, mesh_of
+from physpart.model_runtime.complete.complete_all import complete_all
 from physpart.model_runtime.model.asset import descendants
 from physpart.model_runtime.model.request import Request
 from physpart.tools.samples import boards, carcass, twelve_slot_unit
@@ -24,8 +23,8 @@ def assert_all_clear(body, parts):
 @pytest.mark.parametrize("match", [True, False])
 def test_an_empty_unit_is_furnished_in_one_style_and_its_parts_clear_one_another(models, match):
     unit = twelve_slot_unit()
-    parts = [made.part for made in complete_all(Furniture(unit), Request("door", match_siblings=match), models, [])]
-    fronts, grips = [part for part in parts if part.parent is None], [part for part in parts if part.parent]
+    parts = complete_all(asset_of(unit), Request("door", match_siblings=match), models, []).parts
+    fronts, grips = [part for part in parts if part.parent == "body"], [part for part in parts if part.parent != "body"]
     assert Counter(part.kind for part in fronts) == {"drawer": 9, "door": 3}
     assert {grip.parent for grip in grips} == {front.name for front in fronts}
     assert len({grip.kind for grip in grips}) == 1
@@ -36,7 +35,7 @@ def test_an_empty_unit_is_furnished_in_one_style_and_its_parts_clear_one_another
 
 def test_a_wide_cupboard_gets_a_pair_of_doors(models):
     cupboard = boards(*carcass(0.95, 1.7, 0.55))
-    parts = [made.part for made in complete_all(Furniture(cupboard), Request("door"), models, [])]
+    parts = complete_all(asset_of(cupboard), Request("door"), models, []).parts
     assert sorted(part.joint.origin[0] for part in parts if part.kind == "door") == pytest.approx([0, 0.95], abs=0.025)
     assert_all_clear(cupboard, parts)
 
@@ -49,7 +48,7 @@ def test_a_knee_space_and_the_air_under_a_mirror_are_no_slots(models):
         box(0, 1.12, 0.72, 0.745, -0.5, 0.02),
         box(0.1, 1, 0.95, 1.5, -0.5, -0.48),
     )
-    parts = [made.part for made in complete_all(Furniture(desk), Request("door"), models, [])]
+    parts = complete_all(asset_of(desk), Request("door"), models, []).parts
     low, high = extent(np.concatenate([part.vertices for part in parts]))
     assert (low[0], low[2], high[0], high[2]) == pytest.approx((0.7, 0, 1.12, 0.72), abs=0.022)
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import assert_sound, distance, extent, mesh_of, turn
+from helpers import assert_sound, asset_of, distance, extent, mesh_of, turn
 from physpart.model_runtime.analysis.furniture import Furniture
 from physpart.model_runtime.analysis.survey import point_cloud
 from physpart.model_runtime.complete.assembly import complete
@@ -17,7 +17,7 @@ from physpart.model_runtime.model.kinds import DOOR, KINDS, SIDES
 from physpart.model_runtime.model.placement import Placement
 from physpart.model_runtime.model.request import Mark, Request
 from physpart.model_runtime.networks.models import Models
-from physpart.model_runtime.parts.generate import generate, order_for
+from physpart.model_runtime.parts.generate import generate, shape_input
 from physpart.model_runtime.parts.guide import guide_arrays
 from physpart.physpart_blender.units import moved_mark
 from physpart.tools.penetration import penetration
@@ -242,7 +242,7 @@ def test_find_slots_lists_each_empty_one_with_its_kind(models, sideboard):
 def test_unseen_procedural_furniture_is_completed_and_nothing_colliding_is_called_ok(models, kind):
     passed = 0
     for triangles, mark, _ in unseen_cases(KINDS[kind], 12):
-        part = complete(Furniture(triangles), Request(kind, mark), models)[0].part
+        part = complete(asset_of(triangles), Request(kind, mark), models).parts[0]
         if not part.faults:
             assert_sound(triangles, part)
             passed += 1
@@ -258,7 +258,7 @@ def test_guidance_at_least_halves_penetration(models, make, sideboard, kind):
         sloppy = np.array([low, high]) + np.random.default_rng(seed).uniform(-0.007, 0.007, (2, 3))
         for guided in (False, True):
             options = {"box": tuple(map(tuple, sloppy)), "guidance": guided, "fit": False, "match_siblings": False}
-            part = complete(Furniture(sideboard), Request(kind, MARKS[kind], **options), models)[0].part
+            part = complete(asset_of(sideboard), Request(kind, MARKS[kind], **options), models).parts[0]
             depths[int(guided)] += penetration(sideboard, part)
     assert depths[1] < depths[0] / 2
 
@@ -267,7 +267,7 @@ def test_the_contact_loss_draws_a_floating_door_in(models):
     furniture, rng = Surface(box_triangles(np.array(carcass(0.5, 0.6, 0.4)))), np.random.default_rng(0)
     door = Placement(DOOR, "slab", box(0, 0.5, 0, 0.6, 0.009, 0.027))
     guide = guide_arrays(door, scatter(furniture.inside(box(-1, 1, -1, 1, -0.012, 1)), 12_000, rng), 0.001, rng)
-    (shape,) = generate([order_for(door, point_cloud(furniture, door, rng), guide, rng)], models)
+    (shape,) = generate([shape_input(door, point_cloud(furniture, door, rng), guide, rng)], models)
     assert 0.0008 < shape.placement.box[0, 2] < 0.004
 
 
@@ -275,5 +275,5 @@ def test_the_contact_loss_draws_a_floating_door_in(models):
 @pytest.mark.parametrize("kind", KINDS)
 def test_cuda_agrees_with_the_cpu(make, sideboard, kind):
     request = Request(kind, MARKS[kind], match_siblings=False)
-    on_cpu = complete(Furniture(sideboard), request, Models.load(device=torch.device("cpu")))[0].part
+    on_cpu = complete(asset_of(sideboard), request, Models.load(device=torch.device("cpu"))).parts[0]
     assert extent(make(sideboard, kind, MARKS[kind]).vertices) == pytest.approx(extent(on_cpu.vertices), abs=0.002)

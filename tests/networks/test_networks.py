@@ -6,8 +6,7 @@ from copy import deepcopy
 
 import pytest
 import torch
-from helpers import ROOT, job_for
-from physpart.model_runtime.analysis.furniture import Furniture
+from helpers import ROOT, asset_of, job_for
 from physpart.model_runtime.complete.assembly import complete
 from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.networks.models import Models
@@ -62,4 +61,4 @@ def test_the_cuda_check_needs_only_torch_numpy_and_safetensors():
 
 def test_the_papers_way_makes_a_sound_part_too(sideboard):
     request = Request("door", DOOR_MARK, match_siblings=False)
-    assert complete(Furniture(sideboard), request, PaperWay.load())[0].part.faults == ()
+    assert complete(asset_of(sideboard), request, PaperWay.load()).parts[0].faults == ()

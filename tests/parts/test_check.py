@@ -8,6 +8,7 @@ from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.model.kinds import DOOR, DRAWER, HANDLE
 from physpart.model_runtime.model.placement import Placement
 from physpart.model_runtime.parts.check import check
+from physpart.model_runtime.parts.setting import Setting
 from physpart.tools.samples import carcass
 from physpart.training.furniture.draft import box
 from physpart.training.furniture.primitives import box_triangles
@@ -17,7 +18,7 @@ SLAB = box(0, 0.5, 0, 0.6, 0.001, 0.019)
 
 def checked(solid, placement, *extras):
     furniture = Surface(box_triangles(np.array([*carcass(0.5, 0.6, 0.4), *extras])))
-    return check(solid, placement, Site(furniture, np.eye(4)), 0.001)
+    return check(solid, placement, Setting(Site(furniture, np.eye(4)), 0.001))
 
 
 def door(*extras, solid=None, at=SLAB):

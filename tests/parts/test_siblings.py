@@ -1,7 +1,6 @@
 import numpy as np
 import pytest
-from helpers import assert_sound, extent, mesh_of
-from physpart.model_runtime.analysis.furniture import Furniture
+from helpers import assert_sound, asset_of, extent, mesh_of
 from physpart.model_runtime.complete.assembly import complete
 from physpart.model_runtime.model.request import Request
 from physpart.tools import samples
@@ -84,7 +83,7 @@ def test_with_nothing_to_match_the_part_is_generated_with_the_neighbours_thickne
     ("kind", "mark", "place"), [("door", DOOR_MARK, (0.482, 0.5)), ("drawer", DRAWER_MARK, (0.225, 0.724))]
 )
 def test_a_front_brings_its_handle_placed_as_its_neighbours(models, sideboard, kind, mark, place):
-    front, handle = (made.part for made in complete(Furniture(sideboard), Request(kind, mark, grip="auto"), models))
+    front, handle = complete(asset_of(sideboard), Request(kind, mark, grip="auto"), models).parts
     assert (front.faults, handle.faults, handle.parent, handle.made) == ((), (), kind, "sibling")
     assert extent(handle.vertices).mean(axis=0)[[0, 2]] == pytest.approx(place, abs=0.003)
     assert np.ptp(handle.vertices, axis=0).argmax() == (2 if kind == "door" else 0)

@@ -32,7 +32,7 @@ def files(tmp_path_factory, sideboard, furnished):
 def test_yourdfpy_moves_each_link_as_its_joint_says(files, furnished):
     robot = yourdfpy.URDF.load(str(files / "object.urdf"))
     assert robot.validate()
-    fronts = {part.name: part for part in furnished if part.parent is None}
+    fronts = {part.name: part for part in furnished if part.parent == "body"}
     robot.update_cfg({f"{name}_joint": part.joint.limit for name, part in fronts.items()})
     for part in furnished:
         joint = fronts[part.parent or part.name].joint
@@ -146,7 +146,7 @@ def test_the_gripper_opens_by_contact_alone(sideboard, furnished):
     assert [trial["opened"] for trial in try_opening(asset_of(sideboard, furnished))] == [True, True]
     assert max(trial["share"] for trial in try_opening(asset_of(sideboard, furnished), squeeze=-10)) < 0.3
     with pytest.raises(PartError, match="handle or knob"):
-        try_opening(asset_of(sideboard, [part for part in furnished if part.parent is None]))
+        try_opening(asset_of(sideboard, [part for part in furnished if part.parent == "body"]))
 
 
 def test_the_gripper_is_stopped_by_the_furniture(sideboard, furnished):

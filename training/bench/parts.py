@@ -13,8 +13,11 @@ from manifold3d import Manifold
 from trimesh.transformations import rotation_matrix
 
 from ...model_runtime.analysis.furniture import Furniture
-from ...model_runtime.complete.pipeline import best_attempt
-from ...model_runtime.complete.task import task_for
+from ...model_runtime.analysis.survey import survey
+from ...model_runtime.complete.candidates import generated
+from ...model_runtime.complete.pipeline import complete_part
+from ...model_runtime.complete.propose import propose
+from ...model_runtime.complete.task import Task, task_for
 from ...model_runtime.errors import PartError
 from ...model_runtime.geometry.boxes import bounds, size
 from ...model_runtime.geometry.solids import box_of, solid_from
@@ -24,6 +27,9 @@ from ...model_runtime.model.kinds import KINDS, SIDES, KindName
 from ...model_runtime.model.placement import Placement
 from ...model_runtime.model.request import Mark, Request
 from ...model_runtime.networks.models import Models
+from ...model_runtime.parts.build import build_part
+from ...model_runtime.parts.kinds import rules_for
+from ...model_runtime.parts.kinds.grip import Grip
 from ..own_examples import hinge_of, in_slot, solid_of
 from ..unseen import Case
 from .baselines import baselines
@@ -96,10 +102,22 @@ class _Reference:
         return score
 
 
+def _as_proposed(task: Task) -> Part:
+    """The paper's pipeline: the likeliest box as the network gave it, with no snapping and no fit."""
+    request, setting, rules = task.request, task.setting, rules_for(task.kind)
+    proposal = propose(survey(setting.furniture, task.kind), task.kind, task.models)[0]
+    placement = Placement(task.kind, rules.style(proposal, request), proposal.box)
+    if isinstance(rules, Grip):
+        placement = replace(placement, box=rules.at_mark(placement) + np.array([0, 0, proposal.box[0, 2]]))
+    candidate = next(generated(task, rules.placements(placement, proposal, request, setting)))
+    return build_part(candidate.solid, candidate.placement, setting, fit=False)
+
+
 def _made(furniture: Furniture, kind: KindName, mark: Mark, row: Row, models: Models) -> Part | None:
     request = Request(kind, mark, match_siblings=row.siblings, guidance=row.guidance, fit=row.exact)
     try:
-        return best_attempt(replace(task_for(furniture, request, models), snaps=row.exact), lambda stage: None).part
+        task = task_for(furniture, request, models)
+        return complete_part(task, lambda stage: None).part if row.exact else _as_proposed(task)
     except PartError:
         return None
 

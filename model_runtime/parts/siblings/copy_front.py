@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from ...analysis.fronts import LEVEL, Front, is_other_hand
+from ...analysis.interior import holds_things
 from ...geometry.boxes import OUTWARD, size
 from ...geometry.components import Pieces
 from ...geometry.repair import solidify
@@ -15,7 +16,6 @@ from ...geometry.transforms import Array
 from ...geometry.triangles import clip
 from ...model.kinds import DOOR, KNOB
 from ...model.placement import Placement
-from ..check import holds_things
 from ..drawer_front import plate_back
 from .match import Copy, Match
 

@@ -1,0 +1,80 @@
+"""Measures the opening behind a point by rays, and how much of it a front leaves bare.
+
+The rays run across the opening, not into it, so they meet walls of no thickness too.
+"""
+
+import numpy as np
+
+from ..geometry.boxes import OUTWARD
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array
+from ..model.opening import Opening
+
+RECESS = 0.05  # a surface that is not this far behind the furniture's front is a face, and no hole
+PROUD = 0.025  # neighbouring fronts stand up to this far before the carcass, and bound the opening too
+SLICE = 0.002  # between the levels at which walls are looked for: no board is thinner
+STEP = 0.002  # a wall that moves this much from one level to the next is another board
+FLUSH = 0.004  # a board set back no more than this is part of the rim, and not a shelf
+INSIDE = 0.1  # this far behind the rim is past any leg or face frame
+SHELF_ROOM = 0.05  # a board nearer than this to the top or bottom is a rail, and not a shelf
+BESIDE = 0.025  # a click on the edge of a board means the hole this near it
+NEARBY = BESIDE * np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, -1]])
+SPREAD = np.linspace(0.2, 0.8, 5)  # parallel rays, whose median is not misled by a hinge or a catch
+SAMPLES = (np.arange(20) + 0.5) / 20
+
+
+def _walls(furniture: Surface, starts: Array, levels: Array, axis: int) -> Array:
+    """Where rays along an axis, from each x and y at each level, first meet a wall, (2 ways, starts, levels)."""
+    origins = np.empty((2, len(starts), len(levels), 3))
+    origins[..., :2], origins[..., 2] = starts[:, None], levels
+    ways = np.broadcast_to((OUTWARD * np.eye(3)[axis])[:, None, None], origins.shape)
+    distances = furniture.cast(origins.reshape(-1, 3), ways.reshape(-1, 3))[0].reshape(origins.shape[:3])
+    return origins[..., axis] + OUTWARD[..., None] * distances
+
+
+def _nearest(walls: Array) -> Array:
+    """The innermost wall each way, over the last axis."""
+    return np.array([walls[0].max(axis=-1), walls[1].min(axis=-1)])
+
+
+def _rim_level(furniture: Surface, start: Array, levels: Array) -> float | None:
+    """The deepest level at which a board begins or ends on either side: behind it, the carcass's sides run on."""
+    sides = np.nan_to_num(_walls(furniture, start[None], levels, 0)[:, 0], posinf=1e3, neginf=-1e3)
+    steps = np.flatnonzero((np.abs(np.diff(sides)) > STEP).any(axis=0))
+    return float(levels[steps[-1] + 1]) if len(steps) else None
+
+
+def _fan(start: Array, outline: Array, axis: int) -> Array:
+    """Starts for rays along an axis, spread over the outline."""
+    starts = np.tile(start, (len(SPREAD), 1))
+    starts[:, 1 - axis] = np.interp(SPREAD, [0, 1], outline[:, 1 - axis])
+    return starts
+
+
+def measure_opening(furniture: Surface, point: Array, level: float) -> Opening | None:
+    """The opening at an x and y, in furniture whose front is at about z = `level`. None if there is a face there."""
+    spots = point + NEARBY
+    behind = furniture.heights(spots[:, 0], spots[:, 1], level + PROUD)
+    if not (is_open := behind < level - RECESS).any():
+        return None
+    start, levels = spots[is_open.argmax()], np.arange(level + PROUD + SLICE / 2, level - RECESS, -SLICE)
+    if (rim := _rim_level(furniture, start, levels)) is None:
+        return None
+    levels = levels[levels > rim - FLUSH]
+    rough = np.column_stack([_nearest(_walls(furniture, start[None], levels, axis))[:, 0] for axis in range(2)])
+    fans = [_fan(start, np.clip(rough, *furniture.bounds[:, :2]), axis) for axis in range(2)]
+    outline = np.column_stack(
+        [np.median(_nearest(_walls(furniture, fans[axis], levels, axis)), axis=1) for axis in range(2)]
+    )
+    sides, boards = (_walls(furniture, fans[axis], np.array([rim - INSIDE]), axis)[..., 0] for axis in range(2))
+    has_shelves = (OUTWARD * boards + SHELF_ROOM < OUTWARD * outline[:, 1:]).any(axis=0).mean() > 0.5
+    return Opening(outline, rim, float(rim - behind[is_open.argmax()]), bool(np.isfinite(sides).all()), has_shelves)
+
+
+def closed_share(opening: Opening, front: Surface, furniture: Surface) -> float:
+    """How much of the opening a front covers. Rounded corners and whatever is level with the rim need no covering."""
+    low, high = opening.to_close(front.bounds)
+    x, y = (low + SAMPLES[:, None] * (high - low)).T
+    is_hole = furniture.heights(x[None], y[:, None], opening.rim + PROUD) < opening.rim - FLUSH
+    is_covered = np.isfinite(front.heights(x[None], y[:, None], front.bounds[1, 2] + PROUD))
+    return float(is_covered[is_hole].mean()) if is_hole.any() else 1.0

@@ -1,0 +1,79 @@
+"""The shapes that are tried for a part: a twin's copy, or a sample of the shape model guided by the furniture."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import numpy as np
+from manifold3d import Manifold
+
+from ..analysis.survey import point_cloud
+from ..geometry.boxes import OUTWARD, size
+from ..geometry.triangles import scatter
+from ..model.placement import Placement
+from ..motion.sweep import swept_bounds
+from ..parts.generate import Shape, ShapeInput, generate, shape_input
+from ..parts.guide import NEAR, SURFACE_POINTS, guide_arrays
+from ..parts.kinds import rules_for
+from ..parts.kinds.drawer import with_face
+from ..parts.meshing import mesh
+from ..parts.siblings.match import Copy, Match
+from .task import Task
+
+SAME_WIDTH = 0.05  # the share by which the gaps around two equal fronts can make them differ
+
+
+@dataclass
+class Candidate:
+    task: Task
+    placement: Placement  # before the fit
+    source: Shape | Match
+    copies: list[Copy] = field(default_factory=list)  # of the twin's pieces, once they have been used
+
+    @property
+    def is_twin(self) -> bool:
+        """Whether it is a copy that is as wide as its original."""
+        if isinstance(self.source, Shape):
+            return False
+        return bool(np.isclose(size(self.source.face.box)[0], size(self.placement.box)[0], rtol=SAME_WIDTH))
+
+    def solid(self, placement: Placement) -> Manifold:
+        """Mesh: the shape as one solid that fills the fitted placement."""
+        if isinstance(self.source, Shape):
+            return with_face(mesh(replace(self.source, placement=placement)), placement, self._unguided)
+        solid, self.copies = self.source.solid(placement, self._unguided)
+        return solid
+
+    def _unguided(self, placement: Placement) -> Manifold:
+        return mesh(generate([_shape_input(self.task, placement, 0, guided=False)], self.task.models)[0])
+
+
+def _shape_input(task: Task, placement: Placement, number: int, guided: bool) -> ShapeInput:
+    """Each candidate has its own random numbers, so that a batch makes what one at a time would."""
+    furniture, clearance, rules = task.setting.furniture, task.setting.clearance, rules_for(placement.kind)
+    surface, cutters, rng = np.zeros((0, 3)), [], np.random.default_rng([task.request.seed, number])
+    if guided:
+        reach = swept_bounds(placement.envelope, placement.joint) + OUTWARD * NEAR
+        surface = scatter(furniture.inside(reach), SURFACE_POINTS, np.random.default_rng(number))
+        cutters = rules.cutters(placement, furniture, clearance) if task.request.fit else []
+    guide = guide_arrays(placement, surface, clearance, np.random.default_rng(number), cutters)
+    # Seed 0 gives the likeliest style or, where there is only one, the most typical shape.
+    is_typical = rules.has_one_style and not (task.request.seed or number)
+    return shape_input(placement, point_cloud(furniture, placement, rng), guide, None if is_typical else rng)
+
+
+def copied(task: Task, placement: Placement) -> Iterator[Candidate]:
+    """Copies of the likest part that the furniture already has, unless a style was asked for."""
+    request = task.request
+    if request.match_siblings and not request.style:
+        for match in task.setting.siblings.matches(placement, keep_box=bool(request.box or request.mount)):
+            yield Candidate(task, match.placement, match)
+
+
+def generated(task: Task, placements: Iterable[Placement]) -> Iterator[Candidate]:
+    """The first mostly passes, so it goes alone. The rest go through the networks in batches."""
+    numbered, count = enumerate(placements), 1
+    while batch := list(islice(numbered, count)):
+        inputs = [_shape_input(task, placement, number, task.request.guidance) for number, placement in batch]
+        yield from (Candidate(task, shape.placement, shape) for shape in generate(inputs, task.models))
+        count = task.models.at_once

@@ -1,0 +1,38 @@
+"""A knob: round, and either a pull, which is fixed, or a dial, which turns."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from ...geometry.transforms import Array
+from ...model.placement import Placement
+from ...model.proposal import Proposal
+from ...model.request import Request
+from ..setting import Setting
+from .grip import Grip
+
+MOST_CHANGE = 1.3  # the factor by which a variation's width or projection may differ from the first knob's
+PHASES = np.array([2.4, 2.4, 1.1])  # radians a seed: far from any simple ratio, so no two seeds give one proportion
+
+
+class Knob(Grip):
+    has_one_style = True
+    sizes = {
+        "turned": ((0.022, 0.022, 0.018), (0.05, 0.05, 0.045)),
+        "dial": ((0.02, 0.02, 0.01), (0.06, 0.06, 0.04)),
+    }
+
+    def style(self, proposal: Proposal, request: Request) -> str:
+        likeliest = self.offered_styles(proposal)[0]
+        return request.style or {"pull": "turned", "dial": "dial", None: likeliest}[request.knob]
+
+    def suited_size(self, grip: Placement, wanted: Array) -> Array:
+        *across, proud = super().suited_size(grip, wanted)
+        return np.array([max(across), max(across), proud])
+
+    def wanted_size(self, proposed: Placement, request: Request, setting: Setting) -> Array:
+        change = MOST_CHANGE ** np.cos(request.seed * PHASES) if request.seed else 1
+        return super().wanted_size(proposed, request, setting) * change
+
+    def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
+        return [replace(placed, turns=request.knob == "dial" if request.knob else placed.style == "dial")]
