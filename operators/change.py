@@ -38,7 +38,7 @@ class ConfirmReplace(bpy.types.Operator):
     settings: StringProperty(description="The operator's, as JSON")
 
     def invoke(self, context: Context, event: Event) -> set[str]:
-        return context.window_manager.invoke_props_dialog(self, confirm_text="Replace", cancel_default=True)
+        return context.window_manager.invoke_props_dialog(self, confirm_text="Replace")
 
     def draw(self, context: Context) -> None:
         for line in textwrap.wrap(self.loss, DIALOG_LETTERS):

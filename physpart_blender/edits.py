@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from bpy.types import Attribute, Mesh, Object
+from mathutils import Matrix
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array, transform
@@ -14,9 +15,9 @@ from . import recipe, rig
 from .meshes import values_of
 
 KEY = "physpart_made"
-MATERIALS = "material_index"
+MATERIALS, SHARP = "material_index", "sharp_edge"
 ROUNDING = 2e-6  # of a coordinate's size: what single precision loses in a transform or two
-UV_ROUNDING = 1e-4  # of the UV map's size
+NOTICEABLE = 1e-4  # of the whole: a smaller difference in a UV map or a place is not an edit
 FIELDS = {"FLOAT_VECTOR": "vector", "FLOAT2": "vector", "FLOAT_COLOR": "color", "BYTE_COLOR": "color"}
 # Not the artist's: the shape itself, and normals, which only suit the shape that they were made for.
 SHAPE = ("position", "custom_normal", MATERIALS)
@@ -62,11 +63,15 @@ def _checksums(obj: Object) -> dict[str, Any]:
     return layers | {MATERIALS: f"{slots}{faces}"}
 
 
+def _to_own(obj: Object) -> Array:
+    """To the frame that the mesh was made in, which a body leaves when its transform is applied."""
+    frame = rig.own_frame(obj)
+    return np.eye(4) if frame == obj else np.array(frame.matrix_world.inverted_safe() @ obj.matrix_world)
+
+
 def _signature(obj: Object) -> Array:
     """A few sums that any moved vertex changes. Unlike a checksum, they can be compared after Apply Transform."""
-    corners = points(obj.data)
-    if frame := obj.get(rig.FRAME):
-        corners = transform(np.array(frame.matrix_world.inverted_safe() @ obj.matrix_world), corners)
+    corners = transform(_to_own(obj), points(obj.data))
     phases = np.arange(len(corners), dtype=float) ** 2
     return np.vstack([np.cos(phases) @ corners, np.sin(phases) @ corners, corners.min(axis=0), corners.max(axis=0)])
 
@@ -90,22 +95,24 @@ def _looks_untouched(obj: Object) -> bool:
     if not mesh.uv_layers or (sides == 0).any() or (sides % 2).any():
         return False
     axes = np.array(json.loads(obj[recipe.KEY])["box"])[:3, :3] if recipe.KEY in obj else np.eye(3)
-    corners = np.abs(points(mesh) @ axes / np.linalg.norm(axes, axis=0))
-    corners = corners[values_of(mesh.loops, "vertex_index", np.int32)]
-    facing = np.abs(values_of(mesh.polygon_normals, "vector", np.float32, 3) @ axes / np.linalg.norm(axes, axis=0))
+    axes, to_own = axes / np.linalg.norm(axes, axis=0), _to_own(obj)
+    corners = np.abs(transform(to_own, points(mesh)) @ axes)[values_of(mesh.loops, "vertex_index", np.int32)]
+    facing = np.abs(values_of(mesh.polygon_normals, "vector", np.float32, 3) @ np.linalg.pinv(to_own[:3, :3]) @ axes)
     dropped = np.repeat(facing.argmax(axis=1), values_of(mesh.polygons, "loop_total", np.int32))
     uv = np.abs(values_of(mesh.uv_layers[0].uv, "vector", np.float32, 2))
     projected = corners.sum(axis=1) - corners[np.arange(len(corners)), dropped]
     density = np.median(uv.sum(axis=1)[projected > 0] / projected[projected > 0])
-    return bool(np.abs(uv[:, :, None] - density * corners[:, None]).min(axis=2).max() < UV_ROUNDING * uv.max())
+    return bool(np.abs(uv[:, :, None] - density * corners[:, None]).min(axis=2).max() < NOTICEABLE * uv.max())
 
 
 def is_reshaped(obj: Object) -> bool:
-    """Whether vertices have been moved, added or removed. A new mesh cannot keep that."""
+    """Whether vertices have been moved, added or removed, or a part moved off its joint. A new mesh cannot keep that."""
     if obj.type != "MESH" or not obj.data.polygons:
         return True
     if KEY not in obj:
         return not _looks_untouched(obj)
+    if rig.is_part(obj) and obj.matrix_basis != Matrix():
+        return True
     made = json.loads(obj[KEY])
     noise = ROUNDING * np.abs(points(obj.data)).max() * np.sqrt(len(obj.data.vertices))
     return made["topology"] != topology(obj.data) or np.abs(_signature(obj) - made["signature"]).max() > noise
@@ -114,16 +121,17 @@ def is_reshaped(obj: Object) -> bool:
 def is_moved(obj: Object) -> bool:
     """Whether it has been moved, turned or scaled on what carries it."""
     place = _place(obj)
-    return KEY in obj and not np.allclose(place, json.loads(obj[KEY])["place"], atol=UV_ROUNDING * np.abs(place).max())
+    return KEY in obj and not np.allclose(place, json.loads(obj[KEY])["place"], atol=NOTICEABLE * np.abs(place).max())
 
 
 def changed_layers(obj: Object) -> set[str]:
     """The attributes that the artist added or changed, and MATERIALS if those were. In doubt, they were."""
     now = _checksums(obj)
     if KEY not in obj:
-        return set(now) - {"sharp_edge"} - ({obj.data.uv_layers[0].name} if not is_reshaped(obj) else set())
-    made = json.loads(obj[KEY])["layers"]
-    return {name for name, checksum in now.items() if made.get(name) != checksum}
+        return set(now) - {SHARP} - ({obj.data.uv_layers[0].name} if not is_reshaped(obj) else set())
+    made = json.loads(obj[KEY])
+    changed = {name for name, checksum in now.items() if made["layers"].get(name) != checksum}
+    return changed if made["topology"] == topology(obj.data) else changed - {SHARP}
 
 
 def has_work(obj: Object) -> bool:

@@ -53,7 +53,7 @@ def _nodes(body: Object) -> dict[str, Object]:
 
 def _to_world(body: Object) -> Array:
     """From the metres that the object was made in."""
-    matrix = rig.closed_matrix(body.get(rig.FRAME) or body)
+    matrix = rig.closed_matrix(rig.own_frame(body))
     squares = matrix[:3, :3].T @ matrix[:3, :3]
     if np.linalg.det(matrix) <= 0 or not np.allclose(squares / squares[0, 0], np.eye(3), atol=1e-4):
         raise PartError(

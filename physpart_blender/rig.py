@@ -24,7 +24,7 @@ JOINT = "physpart_joint"
 KIND = "physpart_kind"
 JOINT_NAME = "physpart_joint_name"
 FRAME = "physpart_frame"
-LIMIT, STRETCH = "PhysPart Limit", "PhysPart Stretch"
+LIMIT, STRETCH, FOLLOW = "PhysPart Limit", "PhysPart Stretch", "PhysPart Follow"
 LEAST = f'constraints["{LIMIT}"].min_z'  # what `open` drives
 CHANNELS = {"slide": "location", "hinge": "rotation_euler"}  # what it drove in 0.2.0
 
@@ -51,6 +51,12 @@ def moves(obj: Object | None) -> bool:
 def joint_objects(pivot: Object) -> list[Object]:
     """A joint's object and, for a hinge, its frame."""
     return [pivot, frame] if (frame := pivot.get(FRAME)) else [pivot]
+
+
+def own_frame(body: Object) -> Object:
+    """The frame that a described object was made in; the object itself if it has none, or only its original's."""
+    frame = body.get(FRAME)
+    return frame if frame and frame.parent == body else body
 
 
 def _own_closed(part: Object) -> Matrix:
@@ -165,10 +171,12 @@ def new_marker(name: str, beside: Object) -> Object:
 def keep_rigid(part: Object) -> None:
     """Gives a hinge its frame, where the joint now stands."""
     pivot = part.parent
-    frame = pivot[FRAME] = pivot.get(FRAME) or new_marker(f"{part.name} Frame", pivot)
+    frame = pivot.get(FRAME)
+    if not frame or getattr(frame.constraints.get(FOLLOW), "target", None) != pivot:  # a duplicate's may be shared
+        frame = pivot[FRAME] = new_marker(f"{part.name} Frame", pivot)
     frame.parent, frame.parent_type, frame.parent_bone = pivot.parent, pivot.parent_type, pivot.parent_bone
     frame.matrix_parent_inverse, frame.matrix_basis = pivot.matrix_parent_inverse, pivot.matrix_basis
-    _constrain(frame, "COPY_LOCATION", "PhysPart Follow", target=pivot)
+    _constrain(frame, "COPY_LOCATION", FOLLOW, target=pivot)
     unscaled = {f"{use}{end}_{axis}": 1 for use in ("", "use_") for end in ("min", "max") for axis in "xyz"}
     _constrain(pivot, "LIMIT_SCALE", "PhysPart No Scale", **unscaled)
     _constrain(pivot, "LIMIT_ROTATION", "PhysPart No Shear")

@@ -155,7 +155,11 @@ def walk(artist: Artist) -> Pause:
     facts["open after undo"], old_box = door["open"], artist.module("recipe").load(door, 1.0).box
 
     point, outward = handles.face_handle(old_box, 1, 0)
+    door.data.vertices[0].co.z += 0.001
     yield from artist.drag([point + outward * distance for distance in (0.03, -0.02, -0.07)])
+    yield from artist.screenshot("ask")
+    facts["edit kept while asking"] = bool(artist.module("edits").is_reshaped(door))
+    yield from artist.tap(artist.pixel(point - outward * 0.07), "RET")
     yield from artist.until("resize", lambda: not state.job)
     facts["heights"] = [float(old_box[2, 1]), float(artist.module("recipe").load(door, 1.0).box[2, 1])]
     yield from artist.screenshot("resize")

@@ -137,6 +137,20 @@ def test_a_script_is_refused_an_edited_mesh_until_it_says_to_replace_it(door, na
     assert not edits.is_reshaped(door)
 
 
+def test_a_visit_to_edit_mode_is_no_edit_but_a_cut_or_a_scale_is(door):
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.select_all(action="SELECT")
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert not edits.has_work(door)
+    door.scale.x = 0.9
+    assert edits.is_reshaped(door)
+    door.scale.x = 1
+    bpy.ops.object.mode_set(mode="EDIT")
+    bpy.ops.mesh.subdivide()
+    bpy.ops.object.mode_set(mode="OBJECT")
+    assert edits.is_reshaped(door)
+
+
 @pytest.mark.parametrize("how", ["shaped", "chosen", "moved"])
 def test_a_customised_handle_stays_and_crosses_over_with_the_hinge(door, handle, how):
     if how == "shaped":
