@@ -19,15 +19,15 @@ from ..model_runtime.geometry.solids import arrays_of, box_of
 from ..model_runtime.geometry.thickness import MIN_WALL
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.geometry.triangles import clip
-from ..model_runtime.model.asset import Part
+from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.kinds import DOOR, DRAWER, KINDS, KNOB, SIDES
+from ..model_runtime.model.mesh import Mesh
 from ..model_runtime.model.placement import Placement
 from ..model_runtime.networks.denoiser import condition_arrays
 from ..model_runtime.networks.lattice import NODES, TRUNCATION, lattice_for
 from ..model_runtime.parts.drawer_front import plate_back
 from .dataset import Batch, collected
 from .examples import PROCEDURAL, TASK_ODDS, stored_field, survey_example
-from .furniture import generator
 from .furniture.draft import pick
 from .own_objects import cases_in
 from .unseen import Case
@@ -105,8 +105,8 @@ def examples_of(path: Path, surveys: int) -> Batch:
         except PartError as error:
             print(f"Left out {case[2].name} of {path}: {error}", file=sys.stderr)
             continue
-        labelled = generator.Labelled(replace(part, style=placement.style, parent=None), placement)
-        furniture = generator.Furniture("", site.furniture.triangles, [labelled], [])
+        labelled = replace(part, name=part.kind, style=placement.style, parent=None, placement=placement)
+        furniture = Asset.of_mesh(Mesh.of_triangles(site.furniture.triangles)).with_parts([labelled])
         tasks = list(TASK_ODDS)[: 2 if placement.kind.is_grip else 3]
         poses = [
             survey_example(pick(rng, tasks, [TASK_ODDS[task] for task in tasks]), furniture, labelled, rng)

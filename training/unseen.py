@@ -15,9 +15,15 @@ from ..model_runtime.model.kinds import DOOR, DRAWER, Kind
 from ..model_runtime.model.placement import TO_SCENE
 from ..model_runtime.model.request import Mark
 from ..model_runtime.service.staging import recorded_files
-from .examples import click_on, part_of
+from .examples import click_on, part_of, placed
+from .furniture.generator import without
 
 Case = tuple[Array, Mark, Part]
+
+
+def _is_bare(drawer: Part) -> bool:
+    """Whether it is only a front, which does not reach to the middle of its pocket."""
+    return bool(drawer.vertices[:, 2].min() > placed(drawer).envelope[:, 2].mean())
 
 
 def unseen_cases(kind: Kind, count: int, first_seed: int = 0) -> Iterator[Case]:
@@ -25,11 +31,11 @@ def unseen_cases(kind: Kind, count: int, first_seed: int = 0) -> Iterator[Case]:
     for seed in range(first_seed, first_seed + count):
         rng = np.random.default_rng(seed)
         furniture, missing = part_of(kind, rng)
-        while kind is DRAWER and missing.bare:  # its carcass may be a solid block
+        while kind is DRAWER and _is_bare(missing):  # its carcass may be a solid block
             furniture, missing = part_of(kind, rng)
         to_scene = rotation_matrix(rng.uniform(0, 2 * np.pi), [0, 0, 1]) @ TO_SCENE
         mark = Mark(tuple(transform(to_scene, click_on(missing, rng))), tuple(to_scene[:3, 2]))
-        yield transform(to_scene, furniture.without(missing.part.name)), mark, missing.part.moved(to_scene)
+        yield transform(to_scene, without(furniture, missing.name)), mark, missing.moved(to_scene)
 
 
 def write_jobs(count: int, folder: Path) -> Path:

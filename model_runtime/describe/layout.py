@@ -51,7 +51,7 @@ class Layout:
                 margins[1 - end, 0] = 0  # it may meet another door there
         return self.boxes[cell] - OUTWARD * (margins + np.array([1, 1, 0]) * self.clearance)
 
-    def _twin(self, door: int) -> int | None:
+    def twin(self, door: int) -> int | None:
         """The other leaf of a pair."""
         end, own = int(self.hinge(door) == "left"), self._edges(door)
         for other in children(self.tree, self.tree[door].parent):
@@ -64,7 +64,7 @@ class Layout:
 
     def room(self, cell: int) -> Array:
         """The cavity behind a cell. A pair of doors shares one."""
-        carcass, twin = self.tree[cell].parent, self._twin(cell)
+        carcass, twin = self.tree[cell].parent, self.twin(cell)
         rooms = [self.boxes[one] - OUTWARD * self._walls(one) for one in (cell, twin) if one is not None]
         room = np.array([np.min(rooms, axis=0)[0], np.max(rooms, axis=0)[1]])
         room[:, 2] = self.boxes[carcass][:, 2] + [self.tree[carcass].label.wall, BEYOND]

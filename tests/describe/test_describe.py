@@ -17,7 +17,7 @@ from physpart.model_runtime.model.request import Wish
 from physpart.model_runtime.service.cli import main
 from physpart.training import train
 from physpart.training.bench.overlap import overlap_ratio
-from physpart.training.objects.generator import DESIGNS, sketch_of
+from physpart.training.furniture.designs import DESIGNS, sketch_of
 from physpart.training.objects.pictures import picture_of, picture_of_jumble
 from PIL import Image
 

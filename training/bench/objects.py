@@ -23,16 +23,14 @@ from ...model_runtime.describe.tree import Tree, overall_size
 from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
 from ...model_runtime.errors import PartError
 from ...model_runtime.geometry.transforms import Array
-from ...model_runtime.model.asset import Asset, Part
-from ...model_runtime.model.joint import fixed_joint
+from ...model_runtime.model.asset import Asset
 from ...model_runtime.model.kinds import CLEARANCE
-from ...model_runtime.model.mesh import EMPTY, Mesh
 from ...model_runtime.model.placement import TO_SCENE
 from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
+from ..furniture.designs import sketch_of
+from ..furniture.generator import built
 from ..objects.captions import captioned
-from ..objects.generator import sketch_of
-from ..objects.model import meshes_of
 from ..objects.pictures import picture_of
 from .ablations import ablated
 from .overlap import clouds, overlap_ratio, set_measures
@@ -65,21 +63,6 @@ class _AskedFile(BaseModel):
 
 def _layout(tree: Tree) -> Layout:
     return Layout(tree, overall_size(tree), CLEARANCE)
-
-
-def _true_object(layout: Layout) -> Asset:
-    """A procedural object, from the generator's own meshes."""
-    return Asset.of_mesh(EMPTY, "0").with_parts(
-        Part(
-            str(number),
-            layout.tree[number].label.role,
-            "",
-            Mesh.of_triangles(triangles),
-            fixed_joint() if layout.tree[number].label.role in FIXED else layout.placement(number).joint,
-            str(layout.tree[number].parent),
-        )
-        for number, triangles in meshes_of(layout, 0).items()
-    )
 
 
 def _share(scores: list[Score], key: str) -> str:
@@ -172,9 +155,9 @@ class Bench:
 
     def _sets(self, ablations: Path | None) -> Iterator[Score]:
         drawn = (captioned(np.random.default_rng(seed), ["thing"]) for seed in range(10_000))
-        known = ((caption, tree) for caption, tree in drawn if tree[0].label.role == "body")
+        known = ((caption, sketch) for caption, sketch in drawn if sketch.tree[0].label.role == "body")
         chosen = [next(known) for _ in range(self.count or 100)]
-        pairs = [(caption, clouds(_true_object(_layout(tree)))) for caption, tree in chosen]
+        pairs = [(caption, clouds(built(sketch))) for caption, sketch in chosen]
         print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
         yield self._set("After the fit", pairs, self.models, True)
         yield self._set("Before the fit", pairs, self.models, False)

@@ -1,19 +1,16 @@
-"""A piece of furniture under construction, and the house style that all its parts share."""
+"""Random choices, boxes, and the house style that all the parts of one piece of furniture share."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import TypeVar
 
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.geometry.boxes import size
 from ...model_runtime.geometry.transforms import Array
-from ...model_runtime.model.placement import Placement
-from .families import shape_for
-from .primitives import Primitive
 
 T = TypeVar("T")
+THINNEST_FRAMED = 0.013  # a thinner door has no room for a raised panel or glass
 
 
 def pick(rng: Generator, options: Sequence[T], weights: Sequence[float] | None = None) -> T:
@@ -45,7 +42,9 @@ class Look:
 
 def random_look(rng: Generator, appliance: bool) -> Look:
     thickness = pick(rng, [rng.uniform(0.015, 0.022), rng.uniform(0.008, 0.015), rng.uniform(0.02, 0.03)], [6, 2.5, 1])
-    door = pick(rng, ["slab", "shaker", "raised", "glazed"], [6, 2, 1.2, 0.8] if thickness > 0.013 else [12, 1, 0, 0])
+    door = pick(
+        rng, ["slab", "shaker", "raised", "glazed"], [6, 2, 1.2, 0.8] if thickness > THINNEST_FRAMED else [12, 1, 0, 0]
+    )
     grip = pick(rng, ["bar", "d", "bow", "cup", "flat", "turned", None], [3, 2.5, 2.5, 0.8, 1, 6, 1])
     length, width, proud = rng.lognormal(np.log(0.155), 0.3), rng.uniform(0.009, 0.016), rng.uniform(0.027, 0.04)
     if appliance:
@@ -64,34 +63,3 @@ def random_look(rng: Generator, appliance: bool) -> Look:
     slides = pick(rng, ["none", "wood", "metal"], [6, 2, 2])
     grip_size = np.array([length, width, proud])
     return Look(thickness, gap, door, grip, grip_size, rng.random() < 0.8, slides, int(rng.integers(2**31)))
-
-
-@dataclass(frozen=True)
-class Fitting:
-    """A labelled part of a draft. `parent` is the index of the fitting that carries it."""
-
-    placement: Placement
-    shape: list[Primitive]
-    parent: int | None
-    bare: bool = False  # a drawer that its maker modelled as a front alone
-
-
-@dataclass
-class Draft:
-    rng: Generator
-    look: Look
-    boards: list[Array] = field(default_factory=list)
-    meshes: list[Array] = field(default_factory=list)
-    niches: list[Array] = field(default_factory=list)  # bays that are meant to be open
-    fittings: list[Fitting] = field(default_factory=list)
-
-    def chance(self, probability: float) -> bool:
-        return bool(self.rng.random() < probability)
-
-    def add(self, *boards: Array) -> None:
-        self.boards += [board for board in boards if (size(board) >= 0).all()]
-
-    def fit(self, placement: Placement, parent: int | None = None, bare: bool = False) -> int:
-        shape = shape_for(placement, np.random.default_rng(self.look.seed))
-        self.fittings.append(Fitting(placement, shape, parent, bare))
-        return len(self.fittings) - 1

@@ -5,13 +5,12 @@ import string
 
 from numpy.random import Generator
 
-from ...model_runtime.describe.tree import SLOTS, Node, Tree
-from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
-from ..furniture.draft import pick
+from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS
+from ..furniture.casework import LEGS, STORAGE
+from ..furniture.designs import DESIGNS, sketch_of
+from ..furniture.draft import pick, random_look
+from ..furniture.sketch import Sketch
 from . import lexicon
-from .casework import LEGS, STORAGE
-from .generator import DESIGNS, sketch_of
-from .sketch import Sketch
 
 GROUP = re.compile(r"\{([^{}]*)\}")
 ROLES = ("drawer", "door")
@@ -408,15 +407,17 @@ class _Describer(_Writer):
         return self.finished(f"{subject}{early}{link}{self.listed(items)}{')' * (link == ' (')}{late}")
 
 
-def captioned(rng: Generator, stray_words: list[str]) -> tuple[str, Tree]:
-    """A caption and its tree, which may only say that it cannot be made. Stray words stand for all the unforeseen."""
+def captioned(rng: Generator, stray_words: list[str]) -> tuple[str, Sketch]:
+    """A caption and its sketch, which may only say that it cannot be made. Stray words stand for the unforeseen."""
     if (share := rng.random()) < OTHER_THINGS + EXCESSIVE:
         writer = _Writer(rng, stray_words)
-        caption, label = (writer.excessive(), TOO_MANY) if share < EXCESSIVE else (writer.other_thing(), UNKNOWN)
-        return caption, [Node((label, *[0] * (SLOTS - 1)), -1)]
+        caption, label = (writer.excessive(), "too many") if share < EXCESSIVE else (writer.other_thing(), "unknown")
+        nothing = Sketch(rng, random_look(rng, False), 0, 0)
+        nothing.add(label, -1, [])
+        return caption, nothing
     counted = bool(rng.random() < 0.88)
     sketch = sketch_of(rng, usual=not counted)
-    return _Describer(sketch, stray_words).caption(counted), sketch.tree
+    return _Describer(sketch, stray_words).caption(counted), sketch
 
 
 def stray_words(vocabulary: list[str]) -> list[str]:

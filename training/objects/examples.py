@@ -12,8 +12,8 @@ from ...model_runtime.describe.tree import Tree, rearranged
 from ...model_runtime.describe.vocabulary import CELLS
 from ...model_runtime.geometry.transforms import Array
 from ..dataset import Batch, collected
+from ..furniture.designs import sketch_of
 from .captions import captioned, stray_words
-from .generator import sketch_of
 from .pictures import picture_of
 
 ROWS, QUESTIONS = 56, 76  # room for the largest tree
@@ -46,7 +46,8 @@ def caption_examples(encoder: WordEncoder, seeds: range) -> Batch:
     """`words` holds every caption's tokens end to end, and `length` how many each has."""
     strays, made = stray_words(list(encoder.tokenizer.get_vocab())), []
     for rng in map(np.random.default_rng, seeds):
-        caption, tree = captioned(rng, strays)
+        caption, sketch = captioned(rng, strays)
+        tree = sketch.tree
         made.append((caption, tree_arrays(_with_kept_cells(tree, rng) if rng.random() < 0.2 else tree)))
     made.sort(key=lambda example: len(example[0]))
     words, lengths = [], []

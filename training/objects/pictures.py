@@ -12,11 +12,25 @@ from ...model_runtime.describe.transformer import PATCHES
 from ...model_runtime.describe.tree import overall_size
 from ...model_runtime.describe.vocabulary import CELLS, GRIPS
 from ...model_runtime.geometry.surface import Surface
-from ...model_runtime.geometry.transforms import Array
+from ...model_runtime.geometry.transforms import Array, transform
+from ...model_runtime.model.asset import Asset
 from ..furniture.draft import pick
+from ..furniture.generator import built
+from ..furniture.sketch import Sketch
 from .jumble import jumble
-from .model import meshes_of, opened
-from .sketch import Sketch
+
+OPEN_ODDS = {"laptop": 0.9, "usb": 0.7, "box": 0.35, "bottle": 0.1}
+
+
+def _opened(asset: Asset, category: str, rng: Generator) -> list[Array]:
+    """Each part's triangles as things are photographed: laptops and USB sticks mostly open, furniture mostly shut."""
+    odds = OPEN_ODDS.get(category, 0.25 * (rng.random() < 0.15))
+    poses: dict[str | None, Array] = {None: np.eye(4)}
+    travel = (0.7, 1) if category in ("laptop", "usb", "box") else (0.15, 0.6)
+    for part in asset.parts:
+        is_open = part.kind in ("drawer", "door", "lid", "cap") and rng.random() < odds
+        poses[part.name] = part.joint.pose(part.joint.limit * rng.uniform(*travel)) if is_open else poses[part.parent]
+    return [transform(poses[part.name], part.triangles) for part in asset.parts]
 
 
 def _colour(rng: Generator, odds: list[float]) -> Array:
@@ -153,11 +167,11 @@ def _photographed(pixels: Array, rng: Generator) -> Array:
 def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     """Its framed pixels, and their maps."""
     rng, layout = sketch.rng, Layout(sketch.tree, overall_size(sketch.tree), 0.0002)
-    meshes = opened(layout, meshes_of(layout, sketch.look.seed), rng)
-    soup = Surface(np.concatenate(list(meshes.values())))
+    meshes = _opened(built(sketch), sketch.tree[0].label.category, rng)
+    soup = Surface(np.concatenate(meshes))
     eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, layout.tree[0].label.category in ("laptop", "usb", "box"))
     seen, hit, points, normals = _seen(soup, eye, rays)
-    owners = np.repeat(list(meshes), list(map(len, meshes.values())))[hit]
+    owners = np.repeat(range(len(meshes)), list(map(len, meshes)))[hit]
 
     colours = _colours(layout, rng)[owners] * _grain(points, owners, rng)[:, None]
     if rng.random() < 0.75:

@@ -17,11 +17,11 @@ from ...model_runtime.networks.autoencoder import Autoencoder
 from ...model_runtime.networks.shape_prior import ShapePrior, gumbel_softmax
 from ..dataset import FIRST_SEED, Batch, cached, draw, joined
 from ..examples import piece_example, shape_example
+from ..furniture.designs import DESIGNS, sketch_of
 from ..muon import has_bfloat16, mixed_precision
 from ..objectives import prior_losses
 from ..stages import PIECES, SHAPES, Run, encoded
 from .examples import caption_examples, picture_example
-from .generator import DESIGNS, sketch_of
 from .objectives import map_losses, tree_loss
 from .pictures import picture_of, picture_of_jumble, picture_of_nothing
 

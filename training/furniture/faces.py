@@ -1,12 +1,14 @@
-"""Shares a carcass's face out among a given number of drawers, doors and open niches."""
+"""Shares a carcass's face out among drawers, doors and open niches: as many as are asked for, or as suit its size."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from ...model_runtime.describe.tree import GRID
+from ...model_runtime.geometry.boxes import size
 from ...model_runtime.geometry.transforms import Array
-from ..furniture.draft import pick
+from .draft import pick, weighted
 from .sketch import ALL, Cell, Sketch, Span
 
 Block = tuple[str, list[int]]  # a role, and how many cells each of its rows has, from the top
@@ -14,9 +16,13 @@ Face = list[tuple[str, Cell, str]]  # each cell's role, place and joint
 # The least and most width and height of each.
 SIZES = {"drawer": (0.2, 0.085, 1.25, 0.42), "door": (0.22, 0.25, 0.72, 2.3), "niche": (0.2, 0.13, 2.5, 2.3)}
 ROW_HEIGHTS = np.array([10, 12, 15, 20, 24, 30, 40, 60])
+LOW, TALL = 0.3, 1.05  # a lower bay has no room for a door, and a taller one is out of reach for drawers
+FLAP = 1.25  # a door this many times wider than it is high may hinge at its top or bottom
+WIDEST_FLAP = 1.0  # a wider bay mostly has a pair of doors
+OVERHEAD = 1.0  # a flap above this height opens upward
 
 
-def _cut(span: Span, shares: list[int]) -> list[Span]:
+def cut(span: Span, shares: Sequence[float]) -> list[Span]:
     edges = span[0] + (span[1] - span[0]) * np.cumsum([0, *shares]) / sum(shares)
     return list(pairwise(edges.round().astype(int).tolist()))
 
@@ -36,8 +42,8 @@ def _rows(sketch: Sketch, role: str, count: int) -> list[int]:
 
 def _block(role: str, rows: list[int], x: Span, y: Span) -> Face:
     cells = []
-    for count, (top, bottom) in zip(rows, _cut((y[1], y[0]), [1] * len(rows)), strict=True):
-        for number, across in enumerate(_cut(x, [1] * count)):
+    for count, (top, bottom) in zip(rows, cut((y[1], y[0]), [1] * len(rows)), strict=True):
+        for number, across in enumerate(cut(x, [1] * count)):
             is_odd_one = number == count - 1 and count % 2
             side = "right" if (sum(across) > GRID if is_odd_one else number % 2) else "left"
             cells.append((role, (across, (bottom, top)), {"door": side, "drawer": "drawer", "niche": ""}[role]))
@@ -52,12 +58,12 @@ def _stacked(sketch: Sketch, blocks: list[Block], height: float) -> Face:
     if others and rest <= 0:
         return []
     shares = [len(rows) * (row * max(others, 1) if role == "drawer" else rest) for role, rows in blocks]
-    spans = _cut((GRID, 0), shares)
+    spans = cut((GRID, 0), shares)
     return [cell for block, span in zip(blocks, spans, strict=True) for cell in _block(*block, ALL, span[::-1])]
 
 
 def _side_by_side(blocks: list[Block]) -> Face:
-    spans = _cut(ALL, [max(rows) for _, rows in blocks])
+    spans = cut(ALL, [max(rows) for _, rows in blocks])
     return [cell for block, span in zip(blocks, spans, strict=True) for cell in _block(*block, span, ALL)]
 
 
@@ -88,9 +94,57 @@ def _suits(face: Face, width: float, height: float, leeway: float) -> bool:
     return bool(face)
 
 
-def lay_out(sketch: Sketch, drawers: int, doors: int, niches: int, sides: Array, leeway: float = 1.0) -> Face | None:
-    """None if a few tries give no cells of likely sizes."""
-    width, height = sides[:2]
+def _filling(sketch: Sketch, what: str, cell: Cell, box: Array) -> Face:
+    """A bay as a stack of drawers, one drawer, a cupboard, a niche or a blank panel."""
+    rng, (x, y), (width, height) = sketch.rng, cell, np.ptp(cell, axis=1) * size(box)[:2] / GRID
+    if what == "drawers":
+        count = max(1, round(height / pick(rng, [rng.uniform(0.11, 0.26), rng.uniform(0.26, 0.42)], [4, 1])))
+        graded = np.linspace(rng.uniform(1.2, 3), 1, count)
+        shares = pick(rng, [np.ones(count), graded, rng.uniform(1, 2.5, count)], [3, 2, 1])
+        return [one for row in cut(y, list(shares)) for one in _filling(sketch, "drawer", (x, row), box)]
+    if what == "drawer":
+        return _block(what, [1 + (width > rng.uniform(0.6, 1.35))], x, y)
+    if what != "door":
+        return [("niche", cell, "")] * (what == "niche")
+    if width > FLAP * height and sketch.chance(0.6 if width < WIDEST_FLAP else 0.2):
+        is_overhead = box[0, 1] + size(box)[1] * y[0] / GRID > OVERHEAD
+        return [(what, cell, "top" if is_overhead or sketch.chance(0.25) else "bottom")]
+    if width > rng.uniform(0.52, 0.78):
+        return _block(what, [2], x, y)
+    off_centre = (np.mean(x) / GRID - 0.5) * size(box)[0] + rng.normal(0, 0.12)
+    return [(what, cell, "left" if off_centre < 0 else "right")]
+
+
+def _by_size(sketch: Sketch, cell: Cell, box: Array) -> Face:
+    """Divides a wide or a tall bay again and again, and fills the others."""
+    rng, (x, y), (width, height) = sketch.rng, cell, np.ptp(cell, axis=1) * size(box)[:2] / GRID
+
+    def filled(rows: Span, **odds: float) -> Face:
+        return _filling(sketch, weighted(rng, odds), (x, rows), box)
+
+    if width > rng.uniform(0.75, 1.4):
+        count = max(2, round(width / rng.uniform(0.38, 0.85)))
+        columns = cut(x, [1] * count if sketch.chance(0.6) else list(rng.uniform(1, 2, count)))
+        return [one for column in columns for one in _by_size(sketch, (column, y), box)]
+    if height > TALL and sketch.chance(0.65):
+        low = rng.uniform(0.2, min(0.9, height - 0.35)) if sketch.chance(0.8) else height - rng.uniform(0.3, 0.5)
+        return [one for row in cut(y, [low, height - low]) for one in _by_size(sketch, (x, row), box)]
+    if height > TALL:
+        return filled(y, door=8, niche=1)
+    if height < LOW:
+        return filled(y, drawers=8, niche=0.8, blank=1.5 * (x != ALL))
+    if sketch.chance(0.35):
+        top = min(rng.uniform(0.1, 0.22), 0.4 * height)
+        below, above = cut(y, [height - top, top])
+        return filled(above, drawer=8, blank=1.2, niche=0.8) + filled(below, door=5, niche=2.5, drawers=1)
+    return filled(y, drawers=4, door=5, niche=0.9, drawer=0.35)
+
+
+def lay_out(sketch: Sketch, drawers: int, doors: int, niches: int, box: Array, leeway: float = 1.0) -> Face | None:
+    """The face of a carcass with that box. None if a few tries give no cells of likely sizes."""
+    width, height = size(box)[:2]
+    if sketch.free:
+        return _by_size(sketch, (ALL, ALL), box)
     for _ in range(4):
         lie, groups = _groups(sketch, drawers, doors, niches)
         rows = {group: _rows(sketch, *group) for group in groups}
@@ -103,10 +157,10 @@ def lay_out(sketch: Sketch, drawers: int, doors: int, niches: int, sides: Array,
 
 
 def furnish(sketch: Sketch, carcass: int, face: Face) -> None:
-    door, size = sketch.look.door, sketch.size_of(carcass)
-    drawer = f"{door if door in ('shaker', 'raised') else 'plain'} drawer"
+    door = sketch.look.door
+    drawer = f"{door if door in ('shaker', 'raised') and not sketch.freely(0.4) else 'plain'} drawer"
     for role, cell, joint in face:
         if role == "niche":
             sketch.front("niche", carcass, cell)
         else:
-            sketch.gripped(drawer if role == "drawer" else f"{door} door", carcass, cell, joint, size)
+            sketch.gripped(drawer if role == "drawer" else f"{door} door", carcass, cell, joint)

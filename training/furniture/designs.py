@@ -9,8 +9,8 @@ import numpy as np
 from numpy.random import Generator
 
 from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS
-from ..furniture.draft import pick, random_look
 from . import casework, things
+from .draft import pick, random_look, weighted
 from .sketch import Sketch
 
 Counts = list[tuple[int, int]]
@@ -62,21 +62,31 @@ DESIGNS = {
     "bottle": Design(things.bottle, 2.8, NONE, NONE),
     "usb stick": Design(things.usb_stick, 2, NONE, NONE),
 }
-APPLIANCES = ("microwave", "oven", "dishwasher", "fridge", "safe")
+APPLIANCES = ("microwave", "oven", "dishwasher", "fridge", "washer", "safe")
+HAIRLINE = 0.0004  # between the fronts of a regular sketch, whose picture draws its own lines there
+# Designs that Describe Object has no name for, and how common each design is among free sketches.
+UNNAMED = {"wall unit": Design(casework.wall_unit, 0, NONE, NONE), "washer": Design(things.washer, 0, NONE, NONE)}
+FREE_ODDS = {"nightstand": 7, "cabinet": 18, "sideboard": 11, "wardrobe": 8, "file": 4, "wall unit": 9, "desk": 12}
+FREE_ODDS |= {"table": 8, "oven": 7, "microwave": 5, "dishwasher": 1, "fridge": 6, "washer": 3, "safe": 2}
+TRIES, STRICT_TRIES = 40, 4  # with one draw of the counts; after the strict ones, the usual sizes are stretched
 
 
-def sketch_of(rng: Generator, usual: bool = False, name: str | None = None) -> Sketch:
+def sketch_of(rng: Generator, usual: bool = False, name: str | None = None, free: bool = False) -> Sketch:
     """With `usual`, its counts are those that people expect when they name no number."""
-    name = name or pick(rng, list(DESIGNS), [design.odds for design in DESIGNS.values()])
-    design, look = DESIGNS[name], random_look(rng, name in APPLIANCES)
-    if name in APPLIANCES:
+    name = name or weighted(rng, FREE_ODDS if free else {name: design.odds for name, design in DESIGNS.items()})
+    design, look = DESIGNS.get(name) or UNNAMED[name], random_look(rng, name in APPLIANCES)
+    if not free:
+        look = replace(look, gap=HAIRLINE)
+    if not free and name in APPLIANCES:
         look = replace(look, thickness=0.03, grip=look.grip or "bar", grip_size=np.array([0.3, 0.018, 0.045]))
-    else:
+    elif not free:
         look = replace(look, thickness=0.019, door=pick(rng, ["slab", "shaker", "raised", "glazed"], [5, 2, 1, 1]))
     for tries in count():
-        if tries % 40 == 0:
+        if tries % TRIES == 0:
             counts = pick(rng, design.usual if usual else design.possible)
-        sketch = Sketch(rng, look, *counts)
-        if design.build(sketch, name, 1 + 0.03 * max(tries % 40 - 4, 0)):
+        sketch = Sketch(rng, look, *counts, free)
+        if design.build(sketch, name, 1 + 0.03 * max(tries % TRIES - STRICT_TRIES, 0)):
             break
+    if free:
+        sketch.recount()
     return sketch

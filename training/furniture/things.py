@@ -1,12 +1,13 @@
 """Appliances, safes, boxes, laptops, bottles and USB sticks, at the size that each is made at."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from ...model_runtime.describe.tree import GRID
-from ..furniture.draft import pick
-from .sketch import ALL, Sketch, Span, between
+from .draft import pick
+from .sketch import ALL, Cell, Sketch, Span, between
 
 
 def _rows(span: Span, count: int) -> list[Span]:
@@ -16,27 +17,42 @@ def _rows(span: Span, count: int) -> list[Span]:
 
 
 def _housing(sketch: Sketch, y: Span, front: int = GRID, label: str = "housing") -> int:
+    if sketch.name in ("oven", "microwave") and sketch.freely(0.3):
+        label = "strongbox"  # its doors lie within a surround
     return sketch.piece(label, y=y, z=(0, front), plan=(sketch.drawers, sketch.doors))
 
 
 def _drawers(sketch: Sketch, carcass: int, span: Span) -> None:
     for row in _rows(span, sketch.drawers):
-        sketch.gripped("plain drawer", carcass, (ALL, row), "drawer", sketch.size_of(carcass))
+        sketch.gripped("plain drawer", carcass, (ALL, row), "drawer")
+
+
+def _dials(sketch: Sketch, housing: int, panel: Cell, places: Any, width: float = 0, proud: float = 0) -> None:
+    """At those places or, in a free sketch, any row or column that fits the panel."""
+    if sketch.free:
+        rng, extent = sketch.rng, np.ptp(panel, axis=1) * sketch.size_of(housing)[:2] / GRID
+        along, width = extent.argmax(), min(rng.uniform(0.028, 0.058), 0.65 * extent.min())
+        count = min(rng.integers(1, 7), int(extent[along] / width / 1.5))
+        stretch = pick(rng, [(0.05, 0.95), (0.45, 0.95), (0.05, 0.6)], [1, count < 3, count < 3])
+        places, proud = np.tile(np.mean(panel, axis=1), (count, 1)), max(0.01, width * rng.uniform(0.25, 0.7))
+        places[:, along] = np.interp(np.linspace(*stretch, 2 * count + 1)[1::2], (0, 1), panel[along])
+    for x, y in places:
+        sketch.grip("dial", housing, x, y, width, width, proud)
+    sketch.facts["dials"] = len(places)
 
 
 def microwave(sketch: Sketch, name: str, leeway: float) -> bool:
     rng = sketch.rng
-    sketch.body(name, rng.uniform((0.45, 0.27, 0.33), (0.6, 0.36, 0.44)))
-    keyed, edge = sketch.chance(0.55), pick(rng, [88, 92])
+    sketch.body(name, rng.uniform((0.45, 0.27, 0.33), (0.6, 0.36, 0.44)) * sketch.vary(1, 0.78, (1.05,) * 3))
+    keyed, edge = sketch.chance(0.25 if sketch.free else 0.55), int(sketch.vary(pick(rng, [88, 92]), 86, 102))
     housing = _housing(sketch, (4, GRID), 116 if keyed else GRID)
     sketch.legs("square leg", 4, 0.035, (5, 10))
     if keyed:
         sketch.piece("keypad piece", (edge + 2, 118), (8, 116), (116, GRID))
-    hinge = sketch.facts["hinge"] = pick(rng, ["left", "bottom"], [6, 1])
-    sketch.gripped("appliance door", housing, ((0, edge), ALL), hinge, sketch.size_of(housing))
-    for y in () if keyed else (84, 36):
-        sketch.grip("dial", housing, (edge + GRID) // 2, y, 0.05, 0.05, 0.02)
-    sketch.facts["dials"] = 2 * (not keyed)
+    hinge = sketch.facts["hinge"] = pick(rng, ["left", "bottom"], [3 if sketch.free else 6, 1])
+    sketch.gripped("appliance door", housing, ((0, edge), ALL), hinge)
+    if not keyed:
+        _dials(sketch, housing, ((edge, GRID), ALL), [((edge + GRID) // 2, y) for y in (84, 36)], 0.05, 0.02)
     return True
 
 
@@ -45,19 +61,21 @@ def oven(sketch: Sketch, name: str, leeway: float) -> bool:
     hob = sketch.chance(0.75)
     abreast = sketch.doors == 2 and hob and sketch.chance(0.6)
     height = 0.9 if hob else 0.15 + 0.47 * sketch.doors + 0.15 * sketch.drawers
-    sketch.body(name, np.array([0.95 if abreast else rng.uniform(0.55, 0.76), height, 0.6]) * rng.uniform(0.95, 1.05))
+    sides = np.array([0.95 if abreast else rng.uniform(0.55, 0.76), height, 0.6]) * rng.uniform(0.95, 1.05)
+    sketch.body(name, sides * sketch.vary(1, 0.8, (1.2, 1.08, 1.1)))
     housing = _housing(sketch, (6, 117) if hob else ALL)
     if hob:
         sketch.piece("block piece", y=(0, 6), z=(0, 110))
         sketch.piece("burner", (18, 18 + sketch.steps(0.17, 0)), (117, GRID), (70, 104))
-    low, face = 22 * sketch.drawers, sketch.size_of(housing)
-    pair = [((0, 60), (low, 100)), ((60, GRID), (low, 100))]
-    for cell in pair if abreast else [(ALL, row) for row in _rows((low, 100), sketch.doors)]:
-        sketch.gripped("appliance door", housing, cell, "bottom", face)
+    if sketch.freely(0.3):  # a splashback
+        sketch.piece("block piece", between(4), (117, 138), (0, rng.integers(8, 70)))
+    low, high = 22 * sketch.drawers or int(sketch.freely(0.6) * sketch.vary(0, 5, 26)), int(sketch.vary(100, 97, 110))
+    pair = [((0, 60), (low, high)), ((60, GRID), (low, high))]
+    for cell in pair if abreast else [(ALL, row) for row in _rows((low, high), sketch.doors)]:
+        sketch.gripped("appliance door", housing, cell, "left" if sketch.freely(0.08) else "bottom")
     _drawers(sketch, housing, (0, low))
-    dials = sketch.facts["dials"] = pick(rng, [4, 5] if hob else [2, 3])
-    for x in np.linspace(0, GRID, dials + 2)[1:-1]:
-        sketch.grip("dial", housing, x, 110, 0.042, 0.042, 0.022)
+    across = np.linspace(0, GRID, pick(rng, [4, 5] if hob else [2, 3]) + 2)[1:-1]
+    _dials(sketch, housing, (ALL, (high, GRID)), [(x, 110) for x in across], 0.042, 0.022)
     sketch.facts["hob"] = hob
     return True
 
@@ -69,7 +87,7 @@ def dishwasher(sketch: Sketch, name: str, leeway: float) -> bool:
     sketch.piece("block piece", y=(0, 12), z=(0, 106))
     sketch.piece("buttons piece", between(2), (104, 116), (118, GRID))
     if sketch.doors:
-        sketch.gripped("slab door", housing, (ALL, (0, 103)), "bottom", sketch.size_of(housing))
+        sketch.gripped("slab door", housing, (ALL, (0, 103)), "bottom")
     _drawers(sketch, housing, (0, 103))
     return True
 
@@ -78,31 +96,55 @@ def fridge(sketch: Sketch, name: str, leeway: float) -> bool:
     rng, doors = sketch.rng, sketch.doors
     abreast = doors > 2 or (doors == 2 and sketch.chance(0.4 + 0.5 * bool(sketch.drawers)))
     small = doors == 1 and not sketch.drawers and sketch.chance(0.4)
-    sketch.body(name, np.array([0.9 if abreast else 0.6, 0.85 if small else 1.8, 0.64]) * rng.uniform(0.94, 1.06))
-    sketch.look = replace(sketch.look, thickness=0.045)
+    sides = np.array([0.9 if abreast else 0.6, 0.85 if small else 1.8, 0.64]) * rng.uniform(0.94, 1.06)
+    sketch.body(name, sides * sketch.vary(1, (0.85, 0.75, 0.85), (1.18, 1.08, 1.35)))
+    sketch.look = replace(sketch.look, thickness=sketch.vary(0.045, 0.03, 0.13))
     housing, low = _housing(sketch, (4, GRID)), 24 * sketch.drawers
-    sketch.piece("block piece", y=(0, 4), z=(0, 108))
+    sketch.piece("block piece", y=(0, 4), z=(0, sketch.vary(108, 98, GRID)))
     split = pick(rng, [48, 84]) if not low and not abreast else (low + GRID) // 2 - 12
-    rows = [(low, GRID)] if doors == 1 + abreast else [(split, GRID), (low, split)]
+    split, top = split + int(sketch.vary(0, -12, 8)), GRID - 4 * sketch.freely(0.3)
+    rows = [(low, top)] if doors == 1 + abreast else [(split, top), (low, split)]
+    label = "appliance door" if sketch.free else "slab door"
+    single = "bottom" if abreast and sketch.free else "left" if sketch.freely(0.5) else "right"
     cells = [(x, y) for y in rows for x in ([(0, 60), (60, GRID)] if abreast else [ALL])]
     for x, y in [*cells[:2], (ALL, rows[1])] if doors == 3 else cells:
-        sketch.gripped("slab door", housing, (x, y), "left" if x == (0, 60) else "right", sketch.size_of(housing))
+        sketch.gripped(label, housing, (x, y), single if x == ALL else "right" if x[0] else "left")
     _drawers(sketch, housing, (0, low))
+    return True
+
+
+def washer(sketch: Sketch, name: str, leeway: float) -> bool:
+    sketch.body(name, sketch.rng.uniform((0.55, 0.78, 0.48), (0.7, 0.98, 0.68)))
+    sketch.look, high = replace(sketch.look, door="round"), int(sketch.rng.integers(100, 109))
+    housing = _housing(sketch, ALL)
+    sketch.front("appliance door", housing, (ALL, (0, high)), pick(sketch.rng, ["left", "right"], [3, 1]))
+    _dials(sketch, housing, (ALL, (high, GRID)), [])
     return True
 
 
 def safe(sketch: Sketch, name: str, leeway: float) -> bool:
     rng = sketch.rng
     height = rng.uniform(0.38, 0.8) + 0.35 * (sketch.doors - 1) + 0.18 * sketch.drawers
-    sketch.body(name, np.array([rng.uniform(0.4, 0.6), height, rng.uniform(0.38, 0.52)]))
-    sketch.look, lift = replace(sketch.look, thickness=0.035), sketch.steps(0.03, 1) * sketch.chance(0.75)
+    sketch.body(
+        name, np.array([rng.uniform(0.4, 0.6), height, rng.uniform(0.38, 0.52)]) * sketch.vary(1, 0.55, (1.05,) * 3)
+    )
+    sketch.look, lift = (
+        replace(sketch.look, thickness=sketch.vary(0.035, 0.02, 0.05)),
+        sketch.steps(0.03, 1) * sketch.chance(0.75),
+    )
     strongbox = _housing(sketch, (lift, GRID), label="strongbox")
     if lift:
         sketch.legs("square leg", lift, 0.06, (4, 4))
     hinge, low = pick(rng, ["left", "right"]), 30 * sketch.drawers
     for row in _rows((low, GRID), sketch.doors):
-        door = sketch.front("slab door", strongbox, (ALL, row), hinge)
-        sketch.grip("dial", door, 60, 68, 0.095, 0.095, 0.035)
+        if sketch.freely(0.6):
+            sketch.gripped("slab door", strongbox, (ALL, row), hinge)
+            continue
+        door, dial = (
+            sketch.front("slab door", strongbox, (ALL, row), hinge),
+            sketch.vary(0.095, 0.03, sketch.size[0] / 5),
+        )
+        sketch.grip("dial", door, 60, 68, dial, dial, min(0.035, dial / 2))
         sketch.grip("d handle", door, 104 if hinge == "left" else 16, 60, 0.018, 0.13, 0.045)
     _drawers(sketch, strongbox, (0, low))
     return True
