@@ -8,6 +8,7 @@ from ..errors import PartError
 from ..geometry.boxes import BOX_CORNERS, BOX_FACES
 from ..geometry.transforms import Array
 from ..model.kinds import CLEARANCE, KINDS
+from ..model.limits import check_part_size
 from ..model.request import Mark, Request
 
 
@@ -33,6 +34,7 @@ def for_opening(request: Request, width: float, height: float, depth: float) -> 
     """The front fills the opening, or with `mount` overlay laps it."""
     if KINDS[request.kind].is_grip:
         raise PartError("An opening takes a drawer or a door. Add `grip` for its handle or knob.")
+    check_part_size(request.kind, (width, height, depth) if request.kind == "drawer" else (width, height))
     board = _board(width, height, depth)
     lap, front = (0.6 * board, -board) if request.mount == "overlay" else (-(request.clearance or CLEARANCE), 0.0)
     box = (-lap, front, -lap), (width + lap, front + board, height + lap)

@@ -1,12 +1,13 @@
 """Reads PLY, binary or ASCII, with its polygons, normals, UVs and texture."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass, field
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
+from scipy.io import mmread
 
 from ..geometry.polygons import strip_triangles
 from ..geometry.transforms import Array
@@ -90,20 +91,14 @@ def _columns(element: Element, data: Array, at: int) -> tuple[dict[str, Column],
     return columns, end
 
 
-def _binary(data: bytes, elements: list[Element]) -> Iterator[dict[str, Column]]:
-    at = 0
-    for element in elements:
-        columns, at = _columns(element, np.frombuffer(data, np.uint8), at)
-        yield columns
-
-
-def _ascii(data: bytes, elements: list[Element]) -> Iterator[dict[str, Column]]:
-    lines, at = list(filter(bytes.strip, data.splitlines())), 0
-    for element in elements:
-        rows, at = lines[at : at + element.count], at + element.count
-        whole = all(types[-1].kind != "f" for types in element.properties.values())
-        numbers = np.loadtxt([b" ".join(rows) or b"0"], int if whole else float, ndmin=1)
-        yield _columns(element, numbers, 0)[0]
+def _numbers(text: bytes) -> Array:
+    """Every word of the text. SciPy's Matrix Market reader parses them four times as fast as numpy."""
+    lines = text.translate(bytes.maketrans(b" \t\r", b"\n\n\n"), b"+") + b"\n0\n"
+    if stray := lines.translate(None, b"0123456789.-eE\nnaifNAIF"):
+        raise ValueError(f"it has {stray.decode('latin-1')[0]!r} among its numbers")
+    ends = np.frombuffer(lines, np.uint8) == ord("\n")
+    header = b"%%%%MatrixMarket matrix array real general\n%d 1\n" % np.count_nonzero(ends[1:] > ends[:-1])
+    return mmread(BytesIO(header + lines))[:-1, 0]
 
 
 def read_ply(path: Path, sources: Sources) -> Mesh:
@@ -115,8 +110,10 @@ def read_ply(path: Path, sources: Sources) -> Mesh:
         elements = _elements([line.split() for line in text.splitlines() if line.strip()])
         check_triangle_count(sum(element.count for element in elements if element.name == "face"))
         file.seek(header.end())
-        read = (_ascii if re.search(r"format\s+ascii", text) else _binary)(file.read(), elements)
-    tables = dict(zip((element.name for element in elements), read, strict=True))
+        data = _numbers(file.read()) if re.search(r"format\s+ascii", text) else np.frombuffer(file.read(), np.uint8)
+    tables, at = {}, 0
+    for element in elements:
+        tables[element.name], at = _columns(element, data, at)
     vertex, face = tables.get("vertex", {}), tables.get("face") or tables.get("tristrips", {})
     if not face:
         return EMPTY

@@ -1,12 +1,15 @@
 """The one way in for a file: reads any format as an asset in metres with Z up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
+from ..analysis.upright import posture
+from ..errors import PartError
+from ..geometry.boxes import bounds, size
 from ..model.asset import Asset
-from ..model.limits import METRES_PER_UNIT
+from ..model.limits import METRES_PER_UNIT, TALLEST, USUAL_DEPTH, USUAL_HEIGHT
 from .mesh_files import TO_Z_UP, read_mesh_file
 from .sources import Sources
 from .urdf_import import read_urdf
@@ -19,6 +22,7 @@ class Input:
     asset: Asset
     unit: float = 1.0
     up: str = "Z"
+    doubts: tuple[str, ...] = ()  # those of its notes that may explain why a job on it fails
 
 
 def in_scene(asset: Asset, units: str | None, up: str | None, usual_unit: float = 1.0, usual_up: str = "Z") -> Input:
@@ -29,9 +33,33 @@ def in_scene(asset: Asset, units: str | None, up: str | None, usual_unit: float 
     return Input(asset if (unit, up) == (1, "Z") else asset.moved(to_scene), unit, up)
 
 
+def _doubts_about_up(found: Input, path: Path) -> list[str]:
+    other = "Y" if found.up == "Z" else "Z"
+    stands = posture(found.asset.mesh, TO_Z_UP[found.up] @ TO_Z_UP[other][2])
+    assumed = f"With {found.up} up, as is usual for {path.suffix} files, the furniture in {path.name}"
+    if stands == "lying":
+        raise PartError(f"{assumed} lies on its back or its face. Set `up` to {other}, or to {found.up} to keep it so.")
+    unclear = f"{assumed} opens upward or downward. If it should open at the front, set `up` to {other}."
+    return [unclear] if stands == "unclear" else []
+
+
+def _doubts_about_units(found: Input) -> list[str]:
+    width, depth, height = size(bounds(found.asset.mesh.vertices))
+    assumed = f"Read in metres, the furniture is {width:.4g} x {depth:.4g} x {height:.4g} m."
+    if height > TALLEST:
+        raise PartError(f"{assumed} Set `units` to the file's units, or to m if it is really so tall.")
+    unusual = height > USUAL_HEIGHT or min(width, depth) > USUAL_DEPTH
+    return [f"{assumed} If it is not, set `units`."] if unusual else []
+
+
 def read_asset(path: Path, units: str | None = None, up: str | None = None) -> Input:
-    if path.suffix.lower() == ".urdf":
+    """What the user states is believed. Otherwise a mesh file is refused if its furniture lies down or is a giant."""
+    if path.suffix.lower() == ".urdf":  # which is in metres with Z up by definition
         return in_scene(read_urdf(path), units, up)
     sources = Sources()
     mesh, usual_up = read_mesh_file(path, sources)
-    return in_scene(sources.recorded(Asset.of_mesh(mesh)), units, up, usual_up=usual_up)
+    found = in_scene(sources.recorded(Asset.of_mesh(mesh)), units, up, usual_up=usual_up)
+    if not len(mesh.sizes):
+        return found
+    doubts = (*([] if up else _doubts_about_up(found, path)), *([] if units else _doubts_about_units(found)))
+    return replace(found, asset=found.asset.with_notes(*doubts), doubts=doubts)

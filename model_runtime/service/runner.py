@@ -19,7 +19,7 @@ from ..formats.sources import require_file
 from ..geometry.transforms import Array
 from ..model.answers import Completed, Described
 from ..model.asset import Asset, Part
-from ..model.limits import METRES_PER_UNIT
+from ..model.limits import METRES_PER_UNIT, check_part_size
 from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
 from ..networks.models import Models, device_note
@@ -85,8 +85,13 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
 
 def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, queued.base, blender)
-    completed = _completed(job, found.asset, models)
+    try:
+        completed = _completed(job, found.asset, models)
+    except PartError as error:
+        raise PartError(" ".join((str(error), *found.doubts))) from error
     asset, new = completed.applied_to(found.asset), completed.parts
+    for part in () if job.units or job.reads_blend else new:
+        check_part_size(part.kind, np.ptp(part.vertices, axis=0))
     formats, names = {"ply", *job.export}, [part.name for part in new]
     done = export(asset, formats, staging, _print_settings(job, new), names)
     listed = [done.asset.by_name[name] for name in names]
