@@ -2,9 +2,10 @@
 
 import bpy
 
-from .operators import cavity, change, complete, describe, drag, export, files, mark, motion, playback
+from .operators import cavity, change, complete, describe, drag, export, files, mark, motion, playback, printing
 from .panels import describe as describe_panels
 from .panels import output, sidebar
+from .panels import printing as print_panels
 from .physpart_blender import gizmos, overlay, preferences, properties, session, upgrade
 
 MODULES = (
@@ -20,9 +21,11 @@ MODULES = (
     playback,
     export,
     files,
+    printing,
     gizmos,
     sidebar,
     describe_panels,
+    print_panels,
     output,
 )
 _register_classes, _unregister_classes = bpy.utils.register_classes_factory([c for m in MODULES for c in m.CLASSES])

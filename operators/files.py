@@ -1,4 +1,4 @@
-"""Prints, simulator files, URDF import and the gripper's trial: whole objects, through the worker."""
+"""Simulator files, URDF import and the gripper's trial: whole objects, through the worker."""
 
 from pathlib import Path
 
@@ -6,7 +6,6 @@ import bpy
 from bpy.props import EnumProperty, StringProperty
 from bpy.types import Context, Event, Object
 
-from ..model_runtime.errors import PartError
 from ..physpart_blender import rig, session
 from ..physpart_blender.assembly import add_asset, gather
 from ..physpart_blender.cabinet import family
@@ -14,7 +13,7 @@ from ..physpart_blender.parts import select_only
 from .job import JobOperator, Steps, chosen_cabinet
 
 
-def _owner(context: Context) -> Object:
+def furniture_of(context: Context) -> Object:
     """The furniture of the active part or, with none active, the chosen cabinet."""
     owner = rig.active_part(context)
     while rig.is_part(owner) and owner.parent.parent:
@@ -55,39 +54,11 @@ class FileJob(JobOperator):
         return super().execute(context)
 
 
-class _Export(FileJob):
+class FileExport(FileJob):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
 
-class ExportPrint(_Export):
-    """Fit the parts again for the print's scale and clearance, add hinges, runners and fixings, and write them"""
-
-    bl_idname = "physpart.export_print"
-    bl_label = "Export for Print"
-    format: EnumProperty(name="Format", items=[(name, name, "") for name in ("STL", "3MF")], options={"HIDDEN"})
-
-    def steps(self) -> Steps:
-        printing, owner, active = bpy.context.scene.physpart.printing, _owner(bpy.context), rig.active_part(bpy.context)
-        if not printing.all_parts and active is None:
-            raise PartError("Select the part to print, or tick All Parts.")
-        only = [] if printing.all_parts else [active.name]
-        lines = yield "export", gather(bpy.context, owner), self.path, printing.for_runtime(), only
-        return " ".join(lines)
-
-
-class ExportTestPiece(_Export):
-    """A peg and six holes, 0.1 to 0.6 mm a side: the first hole that the peg slides in gives your clearance"""
-
-    bl_idname = "physpart.export_test_piece"
-    bl_label = "Export Test Piece"
-    format = "STL"
-
-    def steps(self) -> Steps:
-        yield "test piece", self.path
-        return "Print it. Each notch by the tightest hole that the peg slides in is 0.1 mm of clearance."
-
-
-class ExportSimulation(_Export):
+class ExportSimulation(FileExport):
     """Write the cabinet and its parts with their joints"""
 
     bl_idname = "physpart.export_simulation"
@@ -97,7 +68,7 @@ class ExportSimulation(_Export):
     )
 
     def steps(self) -> Steps:
-        owner = _owner(bpy.context)
+        owner = furniture_of(bpy.context)
         return " ".join((yield "export", gather(bpy.context, owner, with_pictures=True), self.path, None, []))
 
 
@@ -126,10 +97,10 @@ class TryGripper(JobOperator):
     bl_options: set[str] = set()
 
     def steps(self) -> Steps:
-        trials = yield "gripper", gather(bpy.context, _owner(bpy.context))
+        trials = yield "gripper", gather(bpy.context, furniture_of(bpy.context))
         stuck = [f"{trial['part']} stopped at {max(trial['share'], 0):.0%}." for trial in trials if not trial["opened"]]
         session.current.failed = bool(stuck)
         return " ".join([f"Opened {len(trials) - len(stuck)} of {len(trials)}.", *stuck])
 
 
-CLASSES = (ExportPrint, ExportTestPiece, ExportSimulation, ImportUrdf, TryGripper)
+CLASSES = (ExportSimulation, ImportUrdf, TryGripper)

@@ -1,24 +1,8 @@
-"""The sidebar's panels for printing and simulation."""
+"""The sidebar's panel for simulation."""
 
 from bpy.types import Context
 
 from .sidebar import Panel
-
-
-class PrintPanel(Panel):
-    bl_idname = "PHYSPART_PT_print"
-    bl_label = "Print"
-    bl_options = {"DEFAULT_CLOSED"}
-
-    def draw(self, context: Context) -> None:
-        column = self.layout.column()
-        column.use_property_split, column.use_property_decorate = True, False
-        for name in ("ratio", "printer", "clearance_mm", "wall_mm", "bed_mm", "all_parts", "cabinet", "lay_flat"):
-            column.prop(context.scene.physpart.printing, name)
-        row = self.layout.row(align=True)
-        for name in ("STL", "3MF"):
-            row.operator("physpart.export_print", text=name).format = name
-        row.operator("physpart.export_test_piece", text="Test Piece")
 
 
 class SimulatePanel(Panel):
@@ -34,4 +18,4 @@ class SimulatePanel(Panel):
         self.layout.operator("physpart.try_gripper")
 
 
-CLASSES = (PrintPanel, SimulatePanel)
+CLASSES = (SimulatePanel,)

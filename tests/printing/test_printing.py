@@ -155,9 +155,10 @@ def test_a_door_lies_flat(make, sideboard):
 def test_a_real_slicer_takes_the_files_at_their_size_with_nothing_to_repair(sideboard, furnished, tmp_path):
     settings = PrintSettings(0.1, cabinet=True, lay_flat=True, test_piece=True)
     done = export(asset_of(sideboard, furnished), ["stl", "3mf"], tmp_path, settings)
-    sizes = [entry["print"]["size_mm"] for entry in done.entries.values()] + [done.cabinet["size_mm"]]
+    entries = [done.entries[part.name] for part in furnished]
+    sizes = [entry["print"]["size_mm"] for entry in entries] + [done.cabinet["size_mm"]]
     assert sorted(sizes[-1])[1] == pytest.approx(84.5, abs=0.1)
-    files = [entry["stl"] for entry in done.entries.values()] + [done.files["cabinet_stl"]]
+    files = [entry["stl"] for entry in entries] + [done.files["cabinet_stl"]]
     for names in (files, ["object.3mf"]):
         info = subprocess.run(["prusa-slicer", "--info", *names], cwd=tmp_path, capture_output=True, text=True).stdout
         assert re.findall(r"manifold = (\w+)", info) == ["yes"] * len(sizes)
