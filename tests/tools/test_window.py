@@ -12,7 +12,9 @@ def test_the_whole_job_by_mouse_in_a_real_window(scene, tmp_path):
     facts, _ = window.walk_through(tmp_path)
     assert "error" not in facts, facts["error"]
     assert (facts["marked after Esc"], facts["highlight"], facts["marked"]) == (False, "Door", True)
-    assert facts["added"] == ["Sideboard Door", "Sideboard Door Joint", "Sideboard Handle", "Sideboard Handle Joint"]
+    assert facts["added"] == [
+        f"Sideboard {name}" for name in ("Door", "Door Frame", "Door Joint", "Handle", "Handle Joint")
+    ]
     assert facts["dragged open"] == pytest.approx(0.75, abs=0.05)
     assert trimesh.load_mesh(tmp_path / "door.stl").extents == pytest.approx([447, 17.5, 547], abs=1)
     assert facts["open after undo"] == 0
