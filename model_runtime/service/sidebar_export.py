@@ -6,8 +6,9 @@ from typing import Any
 
 from ..errors import PartError
 from ..formats.export import export
-from ..formats.prints import write_test_piece
+from ..formats.prints import write_stl, write_test_piece
 from ..model.asset import Asset
+from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
 from .staging import UNFINISHED, move, recorded_files
 
@@ -39,6 +40,14 @@ def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: 
         *(_report_line(*report) for report in reports.items()),
         *done.asset.notes,
     ]
+
+
+def export_stl(mesh: Mesh, target: Path) -> str:
+    """From its own corner, since STL's single precision would blur a part that is far from the origin."""
+    vertices = 1000 * (mesh.vertices - mesh.vertices.min(axis=0))
+    with recorded_files(target.parent, target.stem, chosen=target.name) as staging:
+        write_stl((vertices, mesh.faces), staging / target.name)
+    return "Wrote {:.1f} x {:.1f} x {:.1f} mm".format(*vertices.max(axis=0))
 
 
 def export_test_piece(target: Path) -> None:

@@ -64,7 +64,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..openable import pipeline as openable
         from ..simulation.gripper import try_opening
         from .runner import run_job
-        from .sidebar_export import export_test_piece, export_to
+        from .sidebar_export import export_stl, export_test_piece, export_to
     except (ImportError, OSError) as error:
         raise PartError(
             f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
@@ -99,6 +99,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
             for_opening(request, *sides),
         ),
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
+        "stl": lambda mesh, target: export_stl(mesh, Path(target)),
         "test piece": lambda target: export_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,
