@@ -106,7 +106,7 @@ def _looks_untouched(obj: Object) -> bool:
 
 
 def is_reshaped(obj: Object) -> bool:
-    """Whether vertices have been moved, added or removed, or a part moved off its joint. A new mesh cannot keep that."""
+    """Whether vertices have been moved, added or removed, or a part moved off its joint. A new mesh loses that."""
     if obj.type != "MESH" or not obj.data.polygons:
         return True
     if KEY not in obj:

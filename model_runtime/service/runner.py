@@ -111,7 +111,7 @@ def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: B
     asset = make_openable(found.asset, job.request.mark)
     done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
     if blender and "blend" in job.export:
-        blender.write(staging / SCENE, [], asset, 1.0)
+        blender.write(staging / SCENE, Completed(), asset, 1.0)
     facings = (part.frame[:3, 2] for part in asset.parts if part.made == "cut" and part.kind in ("drawer", "door"))
     out = next(facings, FRONT)
     return Made(found, asset, done, list(done.asset.parts), out / np.linalg.norm(out))
