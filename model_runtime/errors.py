@@ -10,6 +10,10 @@ class PartError(Exception):
     """A job cannot be done. The message names the cause and what to try."""
 
 
+class FrontExists(PartError):
+    """Complete Part was marked on a front that is already there. Make Openable is what is wanted."""
+
+
 def explain(error: BaseException) -> str:
     """A message for any error. One that is not a PartError keeps its type, for a bug report."""
     return str(error) if isinstance(error, PartError) else f"{type(error).__name__}: {error}"

@@ -19,6 +19,7 @@ from ..motion.check import check_motion, first_hit, stopped_at
 from .construct import construct, joint_of
 from .fronts import Side, find_fronts
 from .joints import Front, motion_of
+from .marks import is_on_a_face
 from .pictures import Subject
 from .plates import Plate
 from .take import take
@@ -45,6 +46,8 @@ def propose_at(asset: Asset, mark: Mark) -> ProposedPart:
 
 def front_at(asset: Asset, mark: Mark) -> ProposedPart | None:
     """The front under a mark, if there surely is one. Only the marked side is looked at."""
+    if not is_on_a_face(asset.body.triangles, mark):
+        return None
     side, point = _marked(Subject(asset.body.mesh), mark)
     return _among(side, side.gripped, _under(point, side.gripped))
 

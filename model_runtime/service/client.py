@@ -11,7 +11,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import PartError, explain
+from ..errors import FrontExists, PartError, explain
 from .messages import receive, send
 
 ROOT = Path(__file__).resolve().parents[2]
@@ -79,7 +79,7 @@ class Worker:
                 elif "command" in reply:
                     send(process.stdin, _outcome(getattr(commands, reply["command"]), reply["arguments"]))
                 elif "error" in reply:
-                    raise PartError(reply["error"])
+                    raise (FrontExists if reply.get("front_exists") else PartError)(reply["error"])
                 else:
                     return reply["answer"]
         except (EOFError, OSError, ValueError) as error:

@@ -7,7 +7,6 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from ..complete.assembly import complete
 from ..complete.complete_all import complete_all
 from ..complete.tape_measure import carcass_around, for_opening
 from ..describe.pipeline import describe, object_models
@@ -25,6 +24,7 @@ from ..model.print_settings import PrintSettings
 from ..networks.models import Models, device_note
 from ..openable.pipeline import make_openable
 from ..simulation.gripper import try_opening
+from .complete_part import complete_part
 from .jobs import Job, parse_job
 from .preview import preview
 from .queued_job import QueuedJob
@@ -66,7 +66,7 @@ def _completed(job: Job, asset: Asset, models: Models) -> Completed:
         return Completed()
     if job.kind == "all":
         return complete_all(asset, job.request, models, job.box_requests)
-    return complete(asset, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
+    return complete_part(asset, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
 
-from ..errors import PartError, explain
+from ..errors import FrontExists, PartError, explain
 from ..geometry.surface import Surface
 from ..model.asset import Asset
 from ..model.mesh import Mesh
@@ -52,7 +52,6 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         import torch
 
         from ..analysis.furniture import Furniture
-        from ..complete.assembly import complete
         from ..complete.cavity import cavity_for
         from ..complete.complete_all import complete_all
         from ..complete.slots import find_slots
@@ -63,6 +62,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..networks.models import WEIGHTS, Models, best_device, device_note
         from ..openable import pipeline as openable
         from ..simulation.gripper import try_opening
+        from .complete_part import complete_part
         from .runner import run_job
         from .sidebar_export import export_stl, export_test_piece, export_to
     except (ImportError, OSError) as error:
@@ -83,7 +83,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
 
     return {
         "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
-        "complete": lambda asset, request: complete(asset, request, models, blender.progress),
+        "complete": lambda asset, request: complete_part(asset, request, models, blender.progress),
         "slots": lambda asset: find_slots(furniture(asset), models),
         "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
         "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
@@ -138,6 +138,6 @@ def main() -> None:
             )
             reply = {"answer": tasks[message["task"]](*message["arguments"])}
         except Exception as error:
-            reply = {"error": explain(error)}
+            reply = {"error": explain(error), "front_exists": isinstance(error, FrontExists)}
         with suppress(BrokenPipeError):  # the client was killed, so the next read ends the loop
             send(outbox, reply)

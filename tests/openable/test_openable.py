@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from helpers import asset_of, collides_in_motion, extent, mesh_of, turn
-from physpart.model_runtime.errors import PartError
+from physpart.model_runtime.errors import FrontExists, PartError
 from physpart.model_runtime.geometry.boxes import BOX_CORNERS, BOX_QUADS
 from physpart.model_runtime.geometry.polygons import triangulate
 from physpart.model_runtime.geometry.surface import Surface
@@ -15,6 +15,7 @@ from physpart.model_runtime.model.asset import Asset, triangles_of
 from physpart.model_runtime.model.material import Material
 from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.model.placement import TO_SCENE
+from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.openable.pipeline import (
     NOTHING_OPENS,
     build,
@@ -25,6 +26,7 @@ from physpart.model_runtime.openable.pipeline import (
     propose_for,
 )
 from physpart.model_runtime.service.cli import main
+from physpart.model_runtime.service.complete_part import complete_part
 from physpart.tools.samples import boards, carcass, mark_at, united
 
 
@@ -130,6 +132,14 @@ def test_a_mark_opens_only_its_front_and_tells_a_front_from_a_hole(sideboard):
     assert front_at(asset_of(sideboard), mark_at(0.7, 0.35)) is None
     with pytest.raises(PartError, match="no flat front"):
         propose_at(asset_of(sideboard), mark_at(3, 0.35))
+
+
+@pytest.mark.parametrize("kind", ["drawer", "door"])
+def test_complete_part_on_a_front_offers_make_openable(models, kind):
+    for y, there in ((0.8, "drawer"), (0.3, "door")):
+        with pytest.raises(FrontExists, match=f"already a {there}.*Make Openable"):
+            complete_part(painted(CUPBOARD), Request(kind, mark_at(0.2, y)), models)
+    assert front_at(painted([BLOCK]), mark_at(0.2, 0.3)) is None
 
 
 def test_a_proposal_can_be_changed_merged_and_split():
