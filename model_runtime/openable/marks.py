@@ -9,7 +9,7 @@ from ..model.request import Mark
 # Metres.
 REACH = 0.14  # a mark stands at most this far before the front that it means
 BEFORE = 0.1  # a mark may be on a grip, or behind one
-AROUND = 0.012  # the rays are this far apart, so that one slips through no seam
+AROUND = np.array([-0.012, 0, 0.012])  # several rays, since one may slip through a seam
 SUNK = 0.07  # what lies this far behind the furniture on both sides of it is the back of a hole
 ACROSS = np.linspace(RAY_START, 1, 400)
 
@@ -17,7 +17,7 @@ ACROSS = np.linspace(RAY_START, 1, 400)
 def is_on_a_face(triangles: Array, mark: Mark) -> bool:
     """Whether there is a surface right behind a mark that is not the back of a hole."""
     surface = Surface(transform(np.linalg.inv(frame_facing(np.array(mark.normal), np.array(mark.point))), triangles))
-    level = np.median(surface.heights(*np.meshgrid(*[[-AROUND, 0, AROUND]] * 2), BEFORE))
+    level = np.median(surface.heights(AROUND, AROUND[:, None], BEFORE))
     if level < -REACH:
         return False
     return not all(surface.heights(way * ACROSS, 0 * ACROSS, BEFORE).max() > level + SUNK for way in (-1, 1))

@@ -13,10 +13,10 @@ from ..openable.pipeline import front_at
 
 def complete_part(asset: Asset, request: Request, models: Models, progress: Progress = lambda stage: None) -> Completed:
     """A request with a box says where its part goes, and is never refused for what is there."""
-    if request.mark and not request.box and not KINDS[request.kind].is_grip:
-        if front := front_at(asset, request.mark):
-            raise FrontExists(
-                f"There is already a {front.kind} at the mark. "
-                'To make it open, use Make Openable (in a job file, "kind": "openable").'
-            )
+    mark = None if request.box or KINDS[request.kind].is_grip else request.mark
+    if mark and (front := front_at(asset, mark)):
+        raise FrontExists(
+            f"There is already a {front.kind} at the mark. "
+            'To make it open, use Make Openable (in a job file, "kind": "openable").'
+        )
     return complete(asset, request, models, progress)
