@@ -14,8 +14,14 @@ from ..geometry.triangles import normals_and_areas
 from ..model.limits import LARGEST, SMALLEST, check_triangle_count
 from ..model.request import Mark, Vector
 
-MINIATURE = 0.19  # anything smaller is a scale model
-FULL_SIZE = 0.8  # what a scale model is taken to stand for
+MINIATURE = 0.19  # metres: anything smaller is a scale model
+LARGEST_MODEL = 0.45  # and so is anything smaller than this that is built of flat boards too thin to be real
+BOARD, THINNEST_BOARD = 0.018, 0.005  # what furniture is mostly built of, and the least
+FULL_SIZE = (0.8, 3.5)  # what a scale model can stand for; the first, when its boards say nothing
+FLAT = 0.9999  # a cosine: a board's face is square to the furniture, and a toaster's shell is not
+MOSTLY_FLAT = 0.75  # of the area
+OFF_SURFACE = 1e-4  # of the furniture's size: a ray that starts this far from its face does not hit it
+MEASURED_FACES = 2000
 UP = np.array([0.0, 0.0, 1.0])
 WALL = 0.3  # a face whose normal has less z than this is upright
 BEARING_BINS = 30
@@ -72,7 +78,27 @@ class Furniture:
                 f"The furniture is {longest:.4g} m across, outside {SMALLEST:g} to {LARGEST:g} m. "
                 "Set `units` to the file's units (in Blender, the scene's Unit Scale)."
             )
-        self.scale = longest / FULL_SIZE if longest < MINIATURE else 1.0
+        self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0
+
+    def _board_thickness(self, longest: float) -> float:
+        """The median, by area, of the distance from a face to the nearest surface before or behind it."""
+        shares = (np.arange(MEASURED_FACES) + 0.5) / MEASURED_FACES
+        faces = np.searchsorted(self._areas.cumsum(), shares * self._areas.sum())
+        surface, centres, normals = Surface(self.triangles), self.triangles[faces].mean(axis=1), self.normals[faces]
+        start = OFF_SURFACE * longest
+        return start + np.median(
+            np.minimum(*(surface.cast(centres + start * way, way)[0] for way in (normals, -normals)))
+        )
+
+    def _scale(self, longest: float) -> float:
+        """Scene metres per metre of the full-size furniture that a small object stands for; 1 if it is no model."""
+        board = self._board_thickness(longest)
+        full_size = longest * BOARD / board
+        is_square = np.abs(self.normals @ np.transpose([*self.facings[:2], UP])).max(axis=1) > FLAT
+        has_boards = self._areas[is_square].sum() > MOSTLY_FLAT * self._areas.sum() and full_size < FULL_SIZE[1]
+        if has_boards and board < THINNEST_BOARD:
+            return longest / max(full_size, FULL_SIZE[0])
+        return longest / FULL_SIZE[0] if longest < MINIATURE else 1.0
 
     def with_parts(self, parts: list[Array]) -> "Furniture":
         """This furniture with new parts' triangles appended. Its scale and its facings do not change."""

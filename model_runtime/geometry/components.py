@@ -4,12 +4,16 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .boxes import OUTWARD, bounds, overlapping
+from .boxes import OUTWARD, bounds, boxes_of, overlapping
 from .surface import Surface
-from .transforms import Array
+from .transforms import Array, cross
 
 WELD = 2e-5  # metres: corners this close are one vertex, as text formats round them
 OFF_GRID = 0.437  # of a weld cell: keeps round coordinates, which are common, away from the cells' borders
+FACING_Z = 0.7  # a face within 45 degrees of looking along z is one that a boss can stand on
+RISE = 0.5  # the sine of the least angle at which a boss leaves that face: a curved panel's facets turn less
+BOSS_DEPTH = (0.004, 0.16)  # metres: from an embossed pattern, which is no boss, to the thickest door
+BOSS_SHARE = 0.5  # of its piece's area, seen along z: anything larger is the piece itself
 
 
 def _row_ids(rows: Array) -> tuple[Array, Array]:
@@ -53,26 +57,59 @@ def components(links: Array, count: int) -> Array:
     return connected_components(graph, directed=False)[1]
 
 
+def _grouped(labels: Array, boxes: Array) -> tuple[list[Array], Array]:
+    """The indices that have each label from 0 up, and the box around their boxes."""
+    order = labels.argsort(kind="stable")[(labels < 0).sum() :]
+    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
+    low, high = boxes[order].transpose(1, 0, 2)
+    around = np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
+    return np.split(order, starts[1:]), around
+
+
+def _without_welds(triangles: Array, edges: Array, labels: Array) -> Array:
+    """New labels for the faces, in which each boss that rises along z out of a larger piece is a piece of its own."""
+    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
+    normals /= np.copysign(np.linalg.norm(normals, axis=1) + np.finfo(float).tiny, normals[:, 2])[:, None]
+    both_ways = np.concatenate([edges, edges[:, ::-1]])
+    edge = np.flatnonzero(normals[both_ways[:, 0] // 3, 2] > FACING_Z)
+    ground, (rising, corner) = both_ways[edge, 0] // 3, np.divmod(both_ways[edge, 1], 3)
+    tail, head, apex = (triangles[rising, (corner + turn) % 3] for turn in range(3))
+    height = np.einsum("ij,ij->i", apex - tail, normals[ground]) * np.linalg.norm(head - tail, axis=1)
+    is_crease = height > RISE * np.linalg.norm(cross(head - tail, apex - tail), axis=1)
+    creases, rising = edge[is_crease] % len(edges), rising[is_crease]
+
+    patches, boxes = components(np.delete(edges, creases, axis=0) // 3, len(triangles)), boxes_of(triangles)
+    patch, piece = (np.ptp(_grouped(of, boxes)[1], axis=1)[of[rising]] for of in (patches, labels))
+    is_boss = (patch[:, 2] > BOSS_DEPTH[0]) & (patch[:, 2] < BOSS_DEPTH[1])
+    is_boss &= patch[:, :2].prod(axis=1) < BOSS_SHARE * piece[:, :2].prod(axis=1)
+    return components(np.delete(edges, creases[is_boss], axis=0) // 3, len(triangles)) if is_boss.any() else labels
+
+
 class Pieces:
     """A surface split into pieces whose faces join edge to edge. Boards that only touch along an edge stay apart.
 
-    `labels` gives each triangle's piece, and `members` is always an array of pieces' numbers.
+    `labels` gives each triangle's piece, and `members` is always an array of pieces' numbers. With `unweld`, whatever
+    rises along z out of a larger piece, as a knob does out of the panel that it is welded to, is a piece too.
     """
 
-    def __init__(self, furniture: Surface) -> None:
+    def __init__(self, furniture: Surface, unweld: bool = False) -> None:
         self.furniture = furniture
-        _, faces, face_of = welded(furniture.triangles)
-        self.labels = np.concatenate([components(paired_edges(faces)[0] // 3, len(faces)), [-1]])[face_of]
-        order = self.labels.argsort(kind="stable")[(self.labels < 0).sum() :]
-        starts = np.flatnonzero(np.diff(self.labels[order], prepend=-1))
-        self._triangles = np.split(order, starts[1:])
-        low, high = furniture.boxes[order].transpose(1, 0, 2)
-        self.boxes = np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
+        vertices, faces, face_of = welded(furniture.triangles)
+        edges = paired_edges(faces)[0]
+        shells = components(edges // 3, len(faces))
+        labels = _without_welds(vertices[faces], edges, shells) if unweld and len(edges) else shells
+        self.labels = np.append(labels, -1)[face_of]
+        self._triangles, self.boxes = _grouped(self.labels, furniture.boxes)
         self.sizes = self.boxes[:, 1] - self.boxes[:, 0]
+        self.shells = np.zeros(len(self.boxes), int)  # for each piece, the one that it was in before unwelding
+        self.shells[labels] = shells
 
     def triangles_of(self, members: Array) -> Array:
         """The numbers of these pieces' triangles in the furniture."""
         return np.concatenate([self._triangles[member] for member in members])
+
+    def surface_of(self, members: Array) -> Surface:
+        return Surface(self.furniture.triangles[self.triangles_of(members)])
 
     def distinct_triangles(self, member: int) -> Array:
         vertices, faces, _ = welded(self.furniture.triangles[self._triangles[member]])

@@ -3,18 +3,20 @@
 import numpy as np
 from manifold3d import Manifold, ManifoldError, OpType, triangulate
 
-from .boxes import OUTWARD, bounds, size
+from .boxes import BOX_CORNERS, OUTWARD, bounds, size
 from .components import WELD, Pieces, components, half_edges, paired_edges, welded
-from .solids import arrays_of, block, grown, solid_from, tidied
+from .solids import arrays_of, box_of, scaled_to, solid_from, tidied
 from .surface import RAY_START, Surface
 from .thickness import MIN_WALL
 from .transforms import Array
 
 KNIT = 0.0002  # pieces that only touch are grown by this much, so that they unite
+WIDE_KNIT = 0.0012  # and by this much if that fails: artists leave gaps that nobody can see
 MOST_TRIANGLES = 30_000  # booleans on more would take longer than generating the part
 PANE = 1.3 * MIN_WALL  # the thickness given to a sheet: enough to pass the check after it is stretched
 NO_VOLUME = 1e-12  # cubic metres
-MAIN_BODY = 0.8  # of the volume: the rest may be loose trim, and is dropped
+WHOLE = 0.97  # of the volume: a body with this much has left only crumbs behind
+MAIN_BODY = 0.8  # and one with this much only loose trim, which is dropped
 SAME_DEPTH = 0.003  # a repair that moves the visible surface less than this has kept it
 MOST_CHANGED = 0.15  # of the visible surface: outlines and dropped trim account for this much
 
@@ -52,7 +54,8 @@ def solid_piece(triangles: Array) -> Manifold:
     """One connected piece as a solid. If closing its holes does not make one, this is its convex hull."""
     box = bounds(triangles)
     if size(box).min() < KNIT:  # a pane or a panel of no thickness
-        return block(box.mean(axis=0) + OUTWARD * np.maximum(size(box), PANE) / 2)
+        offsets = (BOX_CORNERS - 0.5) * np.maximum(PANE - size(box), 0)
+        return Manifold.hull_points((triangles.reshape(-1, 1, 3) + offsets).reshape(-1, 3))
     vertices, faces, _ = welded(triangles)
     faces = _wound_alike(faces)
     try:
@@ -67,20 +70,31 @@ def _looks_whole(solid: Manifold, pieces: Pieces, members: Array) -> bool:
     """Whether the solid shows the same face as the pieces: no panel lost, no recess capped over."""
     box, (vertices, faces) = pieces.box_of(members), arrays_of(solid)
     x, y = np.linspace(box[0, :2], box[1, :2], 17)[1:-1].T + WELD / 2  # off the edges that run through the middle
-    surfaces = vertices[faces], pieces.furniture.triangles[pieces.triangles_of(members)]
-    ours, theirs = (Surface(one).heights(x[None], y[:, None], box[1, 2] + RAY_START) for one in surfaces)
+    surfaces = Surface(vertices[faces]), pieces.surface_of(members)
+    ours, theirs = (one.heights(x[None], y[:, None], box[1, 2] + RAY_START) for one in surfaces)
     changed = ~np.isclose(ours, theirs, rtol=0, atol=SAME_DEPTH)
     return bool(changed.sum() < MOST_CHANGED * np.isfinite(theirs).sum())
+
+
+def _knitted(solids: list[Manifold], margin: float, within: Array) -> tuple[Manifold, float]:
+    """The largest body that the solids make when each is grown by `margin` inside a box, and its share of them all."""
+    if len(solids) > 1:
+        solids = [scaled_to(solid, np.clip(box_of(solid) + OUTWARD * margin, *within)) for solid in solids]
+    union = Manifold.batch_boolean(solids, OpType.Add)
+    main = max(union.decompose(), key=Manifold.volume, default=union)  # sealed voids have negative volume
+    return main, main.volume() / max(union.volume(), NO_VOLUME)
 
 
 def solidify(pieces: Pieces, members: Array) -> Manifold | None:
     """The pieces united, or None if they do not make one solid that looks like them."""
     if len(pieces.triangles_of(members)) > MOST_TRIANGLES:
         return None
-    solids = [solid_piece(pieces.furniture.triangles[pieces.triangles_of(member)]) for member in members[:, None]]
-    solids = [solid for solid in solids if solid.volume() > NO_VOLUME]
-    union = Manifold.batch_boolean([grown(solid, KNIT) for solid in solids] if len(solids) > 1 else solids, OpType.Add)
-    main = max(union.decompose(), key=Manifold.volume, default=None)  # sealed voids have negative volume
-    if main is None or main.volume() <= MAIN_BODY * union.volume():
+    shells = pieces.shells[members]
+    solids = [solid_piece(pieces.surface_of(members[shells == shell]).triangles) for shell in np.unique(shells)]
+    if not (solids := [solid for solid in solids if solid.volume() > NO_VOLUME]):
         return None
-    return tidied(main) if _looks_whole(main, pieces, members) else None
+    within = bounds(np.array([box_of(solid) for solid in solids]))
+    main, share = _knitted(solids, KNIT, within)
+    if share < WHOLE and (wider := _knitted(solids, WIDE_KNIT, within))[1] > WHOLE:
+        main, share = wider
+    return tidied(main) if share > MAIN_BODY and _looks_whole(main, pieces, members) else None

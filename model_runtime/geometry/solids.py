@@ -4,7 +4,7 @@ import numpy as np
 from manifold3d import Manifold, Mesh64
 from scipy.spatial import KDTree
 
-from .boxes import size
+from .boxes import OUTWARD, size
 from .transforms import Array
 
 HAIR = 2e-6  # metres: about what single precision resolves, so readers merge vertices that are closer
@@ -28,11 +28,15 @@ def box_of(solid: Manifold) -> Array:
     return np.reshape(solid.bounding_box(), (2, 3))
 
 
+def scaled_to(solid: Manifold, box: Array) -> Manifold:
+    """The solid scaled evenly along each axis so that it fills `box`."""
+    own = box_of(solid)
+    return solid.translate(tuple(-own[0])).scale(tuple(size(box) / size(own))).translate(tuple(box[0]))
+
+
 def grown(solid: Manifold, margin: Array | float) -> Manifold:
-    """Scaled about its middle until its box is larger by `margin` all round."""
-    box = box_of(solid)
-    middle = box.mean(axis=0)
-    return solid.translate(tuple(-middle)).scale(tuple(1 + 2 * margin / size(box))).translate(tuple(middle))
+    """The solid scaled about its middle until its box is larger by `margin` all round."""
+    return scaled_to(solid, box_of(solid) + OUTWARD * margin)
 
 
 def _unpinched(solid: Manifold) -> Manifold:

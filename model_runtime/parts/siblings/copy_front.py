@@ -1,67 +1,112 @@
 """Copies the existing door or drawer that suits a placement."""
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
-from ...analysis.fronts import LEVEL, Front, is_other_hand
+from ...analysis.fronts import JOINED, LEVEL, OFF_CENTRE, Front, is_other_hand
+from ...analysis.grips import TOUCHING
 from ...analysis.interior import holds_things
-from ...geometry.boxes import OUTWARD, size
+from ...analysis.pocket import SMALLEST
+from ...analysis.snap import FLUSH, SKIN, WIDEST_GAP
+from ...geometry.boxes import OUTWARD, shared, size
 from ...geometry.components import Pieces
-from ...geometry.repair import solidify
 from ...geometry.solids import arrays_of
 from ...geometry.surface import Surface
 from ...geometry.thickness import MIN_WALL, thinnest_wall
-from ...geometry.transforms import Array
-from ...geometry.triangles import clip
-from ...model.kinds import DOOR, KNOB
+from ...geometry.transforms import OUT, Array
+from ...model.kinds import KNOB
 from ...model.placement import Placement
 from ..drawer_front import plate_back
 from .match import Copy, Match
 
+# Lengths are metres.
 NEARLY = 0.015  # a sibling this close to the slot's size is not stretched
+NEARLY_SHARE = 0.1  # of the slot's size: nor is one whose edges are this close to the slot's own
+LONGEST_BOX = 0.9  # a drawer's, with its slides
+SLIDE_OVERRUN = 0.05  # the most that they reach past its back
+BOX_ATTACHED = 0.02  # a front with this much behind its plate was modelled in one piece with its box
+FLIMSY = MIN_WALL / 3  # a box with thinner walls would be distorted by thickening them
+TALLEST_DRAWER = 0.42  # a taller front with no box behind it is a door
+DOOR_FITTINGS = 0.1  # the most that a sibling may be thicker than the door that is wanted
+PLAIN_APPLIANCE = 3  # pieces: a door of more has a dispenser or a display, which the other door will not
+MOST_BOX_PIECES, MOST_TRIED = 200, 3
+SHAVING = 1e-5  # is cut off a plate's back as well, so that no skin of its box stays on it
 
 
-def _copy(pieces: Pieces, members: Array) -> Copy | None:
-    solid, numbers = solidify(pieces, members), pieces.triangles_of(members)
-    return solid and Copy(solid, pieces.furniture.triangles[numbers], numbers)
+def _box_behind(pieces: Pieces, front: Front, back: float) -> tuple[Array, Surface] | None:
+    """The pieces of a front and all that is joined to it, and their surface behind z = `back`, if a box could be."""
+    behind = np.column_stack([front.box[:, :2] + OUTWARD * TOUCHING, [back - LONGEST_BOX, front.box[1, 2] + SKIN]])
+    nearby = np.union1d(front.members, pieces.nearest(pieces.within(behind), MOST_BOX_PIECES))
+    members = np.concatenate([c for c in pieces.clusters(nearby, JOINED) if np.isin(c, front.members).any()])
+    if pieces.box_of(members)[0, 2] > back - SMALLEST[2]:
+        return None
+    behind[1, 2] = back - SKIN
+    return members, Surface(pieces.surface_of(members).inside(behind))
 
 
 def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None, Copy | None]:
     """The room that a sibling drawer's box takes up, if it has one, and a copy, if it makes a sound one."""
-    behind = np.column_stack([front.box[:, :2] + OUTWARD * 0.002, [back - 0.9, front.box[1, 2] + 0.001]])
-    nearby = np.union1d(front.members, pieces.nearest(pieces.within(behind), 200))
-    members = np.concatenate([c for c in pieces.clusters(nearby, 0.0004) if np.isin(c, front.members).any()])
-    if pieces.box_of(members)[0, 2] > back - 0.06:
+    if not (found := _box_behind(pieces, front, back)):
         return None, None
-    behind[1, 2] = back - 0.001
-    own = Surface(clip(pieces.furniture.triangles[pieces.triangles_of(members)], behind))
-    room = own.bounds.copy()
-    astern = room[0] + size(room) * np.array([[0.5, 0.4, 0]]) - [0, 0, 0.001]
-    to_back_wall = own.cast(astern, np.array([0.0, 0.0, 1.0]))[0][0] - 0.001
-    room[0, 2] += to_back_wall if to_back_wall < 0.05 else 0  # its slides may reach farther
-    if whole := _copy(pieces, members):
-        body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), -behind[1, 2]))
-        vertices, faces = arrays_of(body.solid)
-        if (
-            len(faces)
-            and holds_things(surface := Surface(vertices[faces]), room)
-            and thinnest_wall(surface) > MIN_WALL / 3
-        ):
-            return room, body
-    return room, None
+    members, box = found
+    room = box.bounds.copy()
+    astern = room[0] + size(room) * np.array([[0.5, 0.4, 0]]) - SKIN * OUT
+    to_back_wall = box.cast(astern, OUT)[0][0] - SKIN
+    room[0, 2] += to_back_wall if to_back_wall < SLIDE_OVERRUN else 0
+    if not (whole := Copy.of(pieces, members)):
+        return room, None
+    body = replace(whole, solid=whole.solid.trim_by_plane((0, 0, -1), SKIN - back))
+    vertices, faces = arrays_of(body.solid)
+    surface = Surface(vertices[faces])
+    is_sound = len(faces) and holds_things(surface, room) and thinnest_wall(surface) > FLIMSY
+    return room, body if is_sound else None
 
 
-def _matched_box(target: Array, sibling: Array) -> Array:
+def _is_drawer(pieces: Pieces, front: Front, target: Array) -> bool:
+    """Whether a front has a box behind it or, with none, is low, wide and gripped evenly, and not `target`'s size."""
+    found = _box_behind(pieces, front, max(front.box[0, 2], front.box[1, 2] - LEVEL))
+    if found and len(found[1].triangles) and holds_things(found[1], found[1].bounds):
+        return True
+    width, height, _ = size(front.box)
+    middle = np.mean([grip.box[:, 0] for grip in front.grips] or front.box[:, 0])
+    is_same_size = np.abs(size(front.box) - size(target))[:2].max() < NEARLY  # a row of flaps looks like drawers
+    return (
+        height < min(width, TALLEST_DRAWER) and abs(middle - front.box[:, 0].mean()) < OFF_CENTRE and not is_same_size
+    )
+
+
+def _suits(pieces: Pieces, front: Front, placement: Placement) -> bool:
+    """A drawer can take any front's look, but a door takes only a door's."""
+    if placement.pocket is not None:
+        return True
+    has_controls = len(np.unique(pieces.shells[front.members])) > PLAIN_APPLIANCE
+    has_controls |= any(grip.kind is KNOB for grip in front.grips)
+    if placement.style == "appliance" and has_controls:
+        return False
+    is_too_deep = size(front.box)[2] > size(placement.box)[2] + DOOR_FITTINGS
+    return not (is_too_deep or _is_drawer(pieces, front, placement.box))
+
+
+def _is_between(target: Array, fronts: list[Front], axis: int) -> bool:
+    """Whether the slot has another front next to it on both sides along an axis."""
+    beside = np.array([front.box[::-1, axis] for front in fronts if shared(front.box, target)[1 - axis] > 0])
+    return bool((np.abs(beside.reshape(-1, 2) - target[:, axis]) < WIDEST_GAP).any(axis=0).all())
+
+
+def _matched_box(target: Array, sibling: Array, fronts: list[Front]) -> Array:
     """The slot's box, taking the sibling's size where that nearly fits, and its place where they line up."""
     box = target.copy()
     for axis in range(2):
         length, wanted = size(sibling)[axis], size(target)[axis]
-        if np.abs(sibling - target)[:, axis].max() < max(NEARLY, 0.1 * wanted) and abs(length - wanted) < max(
-            NEARLY, 0.1 * wanted
-        ):
+        near = max(NEARLY, NEARLY_SHARE * wanted)
+        # Between two fronts, the slot takes in the gaps on both sides, whose width only the sibling's size tells.
+        spare = 2 * WIDEST_GAP if _is_between(target, fronts, axis) else NEARLY
+        if np.abs(sibling - target)[:, axis].max() < near and abs(length - wanted) < near:
             box[:, axis] = sibling[:, axis]
-        elif 0 < wanted - length < NEARLY:
+        elif 0 < wanted - length < spare:
             box[:, axis] = target[:, axis].mean() + np.array([-length, length]) / 2
     if abs(sibling[1, 2] - target[1, 2]) < LEVEL:
         box[:, 2] = sibling[:, 2]
@@ -70,25 +115,22 @@ def _matched_box(target: Array, sibling: Array) -> Array:
     return box
 
 
-def copy_front(pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool) -> Match | None:
-    for front in fronts[:3]:
-        if placement.kind is DOOR and size(front.box)[2] > size(placement.box)[2] + 0.1:
-            continue
-        if placement.style == "appliance" and (
-            len(front.members) > 3 or any(grip.kind is KNOB for grip in front.grips)
-        ):
-            continue  # a control panel, or a door with a dispenser or a display
-        plate, room, body = _copy(pieces, front.members), None, None
+def copy_fronts(pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool) -> Iterator[Match]:
+    """The likest front that makes a sound copy: with its own box, if it is a drawer, and then with a generated one."""
+    for front in islice((front for front in fronts if _suits(pieces, front, placement)), MOST_TRIED):
+        plate, room, body = Copy.of(pieces, front.members), None, None
         if plate is None:
             continue
-        if placement.kind is not DOOR:
+        if placement.pocket is not None:
             back = plate_back(plate.solid)
-            if not plate.box[0, 2] - 0.001 < back < plate.box[1, 2] - 0.003:
+            if not plate.box[0, 2] - SKIN < back < plate.box[1, 2] - FLUSH:
                 continue
-            if back > plate.box[0, 2] + 0.02:
-                plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + 1e-5))
+            if back > plate.box[0, 2] + BOX_ATTACHED:
+                plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + SHAVING))
             room, body = _drawer_box(pieces, front, plate.box[0, 2])
-        box = placement.box if keep_box else _matched_box(placement.box, plate.box)
+        box = placement.box if keep_box else _matched_box(placement.box, plate.box, fronts)
         plate = plate.mirrored() if is_other_hand(front, placement) else plate
-        return Match(replace(placement, box=box), plate, room, body)
-    return None
+        if body:
+            yield Match(replace(placement, box=box), plate, room, body)
+        yield Match(replace(placement, box=box), plate, room)
+        return

@@ -1,7 +1,6 @@
 """What the rest of the runtime asks about siblings."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -13,18 +12,20 @@ from ...geometry.components import Pieces
 from ...geometry.surface import Surface
 from ...geometry.transforms import Array
 from ...model.placement import Placement
-from .copy_front import copy_front
-from .copy_grip import copy_grip, likest
+from .copy_front import copy_fronts
+from .copy_grip import copy_grips, likest
 from .match import Match
 
 
 class Siblings:
+    """The fronts and grips that the furniture already has, seen in a slot's frame."""
+
     def __init__(self, furniture: Surface) -> None:
         self._furniture = furniture
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return Pieces(self._furniture)
+        return Pieces(self._furniture, unweld=True)
 
     @cached_property
     def grips(self) -> list[Grip]:
@@ -37,7 +38,7 @@ class Siblings:
 
     def grip_size(self, placement: Placement) -> Array | None:
         """The length, width and projection of the grip that is most like a placement's."""
-        grip = likest(self.grips, placement)
+        grip = next(iter(likest(self._pieces, self.grips, placement)), None)
         return None if grip is None else np.array([*np.sort(size(grip.box)[:2])[::-1], size(grip.box)[2]])
 
     def all_fronts(self) -> list[Front]:
@@ -49,11 +50,6 @@ class Siblings:
     def matches(self, placement: Placement, keep_box: bool) -> Iterator[Match]:
         """Ways to make the part from a sibling, the most faithful first."""
         if placement.kind.is_grip:
-            match = copy_grip(self._pieces, self.grips, placement, keep_box)
-        else:
-            fronts = [] if placement.style == "round" else self.fronts(placement.box)
-            match = copy_front(self._pieces, fronts, placement, keep_box)
-        if match:
-            yield match
-            if match.body:
-                yield replace(match, body=None)
+            yield from copy_grips(self._pieces, self.grips, placement, keep_box)
+        elif placement.style != "round":
+            yield from copy_fronts(self._pieces, self.fronts(placement.box), placement, keep_box)

@@ -8,6 +8,8 @@ import numpy as np
 from manifold3d import Manifold
 
 from ...geometry.boxes import size
+from ...geometry.components import Pieces
+from ...geometry.repair import solidify
 from ...geometry.solids import box_of, tidied
 from ...geometry.stretch import stretching
 from ...geometry.thickness import thickened
@@ -16,6 +18,7 @@ from ...model.placement import Placement
 from ..drawer_front import with_front
 
 LOW_SIDED = 0.035  # a box that ends this far below its front's top keeps its height behind a taller front
+LEAST_FILL = 0.4  # of the pocket, along each axis: a smaller box is not worth keeping the size of
 
 
 @dataclass(frozen=True)
@@ -25,6 +28,12 @@ class Copy:
     solid: Manifold
     triangles: Array
     numbers: Array  # of those triangles in the furniture
+
+    @classmethod
+    def of(cls, pieces: Pieces, members: Array) -> Self | None:
+        """A copy of these pieces of the furniture, if they make one solid."""
+        solid, numbers = solidify(pieces, members), pieces.triangles_of(members)
+        return solid and cls(solid, pieces.furniture.triangles[numbers], numbers)
 
     @property
     def box(self) -> Array:
@@ -51,7 +60,7 @@ class Match:
     body: Copy | None = None
 
     def _body_box(self, front: Array, pocket: Array) -> Array:
-        """As deep as the sibling's box and as far within the front, but inside the pocket."""
+        """Where the drawer's box goes: placed behind `front` as the sibling's is, but inside the pocket."""
         if self.room is None:
             return pocket
         box: Array = front + self.room - self.face.box
@@ -59,7 +68,7 @@ class Match:
         if self.face.box[1, 1] - self.room[1, 1] > LOW_SIDED:
             box[1, 1] = min(box[0, 1] + size(self.room)[1], front[1, 1] - LOW_SIDED)
         box = np.clip(box, *pocket)
-        return np.where(size(box) < 0.4 * size(pocket), pocket, box)
+        return np.where(size(box) < LEAST_FILL * size(pocket), pocket, box)
 
     def solid(self, placement: Placement, make_drawer: Callable[[Placement], Manifold]) -> tuple[Manifold, list[Copy]]:
         """One solid, and the copies that went into it. A sibling that is only a front gets a generated box."""
