@@ -1,5 +1,7 @@
 """Measurements that share no method with the product's own check."""
 
+import json
+import subprocess
 from pathlib import Path
 
 import bpy
@@ -12,6 +14,14 @@ from physpart.physpart_blender.pointing import keep_mark
 from trimesh.collision import CollisionManager
 
 ROOT = Path(__file__).resolve().parent.parent
+GLTF_VALIDATOR = ROOT / ".venv-node/node_modules/gltf-validator"
+
+
+def gltf_report(path):
+    script = "require(process.argv[1]).validateBytes(new Uint8Array(fs.readFileSync(process.argv[2])))"
+    script += ".then(report => console.log(JSON.stringify(report)))"
+    command = ["node", "-e", script, GLTF_VALIDATOR, path]
+    return json.loads(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def mesh_of(triangles):

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 from lxml.etree import tostring
-from trimesh import Trimesh
 
 from ..model.asset import Asset, Part
 from ..model.names import file_stem, unique_name
@@ -17,7 +16,8 @@ from ..simulation.links import links_of, write_meshes
 from ..simulation.mjcf import mjcf
 from . import gapartnet
 from .gltf import write_glb
-from .mesh_files import TO_Z_UP
+from .mesh_files import Y_UP
+from .obj import ObjFiles
 from .prints import Indexed, write_3mf, write_stl, write_test_piece
 from .urdf import urdf
 
@@ -82,6 +82,7 @@ def export(
     prints = _for_printing(done, settings, only) if {"stl", "3mf"} & set(formats) else {}
     if with_body:
         prints.setdefault(None, (1000 * asset.body.vertices, asset.body.faces))
+    objs = ObjFiles(folder)
     for part in (*bodies, *(part for part in done.asset.parts if part.name in only)):
         entry, own = done.entries[part.name], stems.get(part.name, stems[None])
         if "ply" in formats:
@@ -89,7 +90,8 @@ def export(
             _write_ply(part, folder / entry["mesh"])
         if "obj" in formats:
             entry["obj"] = f"{own}.obj"
-            Trimesh(part.vertices @ TO_Z_UP["Y"], part.faces, process=False).export(folder / entry["obj"])
+            objs.write(part.mesh.moved(Y_UP), entry["obj"])
+    done.assets += objs.referred_to
     for name, mesh in prints.items() if "stl" in formats else ():
         (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = f"{stems[name]}.stl"
         write_stl(mesh, folder / f"{stems[name]}.stl")
@@ -105,7 +107,7 @@ def export(
         write_glb(asset, folder / done.files["glb"])
     if {"urdf", "mjcf", "gapartnet"} & set(formats):
         links = links_of(asset, f"{stem}-meshes")
-        done.assets = write_meshes(links, folder)
+        done.assets += write_meshes(links, folder)
         done.assets += gapartnet.write_annotations(asset, folder) if "gapartnet" in formats else []
         writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
         for key, describe, file in writers:

@@ -1,70 +1,136 @@
-"""Writes binary glTF with an animation that opens and closes every part. trimesh writes no animations."""
+"""Writes binary glTF: a node for each part at its joint, with its looks and its actions.
 
-import json
-import struct
+trimesh packs the file. Its own meshes hold one material each, it encodes pictures anew, and it has no animations, so
+those three are described here.
+"""
+
+from collections import defaultdict
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
+from trimesh import Scene
+from trimesh.exchange.gltf import export_glb
 
 from ..geometry.transforms import Array
-from ..model.asset import Asset, Part
-from .mesh_files import TO_Z_UP
+from ..model.asset import Asset
+from ..model.joint import Joint
+from ..model.material import Material, Texture
+from ..model.mesh import Mesh
+from .actions import actions_of
+from .gltf_document import COMPONENTS, WIDTHS, Json
+from .mesh_files import Y_UP
+from .pictures import kind_of, portable
+from .surfaces import by_material, shared, uv_number
 
-FLOAT, VERTEX_DATA = 5126, 34962
-TIMES = np.linspace(0, 3, 25)
+VERTICES, INDICES = 34962, 34963  # what a buffer view is for
+COMPONENT_TYPES = {np.dtype(kind): number for number, kind in COMPONENTS.items()}
+SHAPES = {width: name for name, width in WIDTHS.items()}
 
 
-def _channel(part: Part, place: Array) -> tuple[str, Array]:
-    amounts = part.joint.limit * np.sin(np.pi * TIMES / TIMES[-1])[:, None] ** 2
-    if part.joint.type == "slide":
-        return "translation", place + amounts * part.joint.axis
-    return "rotation", np.hstack([np.sin(amounts / 2) * part.joint.axis, np.cos(amounts / 2)])
+class _Tree:
+    """The lists of a glTF document, and the bytes of its buffer views. Each method adds an entry, and numbers it."""
+
+    def __init__(self) -> None:
+        self.lists: dict[str, list[Json]] = defaultdict(list)
+        self.views: list[tuple[bytes, Json]] = []
+        self.material, self._picture = cache(self._material), cache(self._add_picture)
+
+    def add(self, key: str, entry: Json) -> int:
+        self.lists[key].append(entry)
+        return len(self.lists[key]) - 1
+
+    def _view(self, data: bytes, **more: int) -> int:
+        self.views.append((data + bytes(-len(data) % 4), {"byteLength": len(data)} | more))
+        return len(self.views) - 1
+
+    def accessor(self, values: Array, kind: str = "<f4", **view: int) -> int:
+        values = values.astype(kind).reshape(len(values), -1)
+        shape = {"type": SHAPES[values.shape[1]], "count": len(values), "componentType": COMPONENT_TYPES[values.dtype]}
+        extremes = {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
+        return self.add("accessors", {"bufferView": self._view(values.tobytes(), **view)} | shape | extremes)
+
+    def _add_picture(self, name: str, data: bytes) -> int:
+        picture = portable(Texture(name, np.frombuffer(data, np.uint8)))
+        image = {"name": Path(name).stem, "mimeType": f"image/{kind_of(picture).lower()}"}
+        source = self.add("images", image | {"bufferView": self._view(picture.data.tobytes())})
+        return self.add("textures", {"source": source})
+
+    def _material(self, material: Material, uv_numbers: tuple[int, ...]) -> int:
+        slots = {
+            role: {"index": self._picture(texture.name, texture.data.tobytes()), "texCoord": number}
+            for (role, texture), number in zip(material.textures.items(), uv_numbers, strict=True)
+        }
+        metallic, roughness = np.clip([material.metallic, material.roughness], 0, 1).tolist()
+        pbr = {
+            "baseColorFactor": np.clip(material.colour, 0, 1).tolist(),
+            "metallicFactor": metallic,
+            "roughnessFactor": roughness,
+            "baseColorTexture": slots.get("colour"),
+            "metallicRoughnessTexture": slots.get("metallic_roughness"),
+        }
+        entry = {
+            "name": material.name,
+            "doubleSided": True,  # furniture is often made of single sheets, whose backs show once it opens
+            "alphaMode": "BLEND" if material.colour[3] < 1 else None,
+            "pbrMetallicRoughness": _given(pbr),
+            "normalTexture": slots.get("normal"),
+            "occlusionTexture": slots.get("occlusion"),
+            "emissiveTexture": slots.get("emission"),
+            "emissiveFactor": np.clip(material.emission, 0, 1).tolist(),
+        }
+        return self.add("materials", _given(entry))
+
+    def primitive(self, material: Material, mesh: Mesh) -> Json:
+        maps = [uv * (1, -1) + (0, 1) for uv in mesh.uv_maps.values()]  # with v downward
+        rows, places = shared(np.hstack([mesh.vertices[mesh.corners], mesh.corner_normals, *maps]))
+        names = "POSITION", "NORMAL", *(f"TEXCOORD_{number}" for number in range(len(maps)))
+        columns = zip(names, np.hsplit(rows, [3, *range(6, rows.shape[1], 2)]), strict=True)
+        return {
+            "attributes": {name: self.accessor(values, target=VERTICES) for name, values in columns},
+            "indices": self.accessor(places[mesh.triangle_corners].ravel(), "<u4", target=INDICES),
+            "material": self.material(material, tuple(uv_number(mesh, one) for one in material.textures.values())),
+        }
+
+    def write(self, path: Path) -> None:
+        def fill_buffer(buffers: dict[int, bytes], _: Json) -> None:
+            buffers.update(enumerate(data for data, _ in self.views))
+
+        def fill_tree(tree: Json) -> None:
+            tree.update(self.lists, scenes=[{"nodes": [0]}], asset={"version": "2.0", "generator": "PhysPart"})
+            for view, (_, more) in zip(tree.get("bufferViews", ()), self.views, strict=True):
+                view.update(more)
+
+        path.write_bytes(export_glb(Scene(), buffer_postprocessor=fill_buffer, tree_postprocessor=fill_tree))
+
+
+def _given(entry: dict[str, Any]) -> Json:
+    return {key: value for key, value in entry.items() if value is not None}
+
+
+def _channel(joint: Joint, place: Array, amounts: Array) -> tuple[str, Array]:
+    if joint.type == "slide":
+        return "translation", place + np.outer(amounts, joint.axis)
+    return "rotation", np.column_stack([np.outer(np.sin(amounts / 2), joint.axis), np.cos(amounts / 2)])
 
 
 def write_glb(asset: Asset, path: Path) -> None:
-    tree: dict[str, Any] = {key: [] for key in ("accessors", "bufferViews", "meshes", "nodes")}
-    data, channels = bytearray(), []
-    samplers: list[dict[str, int]] = []
-
-    def accessor(values: Array, **view: int) -> int:
-        values = values.astype("<f4").reshape(len(values), -1)
-        tree["bufferViews"].append({"buffer": 0, "byteOffset": len(data), "byteLength": values.nbytes} | view)
-        data.extend(values.tobytes())
-        shape = {
-            "type": f"VEC{values.shape[1]}".replace("VEC1", "SCALAR"),
-            "count": len(values),
-            "componentType": FLOAT,
-        }
-        extremes = {"min": values.min(axis=0).tolist(), "max": values.max(axis=0).tolist()}
-        tree["accessors"].append({"bufferView": len(tree["bufferViews"]) - 1} | shape | extremes)
-        return len(tree["accessors"]) - 1
-
-    turn = np.eye(4)
-    turn[:3, :3] = TO_Z_UP["Y"].T
-    y_up, numbers = asset.moved(turn), {name: number for number, name in enumerate(asset.by_name)}
-    for index, part in enumerate(y_up.parts):
-        place = part.joint.origin - (y_up.by_name[part.parent].joint.origin if part.parent else 0)
-        node: dict[str, Any] = {"name": part.name, "translation": place.tolist()}
-        tree["nodes"].append(node)
-        if len(part.faces):
-            node["mesh"] = len(tree["meshes"])
-            corners = accessor((part.triangles - part.joint.origin).reshape(-1, 3), target=VERTEX_DATA)
-            tree["meshes"].append(
-                {"name": part.name, "primitives": [{"attributes": {"POSITION": corners}, "material": 0}]}
-            )
-        if part.joint.type != "fixed":
-            changes, values = _channel(part, place)
-            channels.append({"sampler": len(samplers), "target": {"node": index, "path": changes}})
-            samplers.append({"input": accessor(TIMES), "output": accessor(values)})
+    asset, tree, numbers = asset.moved(Y_UP), _Tree(), {}
+    for part in asset.parts:
+        place = part.joint.origin - (asset.by_name[part.parent].joint.origin if part.parent else 0)
+        node: Json = {"name": part.name, "translation": place.tolist()}
+        numbers[part.name] = tree.add("nodes", node)
+        if primitives := [tree.primitive(*one) for one in by_material(part.mesh.shifted(-part.joint.origin))]:
+            node["mesh"] = tree.add("meshes", {"name": part.name, "primitives": primitives})
         if part.parent:
-            tree["nodes"][numbers[part.parent]].setdefault("children", []).append(index)
-    tree |= {"asset": {"version": "2.0", "generator": "PhysPart"}, "scene": 0, "scenes": [{"nodes": [0]}]}
-    tree |= {"buffers": [{"byteLength": len(data)}]}
-    tree |= {"materials": [{"doubleSided": True, "pbrMetallicRoughness": {"metallicFactor": 0}}]}
-    if channels:
-        tree["animations"] = [{"name": "Open", "channels": channels, "samplers": samplers}]
-    text = json.dumps(tree).encode()
-    text += b" " * (-len(text) % 4)
-    chunks = struct.pack("<I4s", len(text), b"JSON") + text + struct.pack("<I4s", len(data), b"BIN") + data
-    path.write_bytes(struct.pack("<4sII", b"glTF", 2, 12 + len(chunks)) + chunks)
+            tree.lists["nodes"][numbers[part.parent]].setdefault("children", []).append(numbers[part.name])
+    for action in actions_of(asset):
+        times, samplers, channels = tree.accessor(action.times), [], []
+        for number, (name, amounts) in enumerate(action.amounts.items()):
+            place = tree.lists["nodes"][numbers[name]]["translation"]
+            changes, values = _channel(asset.by_name[name].joint, place, amounts)
+            samplers.append({"input": times, "output": tree.accessor(values)})
+            channels.append({"sampler": number, "target": {"node": numbers[name], "path": changes}})
+        tree.add("animations", {"name": action.name, "channels": channels, "samplers": samplers})
+    tree.write(path)

@@ -15,6 +15,7 @@ from .sources import Sources
 from .stl_import import read_stl
 
 TO_Z_UP = {"Z": np.eye(3), "Y": np.array([[1.0, 0, 0], [0, 0, -1], [0, 1, 0]])}
+Y_UP = np.array([[1.0, 0, 0, 0], [0, 0, 1, 0], [0, -1, 0, 0], [0, 0, 0, 1]])  # from the scene to a file with Y up
 LFS_POINTER = b"version https://git-lfs"
 
 # Each format's reader, and the up axis that Blender's importer assumes.

@@ -79,6 +79,9 @@ class Mesh:
         mesh = replace(self, vertices=transform(matrix, self.vertices), normals=normals)
         return mesh.rewound() if np.linalg.det(matrix[:3, :3]) < 0 else mesh
 
+    def shifted(self, offset: Array) -> Self:
+        return replace(self, vertices=self.vertices + offset)
+
     def copies(self, matrices: Array) -> "Mesh":
         """One mesh of a copy at each of (n, 4, 4) matrices, the mirrored ones last."""
         if len(matrices) == 1:

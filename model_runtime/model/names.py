@@ -5,8 +5,8 @@ from collections.abc import Container
 from itertools import count
 
 
-def unique_name(name: str, taken: Container[str]) -> str:
-    return next(new for number in count(1) if (new := name if number == 1 else f"{name}-{number}") not in taken)
+def unique_name(name: str, taken: Container[str], dash: str = "-") -> str:
+    return next(new for number in count(1) if (new := name if number == 1 else f"{name}{dash}{number}") not in taken)
 
 
 def file_stem(name: str) -> str:

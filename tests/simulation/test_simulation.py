@@ -1,14 +1,12 @@
 """Simulator files, as outside readers see them."""
 
-import json
-import subprocess
 from dataclasses import replace
 
 import mujoco
 import numpy as np
 import pytest
 import yourdfpy
-from helpers import ROOT, asset_of, extent, link_bounds, mesh_of
+from helpers import GLTF_VALIDATOR, asset_of, extent, gltf_report, link_bounds, mesh_of
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.mesh_files import TO_Z_UP, read_mesh
@@ -18,8 +16,6 @@ from physpart.model_runtime.service.cli import main
 from physpart.model_runtime.simulation.gripper import try_opening
 from physpart.tools import samples
 from physpart.tools.samples import DRAWER_MARK, mark_at
-
-VALIDATOR = ROOT / ".venv-node/node_modules/gltf-validator"
 
 
 @pytest.fixture(scope="module")
@@ -76,15 +72,11 @@ def test_a_cube_dropped_into_the_drawer_stays_in_it(files, furnished):
     assert data.body("cube").xpos[1] > 0.05
 
 
-@pytest.mark.skipif(not VALIDATOR.exists(), reason="needs the Khronos validator; .ci/run installs it")
+@pytest.mark.skipif(not GLTF_VALIDATOR.exists(), reason="needs the Khronos validator; .ci/run installs it")
 def test_the_khronos_validator_finds_nothing_wrong(files):
-    script = "require(process.argv[1]).validateBytes(new Uint8Array(fs.readFileSync('object.glb')))"
-    script += ".then(report => console.log(JSON.stringify(report)))"
-    report = json.loads(
-        subprocess.run(["node", "-e", script, VALIDATOR], cwd=files, capture_output=True, check=True).stdout
-    )
+    report = gltf_report(files / "object.glb")
     assert (report["issues"]["numErrors"], report["issues"]["numWarnings"]) == (0, 0), report["issues"]["messages"]
-    assert report["info"]["animationCount"] == 1
+    assert report["info"]["animationCount"] == 3
 
 
 def test_the_gltf_stands_where_the_object_does(files, sideboard, furnished):

@@ -1,0 +1,61 @@
+"""What every writer of a mesh with its looks needs: a material and a normal for everything, and names that differ."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+
+import numpy as np
+
+from ..geometry.transforms import Array
+from ..geometry.triangles import distinct
+from ..model.material import Material, Texture
+from ..model.mesh import FIRST_UV_MAP, Mesh
+from ..model.names import unique_name
+
+PLAIN = Material("Plain")  # for polygons with none, which each program would otherwise draw in its own way
+
+
+def dressed(mesh: Mesh) -> Mesh:
+    """With a unit normal at each corner, each material that is used in one slot, and a UV map if any has a picture."""
+    slots = [material or PLAIN for material in mesh.materials or [None]]
+    indices = np.zeros(len(mesh.sizes), int) if mesh.material_indices is None else mesh.material_indices
+    used = list(dict.fromkeys(slots[number] for number in np.unique(indices)))
+    numbers = {material: number for number, material in enumerate(used)}
+    normals = mesh.corner_normals if len(mesh.sizes) else np.zeros((0, 3))
+    needs_map = not mesh.uv_maps and any(material.textures for material in used)
+    return replace(
+        mesh,
+        normals=np.where(np.einsum("ij,ij->i", normals, normals)[:, None] > 0.99, normals, (0, 0, 1)),
+        uv_maps={FIRST_UV_MAP: np.zeros((len(mesh.corners), 2))}
+        if needs_map
+        else {name: np.nan_to_num(uv) for name, uv in mesh.uv_maps.items()},
+        materials=tuple(used),
+        material_indices=np.array([numbers.get(material, 0) for material in slots])[indices],
+    )
+
+
+def by_material(mesh: Mesh) -> list[tuple[Material, Mesh]]:
+    """A dressed mesh for each material that is used, for formats in which a mesh has only one."""
+    mesh = dressed(mesh)
+    return [
+        (material, mesh.subset(np.asarray(mesh.material_indices == number)) if len(mesh.materials) > 1 else mesh)
+        for number, material in enumerate(mesh.materials)
+        if material
+    ]
+
+
+def uv_number(mesh: Mesh, texture: Texture) -> int:
+    """Which of the mesh's UV maps places a texture."""
+    return list(mesh.uv_maps).index(texture.uv_map) if texture.uv_map in mesh.uv_maps else 0
+
+
+def shared(rows: Array) -> tuple[Array, Array]:
+    """The rows that differ in single precision, and where each row is among them."""
+    return distinct(rows.astype(np.float32))
+
+
+def material_names(materials: Iterable[Material | None], plain: Callable[[str], str] = str) -> dict[Material, str]:
+    """A name of its own for each, once `plain` has made it one that the format allows."""
+    names: dict[Material, str] = {}
+    for material in filter(None, dict.fromkeys(materials)):
+        names[material] = unique_name(plain(material.name), names.values(), "_")
+    return names
