@@ -1,6 +1,7 @@
 """What is written has the shape, the looks and the motion of what was given, as Blender shows it."""
 
 from dataclasses import replace
+from io import BytesIO
 
 import bpy
 import numpy as np
@@ -80,9 +81,7 @@ def test_obj_takes_a_tint_into_its_picture_and_finds_it_from_a_subfolder(dresser
     tinted = replace(mesh.materials[0], colour=(1, 0.2, 0, 1))
     ObjFiles(tmp_path).write(replace(mesh, materials=(tinted,)), "meshes/lid.obj")
     read = read_asset(tmp_path / "meshes/lid.obj", up="Z").asset.mesh.materials[0]
-    before, after = (
-        np.asarray(Image.open(tmp_path / name)) for name in ("plain.jpg", f"textures/{read.textures['colour'].name}")
-    )
+    before, after = (np.asarray(Image.open(BytesIO(one.textures["colour"].data))) for one in (tinted, read))
     assert read.colour == (1, 1, 1, 1)
     assert (after / 255) ** 2.2 == pytest.approx((before / 255) ** 2.2 * (1, 0.2, 0), abs=0.01)
 
