@@ -2,8 +2,23 @@
 
 import bpy
 
-from .operators import cavity, change, complete, describe, drag, export, files, mark, motion, playback, printing
+from .operators import (
+    cavity,
+    change,
+    complete,
+    describe,
+    drag,
+    export,
+    files,
+    fronts,
+    mark,
+    motion,
+    openable,
+    playback,
+    printing,
+)
 from .panels import describe as describe_panels
+from .panels import openable as openable_panels
 from .panels import output, sidebar
 from .panels import printing as print_panels
 from .physpart_blender import gizmos, overlay, preferences, properties, session, upgrade
@@ -16,6 +31,8 @@ MODULES = (
     change,
     cavity,
     describe,
+    openable,
+    fronts,
     drag,
     motion,
     playback,
@@ -24,6 +41,7 @@ MODULES = (
     printing,
     gizmos,
     sidebar,
+    openable_panels,
     describe_panels,
     print_panels,
     output,

@@ -33,7 +33,7 @@ class DescribeObject(JobOperator):
 
     bl_idname = "physpart.describe"
     bl_label = "Make Object"
-    describes = True
+    panel = "describe"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -60,7 +60,7 @@ class Regenerate(Replacing):
 
     bl_idname = "physpart.regenerate"
     bl_label = "Generate the Rest"
-    describes = True
+    panel = "describe"
     vary: BoolProperty(description="Go on to the next seed", options={"SKIP_SAVE"})
 
     @classmethod

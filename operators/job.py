@@ -7,7 +7,7 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Object
 
-from ..model_runtime.errors import PartError
+from ..model_runtime.errors import FrontExists, PartError
 from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import session
 from ..physpart_blender.overlay import redraw
@@ -52,8 +52,8 @@ class JobOperator(bpy.types.Operator):
     """`steps` yields tasks for the worker and receives the answers, then changes the scene and returns a report."""
 
     bl_options = {"UNDO"}
-    describes = False
-    _asking = False
+    panel = "complete"
+    _asking = _finished = False
 
     def steps(self) -> Steps:
         raise NotImplementedError
@@ -64,6 +64,7 @@ class JobOperator(bpy.types.Operator):
 
     def _fail(self, error: PartError) -> set[str]:
         session.current.say(str(error), failed=True)
+        session.current.offer = "make_openable" if isinstance(error, FrontExists) else ""
         self.report({"ERROR"}, str(error))
         return {"CANCELLED"}
 
@@ -72,7 +73,7 @@ class JobOperator(bpy.types.Operator):
         state = session.current
         try:
             if first:
-                state.hit, state.cancelled, state.describing = None, False, self.describes
+                state.hit, state.cancelled, state.panel = None, False, self.panel
                 state.say("")
                 self._steps = self.steps()
             task = self._steps.send(None if first else self._answer.result())
@@ -82,7 +83,7 @@ class JobOperator(bpy.types.Operator):
         except PartError as error:
             return self._fail(error)
         except StopIteration as end:
-            state.message = end.value
+            state.message, self._finished = end.value, True
             self.report({"WARNING" if state.failed else "INFO"}, end.value)
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
@@ -108,7 +109,7 @@ class JobOperator(bpy.types.Operator):
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if not self.start(context):
-            return {"CANCELLED"}
+            return {"FINISHED"} if self._finished else {"CANCELLED"}
         context.window_manager.modal_handler_add(self)
         return {"RUNNING_MODAL"}
 

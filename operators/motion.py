@@ -3,28 +3,31 @@
 import math
 
 import bpy
-import numpy as np
 from bpy.props import EnumProperty
 from bpy.types import Context, Object
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.model.answers import Contact
+from ..model_runtime.model.answers import Contact, Rigged, counted
 from ..model_runtime.model.joint import Joint
+from ..model_runtime.model.mesh import Mesh
 from ..physpart_blender import cabinet as cabinets
-from ..physpart_blender import rig, session
-from ..physpart_blender.parts import all_or_nothing, collection_for, furniture_of
+from ..physpart_blender import opened, proposal, rig, session
+from ..physpart_blender.existing import add_rig, remove_rig
+from ..physpart_blender.parts import furniture_of, select_only
 from ..physpart_blender.properties import HINGES, choices, chosen
 from ..physpart_blender.units import length_text, scaling
+from .change import Replacing
+from .fronts import KIND_CHOICES
 from .job import JobOperator, Snapshot, Steps
+from .openable import Furniture, report_on
 
 
-def _triangles(part: Object) -> Array:
-    """The part with all that it carries."""
-    triangles = cabinets.read(bpy.context, cabinets.family(part)).triangles
-    if not len(triangles):
+def _mesh(part: Object) -> Mesh:
+    """The part with all that it carries, in metres."""
+    mesh = cabinets.read(bpy.context, cabinets.family(part)).asset.mesh
+    if not len(mesh.sizes):
         raise PartError(f"{part.name} has no visible faces.")
-    return triangles
+    return mesh
 
 
 def _show(part: Object, joint: Joint, contact: Contact | None, unit: float) -> str:
@@ -57,7 +60,7 @@ class CheckMotion(JobOperator):
         part = rig.active_part(bpy.context)
         snapshot = Snapshot(furniture_of(part), leaving_out=part)
         joint = rig.joint_of(part).moved(scaling(snapshot.unit))
-        contact = yield "hit", snapshot.asset, _triangles(part) * snapshot.unit, joint
+        contact = yield "hit", snapshot.asset, _mesh(part).triangles, joint
         part = snapshot.objects()[1]
         if contact and joint.limit:
             rig.set_open(part, contact.amount / joint.limit)
@@ -65,11 +68,11 @@ class CheckMotion(JobOperator):
 
 
 class RigExistingPart(JobOperator):
-    """Give the active object, a door or drawer that you modelled, a joint and a check. Its mesh is not touched"""
+    """Make the active object open: a door or drawer that you modelled, with its handles. Its mesh is not touched"""
 
     bl_idname = "physpart.rig_existing"
     bl_label = "Rig Existing Part"
-    kind: EnumProperty(name="Kind", items=choices("drawer", "door"), options={"SKIP_SAVE"})
+    kind: EnumProperty(name="Kind", items=[*choices(), *KIND_CHOICES], options={"SKIP_SAVE"})
     hinge: EnumProperty(name="Hinge", items=HINGES, options={"SKIP_SAVE"})
 
     @classmethod
@@ -89,19 +92,55 @@ class RigExistingPart(JobOperator):
         if owner is None or owner in cabinets.family(part):
             raise PartError("Choose the cabinet, then select the door or drawer as an object of its own.")
         snapshot = Snapshot(owner, leaving_out=part)
-        triangles = _triangles(part) * snapshot.unit
-        joint, contact = yield "joint", snapshot.asset, triangles, chosen(self.kind), chosen(self.hinge)
+        body = snapshot.asset.body.mesh
+        owners = snapshot.cabinet.owners[(body.sizes - 2).cumsum() - 1]
+        kind = chosen(self.kind.replace("_", " "))
+        rigged: Rigged = yield "rig", snapshot.asset, owners, _mesh(part), kind, chosen(self.hinge)
         owner, part = snapshot.objects()
-        in_world = joint.moved(scaling(1 / snapshot.unit))
-        with all_or_nothing():
-            # An Empty carries the object, so that its own origin, scale and keys stay as the artist had them.
-            carrier = bpy.data.objects.new(f"{part.name} Motion", None)
-            carrier.empty_display_size = 0.1 * np.ptp(triangles, axis=(0, 1)).max() / snapshot.unit
-            collection_for(bpy.context, part).objects.link(carrier)
-            rig.rig(carrier, part.parent or owner, in_world, "drawer" if joint.type == "slide" else "door")
-        rig.attach(part, carrier, rig.anchor_of(part))
-        bpy.context.view_layer.update()
-        return _show(part, joint, contact, snapshot.unit)
+        bpy.context.scene.physpart.cabinet = add_rig(bpy.context, part, owner, rigged, snapshot.unit)
+        hollowed = " The carcass was in its way, so it is hidden and a hollowed copy is shown." * bool(len(rigged.cut))
+        return _show(part, rigged.joint, rigged.contact, snapshot.unit) + hollowed
 
 
-CLASSES = (CheckMotion, RigExistingPart)
+class RemoveRig(Replacing):
+    """Take the joint off the active part, or all off the furniture. An openable copy gives way to its original"""
+
+    bl_idname = "physpart.remove_rig"
+    bl_label = "Remove Rig"
+
+    @staticmethod
+    def _parts(obj: Object) -> list[Object]:
+        """Those that are carried come first."""
+        family = cabinets.family(rig.carrier_of(obj) or obj)
+        return sorted(filter(rig.is_part, family), key=lambda part: len(part.children_recursive))
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        obj = context.object
+        if session.current.job or context.mode != "OBJECT" or obj is None or obj.library:
+            return False
+        return bool(rig.carrier_of(obj) or proposal.KEY in obj or any(map(rig.is_part, obj.children_recursive)))
+
+    def steps(self) -> Steps:
+        context, obj = bpy.context, bpy.context.object
+        if proposal.KEY in obj:
+            context.scene.physpart.cabinet = left = opened.restore(context, obj, self.replace_edits)
+            select_only(context, left)
+            return f"{left.name} is static again."
+        part, body = rig.carrier_of(obj), proposal.body_of(obj)
+        key = next((key for key, one in proposal.nodes(body).items() if one == part), "") if body else ""
+        if key:
+            furniture = Furniture.of_copy(context, body)
+            yield from furniture.build([one for one in furniture.fronts if one.key != key.partition(".")[0]])
+            furniture.require_unchanged()
+            select_only(bpy.context, furniture.put(self.replace_edits))
+            return report_on([furniture])
+        parts, is_removed = self._parts(obj), obj == part and obj.type == "EMPTY"
+        for one in parts:
+            left = remove_rig(one)
+        if is_removed and left:
+            select_only(context, left[0])
+        return f"Removed {counted(['joint'] * len(parts))}."
+
+
+CLASSES = (CheckMotion, RigExistingPart, RemoveRig)

@@ -2,8 +2,8 @@
 
 from bpy.types import Context
 
-from ..physpart_blender import objects, rig, session
-from .sidebar import Panel, draw_report, draw_running
+from ..physpart_blender import objects, rig
+from .sidebar import Panel, draw_main_button, draw_report
 
 MOST_WORDS = 12
 
@@ -14,7 +14,7 @@ class DescribePanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        layout, asked, state = self.layout, context.scene.physpart.describing, session.current
+        layout, asked = self.layout, context.scene.physpart.describing
         layout.row().prop(asked, "source", expand=True)
         layout.prop(asked, "prompt" if asked.source == "WORDS" else "image", text="")
         column = layout.column(align=True)
@@ -23,14 +23,8 @@ class DescribePanel(Panel):
         column = layout.column(align=True)
         for name in ("variety", "seed", "count"):
             column.prop(asked, name)
-        row = layout.row(align=True)
-        row.scale_y = 1.6
-        if state.job:
-            draw_running(row)
-        else:
-            row.operator("physpart.describe", icon="MOD_BUILD")
-        if state.message and state.describing:
-            draw_report(layout, context)
+        draw_main_button(layout, "describe", "physpart.describe", "MOD_BUILD")
+        draw_report(layout, context, "describe")
 
 
 class EditPanel(Panel):

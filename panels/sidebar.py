@@ -21,19 +21,26 @@ class Panel(bpy.types.Panel):
     bl_category = "PhysPart"
 
 
-def draw_running(row: UILayout) -> None:
+def draw_main_button(layout: UILayout, panel: str, operator: str, icon: str, height: float = 1.6) -> UILayout | None:
+    """Returns the button's row, for more buttons; or nothing, if the panel's job is running in its place."""
+    state, row = session.current, layout.row(align=True)
+    row.scale_y = height
+    if state.job and state.panel == panel:
+        row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
+        row.operator("physpart.cancel", text="", icon="X")
+        return None
+    row.operator(operator, icon=icon)
+    return row
+
+
+def draw_report(layout: UILayout, context: Context, panel: str) -> None:
     state = session.current
-    row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
-    row.operator("physpart.cancel", text="", icon="X")
-
-
-def draw_report(layout: UILayout, context: Context) -> None:
-    text, alert = session.current.message, session.current.failed
+    if not state.message or state.panel != panel:
+        return
     column = layout.box().column(align=True)
-    column.alert = alert
-    for line in textwrap.wrap(
-        text, max(16, int(context.region.width / (context.preferences.system.ui_scale or 1) / 7.5))
-    ):
+    column.alert = state.failed
+    letters = int(context.region.width / (context.preferences.system.ui_scale or 1) / 7.5)
+    for line in textwrap.wrap(state.message, max(16, letters)):
         column.label(text=line)
 
 
@@ -54,17 +61,13 @@ class CompletePanel(Panel):
         for index, slot in enumerate(world_slots(context)):
             width, height = (length_text(context.scene, side) for side in np.linalg.norm(slot.box[:3, :2], axis=0))
             column.operator("physpart.use_slot", text=f"{slot.kind.title()}, {width} x {height}").index = index
-        row = layout.row(align=True)
-        row.scale_y = 1.6
-        if state.job:
-            draw_running(row)
-        else:
-            row.operator("physpart.complete_part", icon="MOD_BUILD")
+        if row := draw_main_button(layout, "complete", "physpart.complete_part", "MOD_BUILD"):
             beside = row.row(align=True)
             beside.ui_units_x = 2
             beside.operator("physpart.complete_all", text="All")
-        if state.message and not state.describing:
-            draw_report(layout, context)
+        draw_report(layout, context, "complete")
+        if state.offer == "make_openable":
+            layout.operator("physpart.make_openable", icon="CON_ROTLIMIT").at_mark = True
         if state.message == NO_ROOM:
             layout.operator("physpart.cut_cavity", icon="MOD_BOOLEAN")
 
@@ -130,6 +133,7 @@ class PartPanel(Panel):
             row = layout.row(align=True)
             row.operator("physpart.check_motion")
             row.operator("physpart.export_stl")
+        layout.operator("physpart.remove_rig", icon="X")
         row = layout.row(align=True)
         row.operator("physpart.open_all").amount = 1
         row.operator("physpart.open_all", text="Close All").amount = 0

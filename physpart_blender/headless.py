@@ -12,14 +12,17 @@ from bpy.types import Object
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Completed, Described
 from ..model_runtime.model.asset import Asset
+from ..model_runtime.model.proposed import ProposedPart
 from ..model_runtime.service.arguments import add_batch_arguments
 from ..model_runtime.service.client import Worker
 from . import cabinet as cabinets
 from .assembly import add_asset
 from .neighbours import making_way
 from .objects import add_object
+from .opened import add_copy, require_own
 from .parts import add_parts
 from .preferences import chosen_path, chosen_runtime
+from .proposal import new_front
 from .units import scaling
 
 
@@ -68,6 +71,17 @@ class BlendFiles:
             self.owner, self.cabinet = add_asset(bpy.context, furniture, "Furniture")
         with making_way(completed):
             add_parts(bpy.context, completed.made, self.owner, self.cabinet, unit)
+        bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
+
+    def write_opened(self, path: str, was: Asset, now: Asset, parts: list[ProposedPart], unit: float | None) -> None:
+        if unit is None:
+            bpy.ops.wm.read_homefile(use_empty=True)
+        else:
+            bpy.ops.file.make_paths_absolute()
+        objects = set() if unit is None else cabinets.members(bpy.context, self.owner)
+        if parts or not objects:
+            require_own(objects)
+            add_copy(bpy.context, objects, was, now, list(map(new_front, parts)), unit or 1.0)
         bpy.ops.wm.save_as_mainfile(filepath=path, copy=True, relative_remap=False)
 
     def write_object(self, path: str, described: Described) -> None:

@@ -59,8 +59,8 @@ def _set_normals(data: bpy.types.Mesh) -> None:
             data.normals_split_custom_set(normals)
 
 
-def build_mesh(name: str, mesh: Mesh, materials: BlenderMaterials) -> bpy.types.Mesh:
-    """A new Blender mesh, with the coordinates as they are."""
+def build_mesh(name: str, mesh: Mesh, materials: BlenderMaterials, validate: bool = True) -> bpy.types.Mesh:
+    """A new Blender mesh, with the coordinates as they are. Validating drops broken polygons, so it renumbers."""
     data = bpy.data.meshes.new(name)
     for items, key, values in (
         (data.vertices, "co", mesh.vertices.astype(np.float32)),
@@ -82,7 +82,8 @@ def build_mesh(name: str, mesh: Mesh, materials: BlenderMaterials) -> bpy.types.
     if mesh.normals is not None:  # as an attribute, they follow their corners when broken polygons are dropped
         normals = mesh.normals.astype(np.float32).ravel()
         data.attributes.new(NORMALS, "FLOAT_VECTOR", "CORNER").data.foreach_set("vector", normals)
-    data.validate()
+    if validate:
+        data.validate()
     if mesh.normals is not None:
         _set_normals(data)
     return data

@@ -51,14 +51,17 @@ def _nodes(body: Object) -> dict[str, Object]:
     return {obj[NODE]: obj for obj in (*named, body)}
 
 
+def require_rigid(body: Object, matrix: Array, advice: str) -> None:
+    """Refuses a matrix that does more than move, turn and scale evenly."""
+    squares = matrix[:3, :3].T @ matrix[:3, :3]
+    if np.linalg.det(matrix) <= 0 or not np.allclose(squares / squares[0, 0], np.eye(3), atol=1e-4):
+        raise PartError(f"{body.name} is mirrored or unevenly scaled. {advice}")
+
+
 def _to_world(body: Object) -> Array:
     """From the metres that the object was made in."""
     matrix = rig.closed_matrix(rig.own_frame(body))
-    squares = matrix[:3, :3].T @ matrix[:3, :3]
-    if np.linalg.det(matrix) <= 0 or not np.allclose(squares / squares[0, 0], np.eye(3), atol=1e-4):
-        raise PartError(
-            f"{body.name} is mirrored or unevenly scaled. Undo or clear that scale, and give it a Size instead."
-        )
+    require_rigid(body, matrix, "Undo or clear that scale, and give it a Size instead.")
     return matrix @ scaling(1 / stored(body)["unit"])
 
 

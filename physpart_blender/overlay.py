@@ -9,13 +9,16 @@ import numpy as np
 from bpy_extras.view3d_utils import location_3d_to_region_2d
 from gpu_extras.batch import batch_for_shader
 
+from ..model_runtime.geometry.boxes import corners_of
 from ..model_runtime.geometry.transforms import Array, transform
-from . import rig, session
+from ..model_runtime.model.kinds import SIDES
+from . import proposal, rig, session
 from .handles import opening_path
 from .pointing import kept_mark
 
 BLUE, ORANGE, RED = (0.3, 0.7, 1.0), (1.0, 0.6, 0.1), (1.0, 0.15, 0.1)
 FRONT = np.array([[0.0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1], [0, 0, 1]])
+HINGE_BAR = 0.015  # metres wide
 _handlers: list[Any] = []
 
 
@@ -48,6 +51,50 @@ def _dot(point: Array, colour: tuple[float, ...], label: str = "") -> None:
         gpu.state.blend_set("ALPHA")
 
 
+def _number(pixel: Any, text: str) -> None:
+    blf.size(0, 16 * bpy.context.preferences.system.ui_scale)
+    width, height = blf.dimensions(0, text)
+    blf.color(0, 1, 1, 1, 1)
+    blf.position(0, pixel[0] - width / 2, pixel[1] - height / 2, 0)
+    blf.enable(0, blf.SHADOW)
+    blf.shadow(0, 6, 0, 0, 0, 1)  # 6 is an outline
+    blf.draw(0, text)
+    blf.disable(0, blf.SHADOW)
+    gpu.state.blend_set("ALPHA")
+
+
+def _is_facing_viewer(matrix: Array, point: Array) -> bool:
+    """Whether a frame's z, at a point in the world, points out of the screen."""
+    view = bpy.context.region_data
+    eye = np.linalg.inv(np.array(view.view_matrix))[:3]
+    return bool(matrix[:3, 2] @ (eye[:, 3] - point if view.is_perspective else eye[:, 2]) > 0)
+
+
+def _draw_fronts(body: bpy.types.Object) -> None:
+    """Each front of an openable copy in its colour, wherever it has been opened to, with a bar along its hinge."""
+    context, to_world, parts = bpy.context, proposal.to_world(body), proposal.nodes(body)
+    chosen, palette = proposal.chosen_index(context), context.preferences.themes[0].collection_color
+    for index, front in enumerate(proposal.load(body).fronts):
+        part, obj = front.part, parts.get(front.key)
+        matrix = np.linalg.pinv(rig.closing(obj or body)) @ to_world @ part.frame
+        corners = transform(matrix, np.insert(part.outline, 2, part.face, axis=1))
+        pixels, colour = _pixels(corners), tuple(palette[proposal.colour_of(index, front)].color)
+        if not pixels or not (obj or front.fault) or not _is_facing_viewer(matrix, corners[0]):
+            continue
+        _outline([*pixels, pixels[0]], colour, 0.6 if index == chosen else 0.3)
+        if part.kind != "drawer":
+            axis, end = divmod(SIDES.index(part.side), 2)
+            bar = part.box
+            bar[1 - end, axis] = bar[end, axis] + (1 - 2 * end) * HINGE_BAR
+            _outline(_pixels(transform(matrix, np.insert(corners_of(bar), 2, part.face, axis=1))), colour, 1)
+        _number(np.mean(pixels, axis=0), str(index + 1))
+
+
+def _is_sidebar_open() -> bool:
+    sidebar = next(region for region in bpy.context.area.regions if region.type == "UI")
+    return bpy.context.space_data.show_region_ui and sidebar.active_panel_category == "PhysPart"
+
+
 def _draw() -> None:
     context, state = bpy.context, session.current
     if not context.space_data.overlay.show_overlays:
@@ -56,6 +103,9 @@ def _draw() -> None:
     cabinet, part = context.scene.physpart.cabinet, rig.active_part(context)
     for slot in state.slots if cabinet else ():
         _outline(_pixels(transform(rig.closed_matrix(cabinet) @ slot.box, FRONT)), BLUE, 0.06)
+    body = proposal.body_of(context.object)
+    if body and context.scene.physpart.show_fronts and context.object.select_get() and _is_sidebar_open():
+        _draw_fronts(body)
     if state.highlight:
         label, box = state.highlight
         _outline(_pixels(transform(box, FRONT)), BLUE, 0.35)

@@ -19,7 +19,14 @@ from .units import scaling
 @contextmanager
 def all_or_nothing() -> Iterator[None]:
     """Removes whatever was added if the block fails."""
-    stores = bpy.data.objects, bpy.data.meshes, bpy.data.materials, bpy.data.images, bpy.data.volumes
+    stores = (
+        bpy.data.objects,
+        bpy.data.meshes,
+        bpy.data.materials,
+        bpy.data.images,
+        bpy.data.volumes,
+        bpy.data.collections,
+    )
     before = {block for store in stores for block in store}
     try:
         yield
@@ -32,6 +39,12 @@ def collection_for(context: Context, cabinet: Object) -> Collection:
     shown = {context.scene.collection, *context.scene.collection.children_recursive}
     usable = (c for c in cabinet.users_collection if c in shown and not c.library and not c.override_library)
     return next(usable, context.scene.collection)
+
+
+def new_collection(name: str, parent: Collection) -> Collection:
+    collection = bpy.data.collections.new(name)
+    parent.children.link(collection)
+    return collection
 
 
 def new_part(context: Context, mesh: Mesh, owner: Object, parent: Object, joint: Joint, kind: str) -> Object:

@@ -15,6 +15,21 @@ from .rig import closed_matrix, closing
 from .units import moved_mark
 
 
+def begin_picking(context: Context, hint: str) -> None:
+    context.window.cursor_modal_set("EYEDROPPER")
+    context.workspace.status_text_set(hint)
+
+
+def end_picking(context: Context) -> None:
+    context.window.cursor_modal_restore()
+    context.workspace.status_text_set(None)
+
+
+def is_click(event: Event) -> bool:
+    """With Alt, the button orbits the view."""
+    return event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
+
+
 def viewport_under(context: Context, event: Event) -> tuple[Any, tuple[int, int]] | None:
     """The 3D view's region under the pointer, and the pointer's place in it; None over a sidebar or header."""
     for area in context.screen.areas:

@@ -123,6 +123,7 @@ class Settings(bpy.types.PropertyGroup):
             self, "opening_metres", [side * metres_per_unit(self.id_data) for side in sides]
         ),
     )
+    show_fronts: BoolProperty(name="Show Fronts", default=True, description="Colour and number the fronts in the view")
     printing: PointerProperty(type=Printing)
     describing: PointerProperty(type=Describing)
 

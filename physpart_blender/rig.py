@@ -104,6 +104,11 @@ def joint_of(part: Object) -> Joint:
     )
 
 
+def limit_for(part: Object, joint: Joint) -> float:
+    """The limit of a joint in the closed world, as `set_limit` takes it."""
+    return joint.limit / (float(np.linalg.norm(closed_matrix(part.parent)[:3, 2])) if joint.type == "slide" else 1)
+
+
 def joint_frame(joint: Joint) -> Array:
     frame = np.array(Vector(joint.axis).to_track_quat("Z", "Y").to_matrix().to_4x4())
     frame[:3, 3] = joint.origin
@@ -125,7 +130,10 @@ def anchor_of(obj: Object) -> Array:
 def attach(obj: Object, parent: Object, anchor: Array) -> None:
     """Parents an object so that `anchor_of` gives `anchor`. Its own transform, and any keys on it, are not touched."""
     obj.parent, obj.parent_type = parent, "OBJECT"
-    obj.matrix_parent_inverse = Matrix((np.linalg.inv(closed_matrix(parent)) @ anchor).tolist())
+    if parent:
+        obj.matrix_parent_inverse = Matrix((np.linalg.inv(closed_matrix(parent)) @ anchor).tolist())
+    else:  # with no parent there is only its own transform to hold it
+        obj.matrix_basis = Matrix(anchor.tolist()) @ obj.matrix_basis
 
 
 def hang(obj: Object, parent: Object, world: Array) -> None:
@@ -210,12 +218,23 @@ def _twist(frame: Array, parent: Object) -> Array:
     return np.array(Matrix.Rotation(angle, 4, "Z"))
 
 
-def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
-    """Gives a part a joint, or a new one. Its mesh is expected in `joint_frame(joint)`, and is turned with its axes."""
+def _stop_driving(part: Object) -> None:
     if moves(part) and (curve := driver_of(part)):
         part.animation_data.drivers.remove(curve)
     for name in (LIMIT, STRETCH):
         _release(part, name)
+
+
+def unrig(part: Object) -> None:
+    """Takes off what `rig` put on the part itself."""
+    _stop_driving(part)
+    part.pop(OPEN, None)
+    part.lock_location = part.lock_rotation = part.lock_scale = (False,) * 3
+
+
+def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
+    """Gives a part a joint, or a new one. Its mesh is expected in `joint_frame(joint)`, and is turned with its axes."""
+    _stop_driving(part)
     has_own = is_part(part) and len(part.parent.children) == 1
     pivot = part.parent if has_own else new_marker(f"{part.name} Joint", part)
     pivot[JOINT], pivot[KIND] = joint.type, kind

@@ -14,7 +14,9 @@ class Session:
     worker: Worker = field(default_factory=Worker)
     device: Future[str] | None = None
     job: str = ""  # the label of the running operator
-    describing: bool = False  # the last job was the Describe panel's, so its report is shown there
+    panel: str = "complete"  # the one that the last job belongs to, which shows its report
+    offer: str = ""  # an operator that may do what the last job could not
+    front: str = ""  # the key of the front that was last chosen for correcting
     cancelled: bool = False
     message: str = ""
     failed: bool = False
@@ -23,10 +25,11 @@ class Session:
     hit: Any = None  # where Check Motion found a collision, in the world
 
     def say(self, message: str, failed: bool = False) -> None:
-        self.message, self.failed = message, failed
+        self.message, self.failed, self.offer = message, failed, ""
 
     def forget(self) -> None:
-        self.slots, self.highlight, self.hit, self.message, self.failed = (), None, None, "", False
+        self.slots, self.highlight, self.hit = (), None, None
+        self.say("")
 
 
 current = Session()

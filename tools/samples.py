@@ -76,6 +76,20 @@ def sideboard() -> dict[str, Array]:
     }
 
 
+def cupboard() -> dict[str, Array]:
+    """A solid block with a drawer front and two door fronts on it, none of which opens."""
+    z = 0.0, BOARD
+    return {
+        "Cupboard": boards(box(0, 0.8, 0, 0.9, -0.5, 0)),
+        "Drawer Front": boards(box(0.01, 0.79, 0.7, 0.88, *z)),
+        "Left Front": boards(box(0.01, 0.398, 0.08, 0.696, *z)),
+        "Right Front": boards(box(0.402, 0.79, 0.08, 0.696, *z)),
+        "Drawer Pull": _pull(0.4, 0.79, upright=False),
+        "Left Pull": _pull(0.35, 0.55, upright=True),
+        "Right Pull": _pull(0.45, 0.55, upright=True),
+    }
+
+
 def twelve_slot_unit() -> Array:
     """An empty carcass of three columns, each with three drawer openings over a cupboard with a shelf."""
     frame = carcass(1.35, 1.2, 0.45)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import bmesh
 import bpy
 import numpy as np
 from mathutils import Vector
@@ -13,7 +14,7 @@ from ..physpart_blender.assembly import add_asset
 from ..physpart_blender.cabinet import extents
 from ..physpart_blender.surfacing import plain_material
 from ..physpart_blender.units import metres_per_unit
-from .samples import sideboard
+from .samples import cupboard, sideboard
 
 
 def _material(name: str, colour: tuple[float, float, float], metallic: float = 0.0) -> bpy.types.Material:
@@ -26,14 +27,29 @@ def furniture_object(triangles: Array, name: str = "Furniture") -> bpy.types.Obj
     return add_asset(bpy.context, Asset.of_mesh(mesh), name)[0]
 
 
-def add_sideboard() -> bpy.types.Object:
+def _add_furniture(pieces: dict[str, Array]) -> bpy.types.Object:
     oak, paint = _material("Oak", (0.52, 0.31, 0.14)), _material("Paint", (0.12, 0.27, 0.3))
     brass = _material("Brass", (0.85, 0.62, 0.25), metallic=1)
-    body, *fronts = (furniture_object(triangles, name) for name, triangles in sideboard().items())
+    body, *fronts = (furniture_object(triangles, name) for name, triangles in pieces.items())
     body.data.materials.append(oak)
     for obj in fronts:
         obj.data.materials.append(brass if "Pull" in obj.name else paint)
         obj.parent = body
+    return body
+
+
+def add_sideboard() -> bpy.types.Object:
+    return _add_furniture(sideboard())
+
+
+def add_cupboard() -> bpy.types.Object:
+    body = _add_furniture(cupboard())
+    for obj in (body, *body.children):
+        shape = bmesh.new()
+        shape.from_mesh(obj.data)
+        bmesh.ops.dissolve_limit(shape, angle_limit=0.01, edges=shape.edges[:])
+        shape.to_mesh(obj.data)
+        shape.free()
     return body
 
 

@@ -6,7 +6,9 @@ from typing import Any
 
 from ..geometry.transforms import Array
 from .asset import Asset, Part
+from .joint import Joint
 from .kinds import KindName
+from .mesh import Mesh
 from .request import Mark, Request
 
 GLASS = -1
@@ -85,3 +87,16 @@ class Overview:
 class Contact:
     amount: float  # of the joint's motion
     point: Array
+
+
+@dataclass(frozen=True)
+class Rigged:
+    """What a front that the artist modelled needs in order to open. Objects are known by the numbers given for them."""
+
+    kind: str
+    joint: Joint
+    along: Array  # the objects that move with it, such as its handles
+    added: Mesh  # new faces that move with it, such as a drawer's box
+    cut: Array  # the objects that had faces in its way
+    carcass: Mesh  # what is left of those, with the new faces that do not move
+    contact: Contact | None = None  # what stops it from opening

@@ -8,15 +8,11 @@ import numpy as np
 from ..errors import PartError
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
-from ..model import kinds
-from ..model.answers import Contact
-from ..model.asset import Asset, Part
-from ..model.joint import Joint
-from ..model.mesh import Mesh, joined
-from ..model.proposed import OpeningKind, ProposedPart
+from ..model.asset import Asset
+from ..model.proposed import ProposedPart
 from ..model.request import Mark
-from ..motion.check import check_motion, first_hit, stopped_at
-from .construct import construct, joint_of
+from ..motion.check import check_motion
+from .construct import construct
 from .fronts import Side, find_fronts
 from .joints import Front, motion_of
 from .marks import is_on_a_face
@@ -29,9 +25,14 @@ NOTHING_OPENS = "No drawer, door or lid was found, so nothing opens. To open a f
 
 def make_openable(asset: Asset, mark: Mark | None = None) -> Asset:
     """With every front opening, or only the marked one."""
+    return opened(asset, mark)[0]
+
+
+def opened(asset: Asset, mark: Mark | None) -> tuple[Asset, list[ProposedPart]]:
+    """Also gives the proposal, in the order of the new parts, so that it can be corrected later."""
     subject = Subject(asset.body.mesh)
     parts = [_at_mark(subject, mark)] if mark else _with_motions(find_fronts(subject))
-    return _built(asset, parts, subject.surface)
+    return _built(asset, parts, subject.surface), parts
 
 
 def propose(asset: Asset) -> list[ProposedPart]:
@@ -70,20 +71,6 @@ def propose_for(asset: Asset, polygons: Array) -> ProposedPart:
 def build(asset: Asset, parts: Sequence[ProposedPart]) -> Asset:
     """The asset with these parts taken out of its body, furnished and checked. One that cannot open has faults."""
     return _built(asset, list(parts), Surface(asset.body.triangles))
-
-
-def joint_for(
-    asset: Asset, triangles: Array, kind: OpeningKind | None, hinge: kinds.Side | None
-) -> tuple[Joint, Contact | None]:
-    """For a part that must stay as it was modelled: a joint limited to its free motion, or else what stops it."""
-    mesh = Mesh.of_triangles(triangles)
-    whole = joined([asset.mesh, mesh])
-    part = propose_for(Asset.of_mesh(whole), np.arange(len(asset.mesh.sizes), len(whole.sizes)))
-    part = replace(part, kind=kind or ("door" if hinge else part.kind), side=hinge or part.side)
-    joint = joint_of(part, mesh)
-    contact = first_hit(triangles, joint, Surface(asset.mesh.triangles))
-    stopped = stopped_at(Part("", part.kind, "", mesh, joint), contact)
-    return stopped.joint, contact if stopped.faults else None
 
 
 def _built(asset: Asset, parts: list[ProposedPart], whole: Surface) -> Asset:

@@ -21,8 +21,9 @@ from ..model.asset import Asset, Part
 from ..model.limits import METRES_PER_UNIT, check_part_size
 from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
+from ..model.proposed import ProposedPart
 from ..networks.models import Models, device_note
-from ..openable.pipeline import make_openable
+from ..openable.pipeline import opened
 from ..simulation.gripper import try_opening
 from .complete_part import complete_part
 from .jobs import Job, parse_job
@@ -46,6 +47,9 @@ class BlendFiles(Protocol):
 
     def write_object(self, path: Path, described: Described) -> None:
         """Saves a whole object, rigged."""
+
+    def write_opened(self, path: Path, was: Asset, now: Asset, parts: list[ProposedPart], unit: float | None) -> None:
+        """Saves furniture that opens: in the file last read, if it was read from that with `unit`."""
 
 
 def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
@@ -108,10 +112,10 @@ def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blende
 
 def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, queued.base, blender)
-    asset = make_openable(found.asset, job.request.mark)
+    asset, proposed = opened(found.asset, job.request.mark)
     done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
     if blender and "blend" in job.export:
-        blender.write(staging / SCENE, Completed(), asset, 1.0)
+        blender.write_opened(staging / SCENE, found.asset, asset, proposed, found.unit if job.reads_blend else None)
     facings = (part.frame[:3, 2] for part in asset.parts if part.made == "cut" and part.kind in ("drawer", "door"))
     out = next(facings, FRONT)
     return Made(found, asset, done, list(done.asset.parts), out / np.linalg.norm(out))

@@ -40,6 +40,9 @@ class _Blender:
     def write_object(self, path: Path, *contents: Any) -> None:
         self._ask("write_object", str(path), *contents)
 
+    def write_opened(self, path: Path, *contents: Any) -> None:
+        self._ask("write_opened", str(path), *contents)
+
     def progress(self, stage: str) -> None:
         send(self.outbox, {"progress": stage})
 
@@ -61,6 +64,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..motion.check import first_hit
         from ..networks.models import WEIGHTS, Models, best_device, device_note
         from ..openable import pipeline as openable
+        from ..openable.existing import rig_existing
         from ..simulation.gripper import try_opening
         from .complete_part import complete_part
         from .runner import run_job
@@ -87,7 +91,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         "slots": lambda asset: find_slots(furniture(asset), models),
         "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
         "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
-        "joint": openable.joint_for,
+        "rig": rig_existing,
         "propose": openable.propose,
         "propose at": openable.propose_at,
         "propose for": openable.propose_for,
