@@ -120,7 +120,8 @@ def read_obj(path: Path, sources: Sources) -> Mesh:
     materials = (*(surface.material for surface in surfaces), *([None] if slots.min() < 0 else []))
     slots = np.repeat(slots % len(materials), run_lengths)
     vertices = _table(statements("v"), 3)
-    mesh = assembled(vertices, numbers[0], sizes, attribute("vn", 3), attribute("vt", 2), materials, slots, sources)
+    uv_maps = {FIRST_UV_MAP: uv} if (uv := attribute("vt", 2)) else {}
+    mesh = assembled(vertices, numbers[0], sizes, attribute("vn", 3), uv_maps, materials, slots, sources)
     if mesh.normals is None and groups.any():
         mesh = _smoothed(mesh, np.repeat(groups, run_lengths)[sizes > 2])
     placings = np.array([*((surface.uv_scale, surface.uv_offset) for surface in surfaces), ((1, 1), (0, 0))])

@@ -13,7 +13,7 @@ from ..geometry.polygons import strip_triangles
 from ..geometry.transforms import Array
 from ..model.limits import check_triangle_count
 from ..model.material import Material
-from ..model.mesh import EMPTY, Mesh
+from ..model.mesh import EMPTY, FIRST_UV_MAP, Mesh
 from .polygon_lists import assembled, runs
 from .sources import BLOCK, Sources, text_of
 
@@ -138,4 +138,5 @@ def read_ply(path: Path, sources: Sources) -> Mesh:
         texture = sources.texture(name, path.parent)
         materials.append(Material(texture.name, (1, 1, 1, 1), textures={"colour": texture}) if texture else None)
     slots = face["texnumber"][0].astype(int).clip(0, len(materials) - 1) if "texnumber" in face else 0 * sizes
-    return assembled(stacked("x", "y", "z"), corners, sizes, normals, uv, tuple(materials), slots, sources)
+    uv_maps = {FIRST_UV_MAP: uv} if uv else {}
+    return assembled(stacked("x", "y", "z"), corners, sizes, normals, uv_maps, tuple(materials), slots, sources)

@@ -1,4 +1,4 @@
-"""Makes a mesh of the lists of polygons that OBJ and PLY hold, leaving out what Blender does."""
+"""Makes a mesh of the lists of polygons that most formats hold, leaving out what Blender does."""
 
 from dataclasses import replace
 
@@ -8,7 +8,7 @@ from ..geometry.polygons import triangulate
 from ..geometry.transforms import Array
 from ..model.limits import check_triangle_count
 from ..model.material import Material
-from ..model.mesh import FIRST_UV_MAP, Mesh
+from ..model.mesh import Mesh
 from .sources import Sources
 
 Attribute = tuple[Array, Array]  # a table of values, and the row of it at each corner
@@ -24,7 +24,7 @@ def assembled(
     corners: Array,
     sizes: Array,
     normals: Attribute | None,
-    uv: Attribute | None,
+    uv_maps: dict[str, Attribute],
     materials: tuple[Material | None, ...],
     material_indices: Array,
     sources: Sources,
@@ -42,6 +42,5 @@ def assembled(
     mesh = Mesh(vertices, corners, sizes, triangulate(vertices, corners, sizes)).without_loose_vertices()
     if any(materials):
         mesh = replace(mesh, materials=materials, material_indices=material_indices)
-    if uv:
-        mesh = replace(mesh, uv_maps={FIRST_UV_MAP: uv[0].take(uv[1][kept], axis=0)})
+    mesh = replace(mesh, uv_maps={name: table.take(rows[kept], axis=0) for name, (table, rows) in uv_maps.items()})
     return mesh.with_normals(normals[0], normals[1][kept]) if normals else mesh

@@ -10,7 +10,7 @@ from ..errors import PartError
 from ..geometry.boxes import bounds, size
 from ..model.asset import Asset
 from ..model.limits import METRES_PER_UNIT, TALLEST, USUAL_DEPTH, USUAL_HEIGHT
-from .mesh_files import TO_Z_UP, read_mesh_file
+from .mesh_files import TO_Z_UP, read_stored
 from .sources import Sources
 from .urdf_import import read_urdf
 
@@ -33,10 +33,11 @@ def in_scene(asset: Asset, units: str | None, up: str | None, usual_unit: float 
     return Input(asset if (unit, up) == (1, "Z") else asset.moved(to_scene), unit, up)
 
 
-def _doubts_about_up(found: Input, path: Path) -> list[str]:
+def _doubts_about_up(found: Input, path: Path, is_stated: bool) -> list[str]:
     other = "Y" if found.up == "Z" else "Z"
     stands = posture(found.asset.mesh, TO_Z_UP[found.up] @ TO_Z_UP[other][2])
-    assumed = f"With {found.up} up, as is usual for {path.suffix} files, the furniture in {path.name}"
+    why = "as the file says" if is_stated else f"as is usual for {path.suffix} files"
+    assumed = f"With {found.up} up, {why}, the furniture in {path.name}"
     if stands == "lying":
         raise PartError(f"{assumed} lies on its back or its face. Set `up` to {other}, or to {found.up} to keep it so.")
     unclear = f"{assumed} opens upward or downward. If it should open at the front, set `up` to {other}."
@@ -45,9 +46,11 @@ def _doubts_about_up(found: Input, path: Path) -> list[str]:
 
 def _doubts_about_units(found: Input) -> list[str]:
     width, depth, height = size(bounds(found.asset.mesh.vertices))
-    assumed = f"Read in metres, the furniture is {width:.4g} x {depth:.4g} x {height:.4g} m."
+    units = "metres" if found.unit == 1 else "the units that its file states"
+    assumed = f"Read in {units}, the furniture is {width:.4g} x {depth:.4g} x {height:.4g} m."
     if height > TALLEST:
-        raise PartError(f"{assumed} Set `units` to the file's units, or to m if it is really so tall.")
+        same = "m" if found.unit == 1 else "those"
+        raise PartError(f"{assumed} Set `units` to the file's units, or to {same} if it is really so tall.")
     unusual = height > USUAL_HEIGHT or min(width, depth) > USUAL_DEPTH
     return [f"{assumed} If it is not, set `units`."] if unusual else []
 
@@ -57,9 +60,10 @@ def read_asset(path: Path, units: str | None = None, up: str | None = None) -> I
     if path.suffix.lower() == ".urdf":  # which is in metres with Z up by definition
         return in_scene(read_urdf(path), units, up)
     sources = Sources()
-    mesh, usual_up = read_mesh_file(path, sources)
-    found = in_scene(sources.recorded(Asset.of_mesh(mesh)), units, up, usual_up=usual_up)
-    if not len(mesh.sizes):
+    stored = read_stored(path, sources)
+    found = in_scene(sources.recorded(Asset.of_mesh(stored.mesh)), units, up, stored.unit, stored.up)
+    if not len(stored.mesh.sizes):
         return found
-    doubts = (*([] if up else _doubts_about_up(found, path)), *([] if units else _doubts_about_units(found)))
+    about_up = [] if up else _doubts_about_up(found, path, stored.is_stated)
+    doubts = (*about_up, *([] if units else _doubts_about_units(found)))
     return replace(found, asset=found.asset.with_notes(*doubts), doubts=doubts)
