@@ -1,6 +1,6 @@
 """Finds the objects that make up a cabinet, and reads them as an Asset, as they are drawn and closed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from zlib import crc32
@@ -135,7 +135,13 @@ class _Tree:
         return self.parts[link.key].name
 
 
-def read(context: Context, objects: set[Object], name: str = BODY, with_pictures: bool = False) -> Cabinet:
+def read(
+    context: Context,
+    objects: set[Object],
+    name: str = BODY,
+    with_pictures: bool = False,
+    extra_maps: Callable[[Drawn], dict[str, Array]] = lambda drawn: {},
+) -> Cabinet:
     """The objects as a body of that name and its rigged parts, each under its object's name."""
     unit, materials = metres_per_unit(context.scene), Descriptions(with_pictures)
     pieces: dict[str | None, list[tuple[int, Mesh]]] = {None: []}
@@ -144,7 +150,8 @@ def read(context: Context, objects: set[Object], name: str = BODY, with_pictures
         tree = _Tree(objects, scaling(unit))
         for drawn in _filled(context, objects):
             slots = (slot.material and materials.get(slot.material.original) for slot in drawn.evaluated.material_slots)
-            mesh = read_mesh(drawn.mesh, tuple(slots)).moved(scaling(unit) @ drawn.matrix)
+            mesh = read_mesh(drawn.mesh, tuple(slots))
+            mesh = replace(mesh, uv_maps=mesh.uv_maps | extra_maps(drawn)).moved(scaling(unit) @ drawn.matrix)
             pieces.setdefault(tree.name_of(drawn.link), []).append((drawn.owner.session_uid, mesh))
     parts = [replace(part, mesh=joined(mesh for _, mesh in pieces.get(part.name, ()))) for part in tree.parts.values()]
     names = [part.name for part in parts]

@@ -16,9 +16,8 @@ from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.mesh import joined
 from . import cabinet as cabinets
-from . import edits, proposal, remake, rig
-from .materials import BlenderMaterials
-from .meshes import build_mesh, read_mesh
+from . import edits, proposal, remake, rig, shading
+from .meshes import read_mesh
 from .objects import give_frame, require_rigid
 from .parts import all_or_nothing, collection_for, new_collection
 from .proposal import NODE, Front, Proposal
@@ -42,7 +41,7 @@ def main_object(context: Context, objects: Iterable[Object]) -> Object:
 
 def read_static(context: Context, objects: set[Object]) -> Asset:
     """The furniture, with the grips that were added to its static fronts as part of its body."""
-    asset = cabinets.read(context, objects).asset
+    asset = cabinets.read(context, objects, extra_maps=shading.extra_maps).asset
     static = {asset.body.name}
     for part in asset.parts[1:]:
         if part.parent in static and (part.joint.type == "fixed" or remake.is_grip(part.kind)):
@@ -64,6 +63,7 @@ def read_source(context: Context, body: Object) -> Asset:
     to_world, data, materials = proposal.to_world(body), body[SOURCE], Descriptions(False)
     require_rigid(body, to_world, "Undo that, or press Remove Rig and make it openable as it is now.")
     mesh = read_mesh(data, tuple(one and materials.get(one) for one in data.materials))
+    mesh = replace(mesh, uv_maps=mesh.uv_maps | shading.colour_maps(data))
     to_own = np.linalg.inv(scaling(metres_per_unit(context.scene)) @ to_world)
     others = cabinets.read(context, others_on(context, body)).asset.moved(to_own)
     return others.with_parts([replace(others.body, mesh=mesh.moved(proposal.load(body).to_metres))])
@@ -96,15 +96,15 @@ def _by_key(source: Asset, built: Asset, fronts: Sequence[Front]) -> dict[str, P
 class _Builder:
     """Puts parts, which are in the frame of the fronts, on a copy."""
 
-    def __init__(self, context: Context, body: Object, to_world: Array, materials: BlenderMaterials) -> None:
-        self.body, self.to_world, self.materials = body, to_world, materials
+    def __init__(self, context: Context, body: Object, to_world: Array, shaded: shading.Pinning) -> None:
+        self.body, self.to_world, self.shaded = body, to_world, shaded
         self.collection = collection_for(context, body)
         self.name = body.name.removesuffix(" Openable")
 
     def mesh(self, part: Part) -> bpy.types.Mesh:
         frame = rig.joint_frame(part.joint.moved(self.to_world)) if part.parent else rig.closed_matrix(self.body)
         name = f"{self.name} {part.kind.title()}" if part.parent else self.body.name
-        return build_mesh(name, part.mesh.moved(np.linalg.inv(frame) @ self.to_world), self.materials)
+        return self.shaded.build(name, part.mesh.moved(np.linalg.inv(frame) @ self.to_world))
 
     def put(self, part: Part, mesh: bpy.types.Mesh, obj: Object | None, parent: Object | None) -> Object:
         joint = part.joint.moved(self.to_world)
@@ -145,7 +145,7 @@ def add_copy(
     """Adds the built furniture, and hides the objects that it was read from. Their rigged parts go to the copy."""
     kept = {obj.name: obj for obj in objects if obj.name in source.by_name and rig.is_part(obj)}
     originals = objects - {obj for part in kept.values() for obj in cabinets.family(part)}
-    main, materials = main_object(context, originals) if originals else None, BlenderMaterials()
+    main, shaded = main_object(context, originals) if originals else None, shading.Pinning()
     name = f"{main.name if main else 'Furniture'} Openable"
     with all_or_nothing():
         body = bpy.data.objects.new(name, bpy.data.meshes.new(name))
@@ -157,8 +157,8 @@ def add_copy(
         give_frame(body)
         context.view_layer.update()
         to_metres = scaling(unit) @ rig.closed_matrix(body)
-        body[SOURCE] = build_mesh(f"{name} Static", source.body.mesh.moved(np.linalg.inv(to_metres)), materials, False)
-        builder = _Builder(context, body, scaling(1 / unit), materials)
+        body[SOURCE] = shaded.build(f"{name} Static", source.body.mesh.moved(np.linalg.inv(to_metres)), validate=False)
+        builder = _Builder(context, body, scaling(1 / unit), shaded)
         empty, body.data = body.data, builder.mesh(built.body)
         bpy.data.meshes.remove(empty)
         body.data.name, body[BUILT] = name, json.dumps(_summary(built.body))
@@ -195,7 +195,7 @@ def rebuild(
     if not replace_edits:
         remade = (old[key] for key in changed if key in old)
         edits.refuse_loss([*filter(edits.is_reshaped, remade), *filter(edits.has_work, spare)])
-    builder = _Builder(context, body, proposal.to_world(body), BlenderMaterials())
+    builder = _Builder(context, body, proposal.to_world(body), shading.Pinning())
     made: dict[str | None, Object] = {}
     with all_or_nothing():
         meshes = {key: builder.mesh(parts[key]) for key in changed}
@@ -249,5 +249,6 @@ def restore(context: Context, body: Object, replace_edits: bool) -> Object:
     remake.discard(own | ({frame} - {body}), heir)
     unused = [one for one in collections if not one.all_objects and not one.children]
     bpy.data.batch_remove(unused + [source] * (not source.users))
+    bpy.data.batch_remove([one for one in bpy.data.materials if shading.PINNED in one and not one.users])
     context.view_layer.update()
     return heir

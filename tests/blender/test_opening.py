@@ -13,8 +13,9 @@ from physpart.physpart_blender import cabinet as cabinets
 from physpart.physpart_blender import headless, opened, proposal, rig, session
 from physpart.physpart_blender.parts import select_only
 from physpart.tools.samples import DOOR_MARK, boards, carcass, mark_at
-from physpart.tools.staging import add_cupboard, add_sideboard, furniture_object
+from physpart.tools.staging import add_cupboard, add_sideboard, furniture_object, photograph, set_stage
 from physpart.training.furniture.draft import box
+from PIL import Image
 
 ops = bpy.ops.physpart
 
@@ -68,6 +69,42 @@ def test_one_click_opens_a_copy_with_the_same_look_and_remove_rig_takes_it_away(
     assert world_points(handle) == pytest.approx(transform(joint.pose(joint.limit), closed), abs=1e-4 / unit)
     ops.remove_rig()
     assert blocks() == before
+
+
+def _shade(name, kind, coordinates=None):
+    """Makes a material glow with a texture or an attribute, so that one sample shows it exactly."""
+    tree = bpy.data.materials[name].node_tree
+    source, glow = tree.nodes.new(f"ShaderNode{kind}"), tree.nodes.new("ShaderNodeEmission")
+    if coordinates:
+        tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs[coordinates], source.inputs["Vector"])
+    tree.links.new(source.outputs["Color"], glow.inputs[0])
+    tree.links.new(glow.outputs[0], tree.get_output_node("ALL").inputs[0])
+    return source
+
+
+def test_procedural_textures_box_projection_and_vertex_colours_look_as_they_did(scene, tmp_path):
+    original = add_cupboard()
+    _shade("Oak", "TexNoise")
+    _shade("Brass", "VertexColor")
+    picture = _shade("Paint", "TexImage", "Object")
+    picture.projection, picture.image = "BOX", bpy.data.images.new("Grid", 64, 64)
+    picture.image.generated_type = "COLOR_GRID"
+    for obj in (obj for obj in original.children if "Pull" in obj.name):
+        colours = obj.data.color_attributes.new("Tint", "BYTE_COLOR", "POINT")
+        colours.data.foreach_set("color", np.random.default_rng(0).random(4 * len(colours.data)))
+        obj.data.attributes.default_color_name = "Tint"
+    set_stage(distance=1.5)
+    scene.cycles.use_denoising = False
+
+    def seen():
+        photograph(tmp_path / "a.png", 160, 1)
+        return np.asarray(Image.open(tmp_path / "a.png"), float)
+
+    before = seen()
+    select_only(bpy.context, original)
+    ops.make_openable()
+    ops.set_front_side(index=1, side="TOP")
+    assert before.std() > 20 and (np.abs(seen() - before).max(axis=2) > 8).mean() < 0.002
 
 
 def test_a_bookcase_is_left_as_it_was(scene):
