@@ -41,7 +41,7 @@ class Furniture:
             self.to_own, self._deleted = np.linalg.inv(proposal.to_world(body)), opened.deleted_keys(body)
         else:
             opened.require_own(objects)
-            self.source, self.fronts = opened.read_static(context, objects), ()
+            self.source, self.fronts = opened.read_static(context, objects).asset, ()
             self.to_own, self._deleted = scaling(self._unit), set()
         self.built, self._was = self.source, self._state()
 

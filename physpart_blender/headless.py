@@ -19,10 +19,11 @@ from . import cabinet as cabinets
 from .assembly import add_asset
 from .neighbours import making_way
 from .objects import add_object
-from .opened import add_copy, require_own
+from .opened import add_copy, read_static, require_own
 from .parts import add_parts
 from .preferences import chosen_path, chosen_runtime
 from .proposal import new_front
+from .selection import pieces_of_furniture
 from .units import scaling
 
 
@@ -45,9 +46,10 @@ def _some_names() -> str:
 
 class BlendFiles:
     owner: Object
+    members: set[Object]
     cabinet: cabinets.Cabinet
 
-    def read(self, path: str, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
+    def read(self, path: str, name: str | None, with_pictures: bool, to_open: bool) -> tuple[Asset, float]:
         try:
             bpy.ops.wm.open_mainfile(filepath=path, load_ui=False, use_scripts=False)
         except RuntimeError as error:
@@ -57,8 +59,13 @@ class BlendFiles:
         if name is not None and name not in bpy.context.scene.objects:
             raise PartError(f"`object` {name!r} is not in the scene, which has {_some_names()}.")
         self.owner = _only_cabinet() if name is None else bpy.context.scene.objects[name]
-        members = cabinets.members(bpy.context, self.owner)
-        self.cabinet = cabinets.read(bpy.context, members, with_pictures=with_pictures)
+        if to_open and name is not None:  # the furniture beside it is not to be opened too
+            self.members = set().union(*pieces_of_furniture(bpy.context, [self.owner]))
+        else:
+            self.members = cabinets.members(bpy.context, self.owner)
+        self.cabinet = (read_static if to_open else cabinets.read)(
+            bpy.context, self.members, with_pictures=with_pictures
+        )
         sources = tuple(map(Path, bpy.utils.blend_paths(absolute=True)))  # libraries, pictures and caches
         asset = replace(self.cabinet.asset, sources=sources)
         return asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit
@@ -78,7 +85,7 @@ class BlendFiles:
             bpy.ops.wm.read_homefile(use_empty=True)
         else:
             bpy.ops.file.make_paths_absolute()
-        objects = set() if unit is None else cabinets.members(bpy.context, self.owner)
+        objects = set() if unit is None else self.members
         if parts or not objects:
             require_own(objects)
             add_copy(bpy.context, objects, was, now, list(map(new_front, parts)), unit or 1.0)

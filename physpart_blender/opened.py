@@ -39,16 +39,16 @@ def main_object(context: Context, objects: Iterable[Object]) -> Object:
     return main
 
 
-def read_static(context: Context, objects: set[Object]) -> Asset:
+def read_static(context: Context, objects: set[Object], with_pictures: bool = False) -> cabinets.Cabinet:
     """The furniture, with the grips that were added to its static fronts as part of its body."""
-    asset = cabinets.read(context, objects, extra_maps=shading.extra_maps).asset
-    static = {asset.body.name}
+    cabinet = cabinets.read(context, objects, with_pictures=with_pictures, extra_maps=shading.extra_maps)
+    asset, static = cabinet.asset, {cabinet.asset.body.name}
     for part in asset.parts[1:]:
         if part.parent in static and (part.joint.type == "fixed" or remake.is_grip(part.kind)):
             static.add(part.name)
     body = joined(part.mesh for part in asset.parts if part.name in static)
     moving = (replace(p, parent=None) if p.parent in static else p for p in asset.parts if p.name not in static)
-    return Asset.of_mesh(body, asset.body.name).with_parts(moving)
+    return replace(cabinet, asset=Asset.of_mesh(body, asset.body.name).with_parts(moving).with_notes(*asset.notes))
 
 
 def others_on(context: Context, body: Object) -> set[Object]:

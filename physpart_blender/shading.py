@@ -4,20 +4,18 @@ Furniture that is taken apart must keep these to look as it did. They go through
 every cut carries along, and come back as attributes.
 """
 
-from dataclasses import replace
-
 import bpy
 import numpy as np
 from bpy.types import Material, Node, NodeSocket, NodeTree
 
 from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.mesh import EXTRA_MAP as PREFIX
 from ..model_runtime.model.mesh import Mesh
 from . import edits
 from .drawn import Drawn
 from .materials import BlenderMaterials
 from .meshes import build_mesh, values_of, vertices_and_corners
 
-PREFIX = "physpart "
 OBJECT, GENERATED, BOX_U, BOX_V = (f"{PREFIX}{name}" for name in ("Object", "Generated", "Box U", "Box V"))
 HALVES = f"{PREFIX}first ", f"{PREFIX}second "  # of four channels, as a UV map has two
 SHRINK = 2.0**-20  # so that new faces take values from within an old one, as from an atlas, and do not tile
@@ -126,8 +124,7 @@ class Pinning:
 
     def build(self, name: str, mesh: Mesh, validate: bool = True) -> bpy.types.Mesh:
         layers = [key.removeprefix(HALVES[0]) for key in mesh.uv_maps if key.startswith(HALVES[0])]
-        maps = {key: uv for key, uv in mesh.uv_maps.items() if not key.startswith(HALVES)}
-        data = build_mesh(name, replace(mesh, uv_maps=maps), self._materials, validate and not layers)
+        data = build_mesh(name, mesh.without_extra_maps(), self._materials, validate and not layers)
         for layer in layers:
             values = np.hstack([mesh.uv_maps[half + layer] for half in HALVES]) / SHRINK
             data.attributes.new(layer, "FLOAT_COLOR", "CORNER").data.foreach_set("color", np.float32(values).ravel())

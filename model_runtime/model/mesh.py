@@ -12,6 +12,7 @@ from ..geometry.triangles import distinct, indexed, normals_and_areas
 from .material import Material
 
 FIRST_UV_MAP = "UVMap"
+EXTRA_MAP = "physpart "  # begins the names of UV maps that only carry Blender's attributes through the runtime
 
 
 def uv_map_name(number: int) -> str:
@@ -124,6 +125,9 @@ class Mesh:
         if used.all():
             return self
         return replace(self, vertices=self.vertices[used], corners=(used.cumsum() - 1)[self.corners])
+
+    def without_extra_maps(self) -> Self:
+        return replace(self, uv_maps={name: uv for name, uv in self.uv_maps.items() if not name.startswith(EXTRA_MAP)})
 
     def welded(self) -> Self:
         """With identical vertices shared."""

@@ -39,7 +39,7 @@ FRONT = np.array([0.0, -1.0, 0.0])
 class BlendFiles(Protocol):
     """What only Blender can do for a job."""
 
-    def read(self, path: Path, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
+    def read(self, path: Path, name: str | None, with_pictures: bool, to_open: bool) -> tuple[Asset, float]:
         """Opens a file. Returns the cabinet in Blender units, and the scene's metres per unit."""
 
     def write(self, path: Path, completed: Completed, furniture: Asset | None, unit: float) -> None:
@@ -60,7 +60,7 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     path = input_path(job.input, base)
     if job.reads_blend and blender:
         require_file(path)
-        asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES) or job.kind == "openable")
+        asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES), job.kind == "openable")
         return in_scene(asset, job.units, job.up, unit)
     return read_asset(path, job.units, job.up)
 
@@ -113,9 +113,10 @@ def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blende
 def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, queued.base, blender)
     asset, proposed = opened(found.asset, job.request.mark)
-    done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
     if blender and "blend" in job.export:
         blender.write_opened(staging / SCENE, found.asset, asset, proposed, found.unit if job.reads_blend else None)
+    asset = asset.with_parts(replace(part, mesh=part.mesh.without_extra_maps()) for part in asset.parts)
+    done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
     facings = (part.frame[:3, 2] for part in asset.parts if part.made == "cut" and part.kind in ("drawer", "door"))
     out = next(facings, FRONT)
     return Made(found, asset, done, list(done.asset.parts), out / np.linalg.norm(out))

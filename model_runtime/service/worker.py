@@ -31,8 +31,8 @@ class _Blender:
             raise PartError(reply["error"])
         return reply["answer"]
 
-    def read(self, path: Path, name: str | None, with_pictures: bool) -> tuple[Asset, float]:
-        return self._ask("read", str(path), name, with_pictures)
+    def read(self, path: Path, *options: Any) -> tuple[Asset, float]:
+        return self._ask("read", str(path), *options)
 
     def write(self, path: Path, *contents: Any) -> None:
         self._ask("write", str(path), *contents)
