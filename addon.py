@@ -18,6 +18,7 @@ from .operators import (
     printing,
 )
 from .panels import describe as describe_panels
+from .panels import export as export_panels
 from .panels import openable as openable_panels
 from .panels import output, sidebar
 from .panels import printing as print_panels
@@ -43,6 +44,7 @@ MODULES = (
     sidebar,
     openable_panels,
     describe_panels,
+    export_panels,
     print_panels,
     output,
 )

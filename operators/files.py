@@ -1,16 +1,24 @@
-"""Simulator files, URDF import and the gripper's trial: whole objects, through the worker."""
+"""Export, URDF import and the gripper's trial: whole objects, through the worker."""
 
 from pathlib import Path
 
 import bpy
 from bpy.props import EnumProperty, StringProperty
-from bpy.types import Context, Event, Object
+from bpy.types import Context, Event, Object, OperatorProperties
 
 from ..physpart_blender import rig, session
 from ..physpart_blender.assembly import add_asset, gather
 from ..physpart_blender.cabinet import family
 from ..physpart_blender.parts import select_only
 from .job import JobOperator, Steps, chosen_cabinet
+
+USES = {
+    "URDF": "for ROS and PyBullet, with joints, masses and collision shapes",
+    "MJCF": "for MuJoCo, with joints, masses and collision shapes",
+    "GLB": "for a game engine or the web, with an action for each part and one for all",
+    "FBX": "for Unity or Unreal, with an action for each part and one for all",
+    "OBJ": "for any modeller, closed and with no joints",
+}
 
 
 def furniture_of(context: Context) -> Object:
@@ -58,14 +66,16 @@ class FileExport(FileJob):
     check_existing: bpy.props.BoolProperty(default=True, options={"HIDDEN"})
 
 
-class ExportSimulation(FileExport):
-    """Write the cabinet and its parts with their joints"""
+class ExportObject(FileExport):
+    """Write the cabinet and its parts, with their looks"""
 
-    bl_idname = "physpart.export_simulation"
-    bl_label = "Export for Simulation"
-    format: EnumProperty(
-        name="Format", items=[(name, name, "") for name in ("URDF", "MJCF", "GLB")], options={"HIDDEN"}
-    )
+    bl_idname = "physpart.export_simulation"  # as scripts have always called it
+    bl_label = "Export Object"
+    format: EnumProperty(name="Format", items=[(name, name, use) for name, use in USES.items()], options={"HIDDEN"})
+
+    @classmethod
+    def description(cls, context: Context, properties: OperatorProperties) -> str:
+        return f"Write the cabinet and its parts {USES[properties.format]}"
 
     def steps(self) -> Steps:
         owner = furniture_of(bpy.context)
@@ -103,4 +113,4 @@ class TryGripper(JobOperator):
         return " ".join([f"Opened {len(trials) - len(stuck)} of {len(trials)}.", *stuck])
 
 
-CLASSES = (ExportSimulation, ImportUrdf, TryGripper)
+CLASSES = (ExportObject, ImportUrdf, TryGripper)

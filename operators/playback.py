@@ -5,26 +5,25 @@ import time
 
 import bpy
 from bpy.props import FloatProperty, IntProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, Object
 
 from ..physpart_blender import rig
 from ..physpart_blender.cabinet import by_uid
 from ..physpart_blender.overlay import redraw
 
 PREVIEW_SECONDS = 2.5
+ACTION = "PhysPart Open"
 
 
-class _OnMovingPart(bpy.types.Operator):
-    @classmethod
-    def poll(cls, context: Context) -> bool:
-        return rig.moves(rig.active_part(context))
-
-
-class Preview(_OnMovingPart):
+class Preview(bpy.types.Operator):
     """Play the part opening and closing once"""
 
     bl_idname = "physpart.preview"
     bl_label = "Play"
+
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return rig.moves(rig.active_part(context))
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         part = rig.active_part(context)
@@ -49,19 +48,34 @@ class Preview(_OnMovingPart):
         context.window_manager.event_timer_remove(self._timer)
 
 
-class KeyMotion(_OnMovingPart):
-    """Keyframe the part opening and closing, from the current frame"""
+def _selected_moving(context: Context) -> list[Object]:
+    chosen = [obj for obj in (context.object, *context.selected_objects) if obj and obj.type != "VOLUME"]  # no joints
+    parts = dict.fromkeys(map(rig.carrier_of, chosen))
+    return [part for part in parts if rig.moves(part) and not part.library]
+
+
+class KeyMotion(bpy.types.Operator):
+    """Keyframe every selected part opening and closing, from the current frame"""
 
     bl_idname = "physpart.key_motion"
     bl_label = "Key Open and Close"
     bl_options = {"REGISTER", "UNDO"}
     frames: IntProperty(name="Frames", default=48, min=2)
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return bool(_selected_moving(context))
+
     def execute(self, context: Context) -> set[str]:
-        part = rig.active_part(context)
-        for step, amount in enumerate((0, 1, 0)):
-            rig.set_open(part, amount)
-            part.keyframe_insert(f'["{rig.OPEN}"]', frame=context.scene.frame_current + step * self.frames // 2)
+        for part in _selected_moving(context):
+            animation = part.animation_data or part.animation_data_create()
+            if animation.action is None and not animation.use_tweak_mode:
+                # Blender's FBX exporter writes every action for every part, so the parts share one, each in a slot.
+                animation.action = action = bpy.data.actions.get((ACTION, None)) or bpy.data.actions.new(ACTION)
+                animation.action_slot = action.slots.new("OBJECT", part.name)
+            for step, amount in enumerate((0, 1, 0)):
+                rig.set_open(part, amount)
+                part.keyframe_insert(f'["{rig.OPEN}"]', frame=context.scene.frame_current + step * self.frames // 2)
         return {"FINISHED"}
 
 

@@ -11,9 +11,6 @@ class SimulatePanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        row = self.layout.row(align=True)
-        for name, text in (("URDF", "URDF"), ("MJCF", "MJCF"), ("GLB", "glTF")):
-            row.operator("physpart.export_simulation", text=text).format = name
         self.layout.operator("physpart.import_urdf", icon="IMPORT")
         self.layout.operator("physpart.try_gripper")
 

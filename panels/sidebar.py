@@ -127,7 +127,6 @@ class PartPanel(Panel):
                 row = layout.row(align=True)
                 row.prop(part, f'["{rig.OPEN}"]', text="Open", slider=True)
                 row.operator("physpart.preview", text="", icon="PLAY")
-                row.operator("physpart.key_motion", text="", icon="KEY_HLT")
             if recipe.has_recipe(context.object):
                 self._draw_changes(context)
             row = layout.row(align=True)
@@ -137,6 +136,7 @@ class PartPanel(Panel):
         row = layout.row(align=True)
         row.operator("physpart.open_all").amount = 1
         row.operator("physpart.open_all", text="Close All").amount = 0
+        row.operator("physpart.key_motion", text="", icon="KEY_HLT")
 
 
 CLASSES = (CompletePanel, OptionsPanel, OpeningPanel, PartPanel)

@@ -4,6 +4,7 @@ import bpy
 import numpy as np
 import physpart
 import pytest
+from dressers import textured_dresser
 from helpers import asset_of, mesh_of
 from physpart.model_runtime.complete.assembly import complete
 from physpart.model_runtime.complete.complete_all import complete_all
@@ -80,3 +81,8 @@ def batch(tmp_path, sideboard):
 def furnished(models, sideboard):
     """The sideboard's missing drawer and door, each with its handle."""
     return complete_all(asset_of(sideboard), Request("door"), models, []).parts
+
+
+@pytest.fixture(scope="session")
+def dresser():
+    return textured_dresser()

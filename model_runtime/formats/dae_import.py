@@ -127,7 +127,7 @@ class _Scene:
 
         shininess = effect.shininess if isinstance(effect.shininess, float) and effect.shininess > 0 else None
         roughness = 0.5 if shininess is None else (2 / (shininess + 2)) ** 0.25  # of a Blinn-Phong exponent
-        base = (*colour("colour", 0.8), _alpha(effect))
+        base: Any = (*colour("colour", 0.8), _alpha(effect))
         return Material(material.name or target, base, 0.0, roughness, textures, emission=colour("emission", 0.0))
 
     def _primitive(self, primitive: Any, target: str | None) -> Mesh:

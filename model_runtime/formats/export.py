@@ -15,11 +15,14 @@ from ..printing.prepare import prepare
 from ..simulation.links import links_of, write_meshes
 from ..simulation.mjcf import mjcf
 from . import gapartnet
+from .fbx import write_fbx
 from .gltf import write_glb
 from .mesh_files import Y_UP
 from .obj import ObjFiles
 from .prints import Indexed, write_3mf, write_stl, write_test_piece
 from .urdf import urdf
+
+WHOLE_OBJ = "whole obj"  # the sidebar's, with every part in one file
 
 
 @dataclass
@@ -29,7 +32,7 @@ class Exported:
     asset: Asset  # as it was written: fitted again, if for a print
     entries: dict[str, dict[str, Any]]  # each part's own files, and its print's report
     files: dict[str, str] = field(default_factory=dict)
-    assets: list[str] = field(default_factory=list)  # what URDF and MJCF refer to
+    assets: list[str] = field(default_factory=list)  # the meshes, materials and pictures that files refer to
     cabinet: dict[str, Any] | None = None  # its print's report
 
 
@@ -82,7 +85,7 @@ def export(
     prints = _for_printing(done, settings, only) if {"stl", "3mf"} & set(formats) else {}
     if with_body:
         prints.setdefault(None, (1000 * asset.body.vertices, asset.body.faces))
-    objs = ObjFiles(folder)
+    objs = ObjFiles(folder, f"{file_stem(stem)}-textures")
     for part in (*bodies, *(part for part in done.asset.parts if part.name in only)):
         entry, own = done.entries[part.name], stems.get(part.name, stems[None])
         if "ply" in formats:
@@ -91,7 +94,6 @@ def export(
         if "obj" in formats:
             entry["obj"] = f"{own}.obj"
             objs.write(part.mesh.moved(Y_UP), entry["obj"])
-    done.assets += objs.referred_to
     for name, mesh in prints.items() if "stl" in formats else ():
         (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = f"{stems[name]}.stl"
         write_stl(mesh, folder / f"{stems[name]}.stl")
@@ -105,6 +107,13 @@ def export(
     if "glb" in formats:
         done.files["glb"] = f"{stem}.glb"
         write_glb(asset, folder / done.files["glb"])
+    if "fbx" in formats:
+        done.files["fbx"] = f"{stem}.fbx"
+        write_fbx(asset, folder / done.files["fbx"], objs.pictures)
+    if WHOLE_OBJ in formats:
+        done.files[WHOLE_OBJ] = f"{stem}.obj"
+        objs.write_objects({part.name: part.mesh.moved(Y_UP) for part in asset.parts}, done.files[WHOLE_OBJ])
+    done.assets += objs.referred_to
     if {"urdf", "mjcf", "gapartnet"} & set(formats):
         links = links_of(asset, f"{stem}-meshes")
         done.assets += write_meshes(links, folder)

@@ -2,7 +2,8 @@
 
 import posixpath
 import re
-from functools import cache
+from collections import Counter
+from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 import numpy as np
@@ -11,8 +12,10 @@ from ..geometry.transforms import Array
 from ..model.material import Material
 from ..model.mesh import Mesh
 from .mtl_import import SHINIEST
-from .pictures import METALLIC, ROUGHNESS, WHITE, Pictures, grey
+from .pictures import WHITE, Pictures
 from .surfaces import dressed, material_names, shared, uv_number
+
+MAPS = {"colour": "map_Kd", "emission": "map_Ke", "normal": "map_Bump", "roughness": "map_Pr", "metallic": "map_Pm"}
 
 
 def _lines(keyword: str, rows: Array, digits: int) -> str:
@@ -36,32 +39,31 @@ def _only_uv_map(mesh: Mesh) -> Array:
     return np.stack(list(mesh.uv_maps.values()))[np.repeat(numbers, mesh.sizes), np.arange(len(mesh.corners))]
 
 
+def _object(mesh: Mesh, names: dict[Material, str], counts: Counter[str]) -> Iterator[str]:
+    """The text of a dressed mesh. `counts` keeps the number of each kind of line that the file has so far."""
+    tables = {"v": (mesh.vertices, mesh.corners)} | ({"vt": shared(_only_uv_map(mesh))} if mesh.uv_maps else {})
+    tables["vn"] = shared(mesh.corner_normals.round(5))
+    numbers = np.column_stack([counts[keyword] + places for keyword, (_, places) in tables.items()])
+    for keyword, (rows, _) in tables.items():
+        counts[keyword] += len(rows)
+        yield _lines(keyword, rows, 10 if keyword == "v" else 7)
+    for number, material in enumerate(mesh.materials):
+        own = np.asarray(mesh.material_indices == number)
+        yield f"usemtl {names[material]}\n" if material in names else ""
+        yield _faces(mesh.sizes[own], numbers[np.repeat(own, mesh.sizes)], "%d/%d/%d" if mesh.uv_maps else "%d//%d")
+
+
 class ObjFiles:
     """Writes OBJ files that share their pictures. All names are from `folder`, with forward slashes."""
 
     def __init__(self, folder: Path, pictures_subfolder: str = "textures") -> None:
         self.folder, self.pictures = folder, Pictures(folder, pictures_subfolder)
         self._libraries: list[str] = []
-        self._maps = cache(self._write_maps)
 
     @property
     def referred_to(self) -> list[str]:
         """The MTL files and the pictures written so far."""
         return [*self._libraries, *self.pictures.written]
-
-    def _write_maps(self, material: Material) -> dict[str, str]:
-        textures, file = material.textures, self.pictures.file
-        maps = {}
-        if "colour" in textures:
-            maps["map_Kd"] = file(textures["colour"], material.colour[:3])
-        if "emission" in textures:
-            maps["map_Ke"] = file(textures["emission"], material.emission)
-        if "normal" in textures:
-            maps["map_Bump -bm 1"] = file(textures["normal"])
-        if packed := textures.get("metallic_roughness"):
-            maps["map_Pr"] = file(grey(packed, ROUGHNESS, material.roughness))
-            maps["map_Pm"] = file(grey(packed, METALLIC, material.metallic))
-        return maps
 
     def _entry(self, material: Material, name: str, subfolder: str) -> str:
         values = {
@@ -75,25 +77,25 @@ class ObjFiles:
             "illum": [2],
         }
         lines = [f"newmtl {name}\n", *(_lines(key, np.array([row]), 6) for key, row in values.items())]
-        lines += [f"{key} {posixpath.relpath(file, subfolder)}\n" for key, file in self._maps(material).items()]
-        return "".join(lines)
+        maps = self.pictures.separate(material).items()
+        return "".join(lines + [f"{MAPS[role]} {posixpath.relpath(file, subfolder)}\n" for role, (file, _) in maps])
 
     def write(self, mesh: Mesh, name: str) -> None:
         """In the mesh's own axes and units. If it has materials, they go in an MTL file of the same name."""
-        has_materials, mesh, file = any(mesh.materials), dressed(mesh), PurePosixPath(name)
-        tables = {"vt": shared(_only_uv_map(mesh))} if mesh.uv_maps else {}
-        tables["vn"] = shared(mesh.corner_normals.round(5))
-        numbers = np.column_stack([mesh.corners, *(places for _, places in tables.values())])
-        names, corner = material_names(mesh.materials, _one_word), "%d/%d/%d" if mesh.uv_maps else "%d//%d"
-        text = [f"mtllib {file.stem}.mtl\n"] * has_materials + [f"o {file.stem}\n", _lines("v", mesh.vertices, 10)]
-        text += [_lines(keyword, rows, 7) for keyword, (rows, _) in tables.items()]
-        for number, label in enumerate(names.values()):
-            own = np.asarray(mesh.material_indices == number)
-            text += [f"usemtl {label}\n"] * has_materials
-            text.append(_faces(mesh.sizes[own], numbers[np.repeat(own, mesh.sizes)], corner))
+        self.write_objects({PurePosixPath(name).stem: mesh}, name)
+
+    def write_objects(self, meshes: dict[str, Mesh], name: str) -> None:
+        """Several in one file, each under its name."""
+        file, has_materials = PurePosixPath(name), any(any(mesh.materials) for mesh in meshes.values())
+        library = file.with_name(f"{_one_word(file.stem)}.mtl")
+        meshes = {label: dressed(mesh) for label, mesh in meshes.items() if len(mesh.sizes)}
+        names = material_names((one for mesh in meshes.values() for one in mesh.materials), _one_word)
+        text, counts = [f"mtllib {library.name}\n"] * has_materials, Counter[str]()
+        for label, mesh in meshes.items():
+            text += f"o {_one_word(label)}\n", *_object(mesh, names if has_materials else {}, counts)
         (self.folder / file).parent.mkdir(parents=True, exist_ok=True)
         (self.folder / file).write_bytes("".join(text).encode())
         if has_materials:
-            self._libraries.append(str(file.with_suffix(".mtl")))
+            self._libraries.append(str(library))
             entries = (self._entry(material, label, str(file.parent)) for material, label in names.items())
-            (self.folder / self._libraries[-1]).write_bytes("\n".join(entries).encode())
+            (self.folder / library).write_bytes("\n".join(entries).encode())

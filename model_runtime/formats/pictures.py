@@ -9,7 +9,7 @@ import numpy as np
 from PIL import Image
 
 from ..geometry.transforms import Array
-from ..model.material import Texture
+from ..model.material import Material, Texture
 from ..model.names import file_stem, unique_name
 
 PORTABLE = {"PNG": "png", "JPEG": "jpg"}  # the kinds that every format takes, and their suffixes
@@ -90,7 +90,7 @@ class Pictures:
     def __init__(self, folder: Path, subfolder: str) -> None:
         self.folder, self._subfolder = folder, PurePosixPath(subfolder)
         self._names: dict[bytes, PurePosixPath] = {}
-        self.file = cache(self._file)
+        self.file, self.separate = cache(self._file), cache(self._separate)
 
     @property
     def written(self) -> list[str]:
@@ -106,3 +106,14 @@ class Pictures:
             (self.folder / name).parent.mkdir(parents=True, exist_ok=True)
             (self.folder / name).write_bytes(data)
         return str(self._names[data])
+
+    def _separate(self, material: Material) -> dict[str, tuple[str, str]]:
+        """For OBJ and FBX: a file and a UV map for each value that has a picture, with its factor multiplied in."""
+        tints = {"colour": material.colour[:3], "emission": material.emission, "normal": WHITE}
+        found: dict[str, tuple[Texture, tuple[float, ...]]] = {
+            role: (texture, tints[role]) for role, texture in material.textures.items() if role in tints
+        }
+        if packed := material.textures.get("metallic_roughness"):
+            found["roughness"] = grey(packed, ROUGHNESS, material.roughness), WHITE
+            found["metallic"] = grey(packed, METALLIC, material.metallic), WHITE
+        return {role: (self.file(texture, tint), texture.uv_map) for role, (texture, tint) in found.items()}

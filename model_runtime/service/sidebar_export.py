@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from ..errors import PartError
-from ..formats.export import export
+from ..formats.export import WHOLE_OBJ, export
 from ..formats.prints import write_stl, write_test_piece
 from ..model.asset import Asset
 from ..model.mesh import Mesh
@@ -18,7 +18,7 @@ def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: 
 
     Blender has asked before overwriting `target`, but not the others, which replace only an earlier export's.
     """
-    key = {".xml": "mjcf"}.get(target.suffix.lower(), target.suffix.lower()[1:])
+    key = {".xml": "mjcf", ".obj": WHOLE_OBJ}.get(target.suffix.lower(), target.suffix.lower()[1:])
     with recorded_files(target.parent, target.stem, asset.sources, chosen=target.name) as staging:
         exported = staging / UNFINISHED
         exported.mkdir()

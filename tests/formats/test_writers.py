@@ -1,6 +1,7 @@
 """What is written has the shape, the looks and the motion of what was given, as Blender shows it."""
 
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 
 import bpy
@@ -16,14 +17,14 @@ from physpart.model_runtime.model.asset import Asset
 from PIL import Image
 from scipy.spatial import KDTree
 
-IMPORTERS = {"glb": bpy.ops.import_scene.gltf}
-ENGINES = ["glb"]
+IMPORTERS = {"glb": bpy.ops.import_scene.gltf, "fbx": partial(bpy.ops.import_scene.fbx, anim_offset=0)}
+ENGINES = ["glb", "fbx"]
 
 
-def imported(asset, key, folder):
+def imported(asset, key, folder, importers=IMPORTERS):
     file = export(asset, [key], folder).files[key]
     bpy.ops.wm.read_homefile(use_empty=True)
-    IMPORTERS[key](filepath=str(folder / file))
+    importers[key](filepath=str(folder / file))
     bpy.context.scene.frame_set(0)
 
 
@@ -54,8 +55,10 @@ def assert_looks_like(obj, part, maps):
     for centre, index in zip(centres, part.mesh.material_indices, strict=True):
         polygon, material = obj.closest_point_on_mesh(centre)[3], part.mesh.materials[index] or PLAIN
         inputs = shader_of(obj, polygon)
-        assert inputs["Base Color"].is_linked == inputs["Normal"].is_linked == bool(material.textures)
-        if not material.textures:
+        assert inputs["Base Color"].is_linked == bool(material.textures)
+        if material.textures:
+            assert inputs["Normal"].links[0].from_node.inputs["Color"].is_linked and inputs["Roughness"].is_linked
+        else:
             shown = *inputs["Base Color"].default_value[:3], inputs["Alpha"].default_value
             assert shown == pytest.approx(material.colour)
             assert inputs["Roughness"].default_value == pytest.approx(material.roughness)
@@ -71,9 +74,9 @@ def test_each_obj_has_its_polygons_and_looks_and_all_share_the_pictures(dresser,
         assert_looks_like(bpy.context.object, part, 1)
     listed = {*done.assets, *(entry["obj"] for entry in done.entries.values())}
     assert {path.relative_to(tmp_path).as_posix() for path in tmp_path.rglob("*.*")} == listed
-    assert len(list(tmp_path.glob("textures/*"))) == 4
+    assert len(list(tmp_path.glob("object-textures/*"))) == 4
     oak = dresser.body.mesh.materials[0]
-    assert (tmp_path / "textures/wood_grain.jpg").read_bytes() == oak.textures["colour"].data.tobytes()
+    assert (tmp_path / "object-textures/wood_grain.jpg").read_bytes() == oak.textures["colour"].data.tobytes()
 
 
 def test_obj_takes_a_tint_into_its_picture_and_finds_it_from_a_subfolder(dresser, tmp_path):
@@ -128,7 +131,7 @@ def test_an_engine_gets_the_tree_with_each_pivot_at_its_joint(dresser, tmp_path,
 
 @pytest.mark.parametrize("key", ENGINES)
 def test_there_is_one_action_for_each_part_and_one_for_all(dresser, tmp_path, key):
-    imported(dresser, key, tmp_path)
+    imported(dresser, key, tmp_path, IMPORTERS | {"fbx": bpy.ops.wm.fbx_import})  # the newer one, which uses slots
     moving = [part.name for part in dresser.parts if part.joint.type != "fixed"]
     moved = {action.name: sorted(slot.name_display for slot in action.slots) for action in bpy.data.actions}
     assert moved == {"Open": sorted(moving)} | {name: [name] for name in moving}

@@ -1,8 +1,9 @@
+"""A small object with every kind of looks and joints, for the tests of files."""
+
 from dataclasses import replace
 from io import BytesIO
 
 import numpy as np
-import pytest
 from physpart.model_runtime.geometry.polygons import triangulate
 from physpart.model_runtime.model.asset import Asset, Part
 from physpart.model_runtime.model.joint import Joint, fixed_joint
@@ -28,8 +29,7 @@ def board(low, high, *materials):
     return replace(mesh, materials=materials, material_indices=np.arange(6) % len(materials))
 
 
-@pytest.fixture(scope="session")
-def dresser():
+def textured_dresser():
     """Textured, with a drawer, a door and its knob, and a lid whose hinge is askew. Its names are hard to write."""
     packed, bumps = picture("packed.png", "PNG", 1), picture("../wood grain.bmp", "BMP", 2)
     textures = {"colour": picture("wood grain.jpg", "JPEG", 0), "metallic_roughness": packed, "normal": bumps}

@@ -1,0 +1,53 @@
+"""The Export panel and the key button."""
+
+import bpy
+import pytest
+from helpers import extent, world_points
+from physpart.physpart_blender import rig
+from physpart.physpart_blender.assembly import add_asset
+from physpart.physpart_blender.parts import select_only
+
+
+@pytest.fixture
+def cabinet(scene, dresser):
+    scene.physpart.cabinet = add_asset(bpy.context, dresser)[0]
+    return scene.physpart.cabinet
+
+
+def test_the_key_button_keys_every_selected_part_and_blenders_fbx_gets_a_take_for_each(cabinet, tmp_path):
+    bpy.ops.object.select_all(action="SELECT")
+    bpy.data.objects["lid"].select_set(False)
+    bpy.context.view_layer.objects.active = cabinet
+    bpy.ops.physpart.key_motion()
+    select_only(bpy.context, bpy.data.objects["lid"])
+    bpy.context.scene.frame_set(25)
+    assert [obj[rig.OPEN] for obj in bpy.data.objects if rig.moves(obj)] == [
+        obj.name != "lid" for obj in bpy.data.objects if rig.moves(obj)
+    ]
+    bpy.ops.physpart.key_motion()
+    bpy.context.scene.frame_set(49)
+    assert [obj.name for obj in bpy.data.objects if obj.get(rig.OPEN)] == ["lid"]
+    bpy.ops.export_scene.fbx(filepath=str(tmp_path / "a.fbx"))
+    assert (tmp_path / "a.fbx").read_bytes().count(b"\0\1AnimStack") == 4
+
+
+def test_fbx_and_obj_hold_the_closed_object_and_its_pictures(cabinet, dresser, tmp_path):
+    bpy.ops.physpart.open_all()
+    opened = {name: extent(world_points(bpy.data.objects[name])) for name in dresser.by_name}
+    for name in ("FBX", "OBJ"):
+        assert bpy.ops.physpart.export_simulation(filepath=str(tmp_path / "My Dresser"), format=name) == {"FINISHED"}
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.import_scene.fbx(filepath=str(tmp_path / "My Dresser.fbx"), anim_offset=0)
+    bpy.context.scene.frame_set(36)
+    for part in dresser.parts:
+        obj = bpy.data.objects[part.name]
+        assert (obj.parent and obj.parent.name) == part.parent
+        assert extent(world_points(obj)) == pytest.approx(opened[part.name], abs=1e-4)
+    assert {image.size[:] for image in bpy.data.images} == {(8, 8)}
+    bpy.ops.wm.read_homefile(use_empty=True)
+    bpy.ops.wm.obj_import(filepath=str(tmp_path / "My Dresser.obj"))
+    assert len(bpy.data.objects) == len(dresser.parts)
+    assert extent(world_points(bpy.data.objects["lid"])) == pytest.approx(
+        extent(dresser.by_name["lid"].vertices), abs=1e-5
+    )
+    assert {image.size[:] for image in bpy.data.images} == {(8, 8)}
