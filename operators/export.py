@@ -26,10 +26,10 @@ class ExportStl(FileJob):
 
     def steps(self) -> Steps:
         part = bpy.context.object
-        mesh = cabinets.read(bpy.context, {part}).asset.mesh
-        if not len(mesh.sizes):
+        asset = cabinets.read(bpy.context, {part}).asset
+        if not len(asset.mesh.sizes):
             raise PartError(f"{part.name} has no visible faces.")
-        return (yield "stl", mesh, self.path)
+        return (yield "stl", asset, self.path)
 
 
 CLASSES = (ExportStl,)

@@ -3,9 +3,7 @@
 import bpy
 from bpy.types import NodeSocket, NodeTree
 
-from ..model_runtime.model.material import Material, Texture
-
-STOCK = "PhysPart "  # begins the names of PhysPart's own materials, which a file needs only once
+from ..model_runtime.model.material import STOCK, Material, Texture
 
 
 class BlenderMaterials:
@@ -46,7 +44,7 @@ class BlenderMaterials:
             made.use_nodes = True
         tree, textures = made.node_tree, material.textures
         shader = next(node for node in tree.nodes if node.type == "BSDF_PRINCIPLED")
-        inputs, clear = shader.inputs, material.colour[3] < 1
+        inputs, clear = shader.inputs, material.is_glass
         made.diffuse_color = inputs["Base Color"].default_value = material.colour
         made.metallic = inputs["Metallic"].default_value = material.metallic
         made.roughness = inputs["Roughness"].default_value = material.roughness

@@ -6,19 +6,17 @@ from typing import Any
 
 import bpy
 import numpy as np
-from bpy.types import Context, Mesh, Object
+from bpy.types import Context, Object
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.model.answers import FINISHES, Described
-from ..model_runtime.model.asset import Asset, Part
-from ..model_runtime.model.mesh import Mesh as Faces
-from ..model_runtime.model.placement import TO_SCENE
+from ..model_runtime.model.answers import Described
+from ..model_runtime.model.asset import Part
 from . import edits, recipe, remake, rig
-from .cabinet import Cabinet, family, read
-from .parts import all_or_nothing, new_part
-from .shaders import Descriptions
-from .surfacing import part_mesh, plain_material
+from .cabinet import family, read
+from .materials import BlenderMaterials
+from .meshes import build_mesh
+from .parts import all_or_nothing, in_joint, new_part
 from .units import metres_per_unit, scaling
 
 TREE, NODE = "physpart_object", "physpart_node"
@@ -86,29 +84,13 @@ def kept_parts(context: Context, body: Object) -> list[Part]:
     ]
 
 
-def _palette() -> Cabinet:
-    """Stands in for furniture to take materials from: its nth triangle has the nth finish."""
-    materials = [
-        plain_material(f"PhysPart {name}", (*colour, 1), {"Base Color": (*colour, 1), "Metallic": metallic})
-        for name, (*colour, metallic) in FINISHES.items()
-    ]
-    count = len(materials)
-    slots = tuple(Descriptions(False).get(material) for material in materials)
-    mesh = replace(Faces.of_triangles(np.zeros((count, 3, 3))), materials=slots, material_indices=np.arange(count))
-    return Cabinet(Asset.of_mesh(mesh), np.zeros(count, int), 1.0)
-
-
-def _mesh(name: str, part: Part, described: Described, to_local: Array) -> Mesh:
-    return part_mesh(name, part, described.finishes[part.name], TO_SCENE, to_local, _palette())
-
-
 def _add_parts(context: Context, described: Described, nodes: dict[str, Object], old: dict[str, Object]) -> None:
     """Those that are not among the `nodes` yet, each in the `old` object for it, if there is one."""
     body = nodes[described.asset.body.name]
     parts, to_world = [part for part in described.asset.parts if part.name not in nodes], _to_world(body)
     joints = [part.joint.moved(to_world) for part in parts]
     meshes = [
-        _mesh(f"{body.name} {part.kind.title()}", part, described, np.linalg.inv(rig.joint_frame(joint)) @ to_world)
+        build_mesh(f"{body.name} {part.kind.title()}", in_joint(part, joint, to_world), BlenderMaterials())
         for part, joint in zip(parts, joints, strict=True)
     ]
     for part, joint, mesh in zip(parts, joints, meshes, strict=True):
@@ -144,7 +126,7 @@ def add_object(context: Context, described: Described) -> Object:
     unit, root = metres_per_unit(context.scene), described.asset.body
     with all_or_nothing():
         name = root.style.title()
-        body = bpy.data.objects.new(name, _mesh(name, root, described, scaling(1 / unit)))
+        body = bpy.data.objects.new(name, build_mesh(name, root.mesh.moved(scaling(1 / unit)), BlenderMaterials()))
         context.scene.collection.objects.link(body)
         give_frame(body)
         edits.record(body)
@@ -169,12 +151,17 @@ def replace_unkept(context: Context, body: Object, described: Described, replace
         edits.refuse_loss([*filter(edits.is_reshaped, remade), *filter(edits.has_work, spare)])
     with all_or_nothing():
         to_body = np.linalg.inv(rig.closed_matrix(body)) @ to_world
-        mesh = None if body.physpart_keep else _mesh(body.name, root, described, to_body)
+        mesh = None if body.physpart_keep else build_mesh(body.name, root.mesh.moved(to_body), BlenderMaterials())
         _add_parts(context, described, nodes, old)
     if mesh:
         with remake.new_mesh(body, mesh, np.zeros(3)):
             pass
-    pivots = (obj for obj in body.children_recursive if rig.JOINT in obj and spare.issuperset(obj.children))
+    pivots = (
+        obj
+        for obj in body.children_recursive
+        if rig.JOINT in obj and spare.issuperset(filter(rig.is_part, obj.children))
+    )
+    spare |= set(filter(None, map(rig.offset_of, spare)))
     remake.discard(spare | {obj for pivot in pivots for obj in rig.joint_objects(pivot)}, body)
     _remember(body, described, stored(body)["unit"])
     context.view_layer.update()

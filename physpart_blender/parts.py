@@ -9,10 +9,14 @@ from bpy.types import Collection, Context, Mesh, Object
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import Completion
+from ..model_runtime.model.asset import Part
 from ..model_runtime.model.joint import Joint
+from ..model_runtime.model.mesh import Mesh as Polygons
 from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, by_uid
-from .surfacing import part_mesh
+from .materials import BlenderMaterials
+from .meshes import build_mesh
+from .sharing import share_mesh
 from .units import scaling
 
 
@@ -45,6 +49,11 @@ def new_collection(name: str, parent: Collection) -> Collection:
     collection = bpy.data.collections.new(name)
     parent.children.link(collection)
     return collection
+
+
+def in_joint(part: Part, joint: Joint, to_world: Array) -> Polygons:
+    """The part's mesh in the frame of its `joint`, which is in the world already."""
+    return part.mesh.moved(np.linalg.inv(rig.joint_frame(joint)) @ to_world)
 
 
 def new_part(context: Context, mesh: Mesh, owner: Object, parent: Object, joint: Joint, kind: str) -> Object:
@@ -91,16 +100,11 @@ def add_parts(
     old = remake.pair_up(grips, {one.part.name: one.part.moved(to_world) for one in others} if grips else {})
     old |= {first.part.name: replacing} if replacing else {}
     is_rehung = replacing and recipe.load(replacing, unit).report["hinge"] != first.hinge
+    materials, uids = BlenderMaterials(), set(np.unique(cabinet.owners).tolist())
+    furniture = [obj for obj in bpy.data.objects if obj.session_uid in uids]
     with all_or_nothing():
         meshes = [
-            part_mesh(
-                f"{owner.name} {one.part.kind.title()}",
-                one.part,
-                one.looks_like,
-                one.box,
-                np.linalg.inv(rig.joint_frame(joint)) @ to_world,
-                cabinet,
-            )
+            build_mesh(f"{owner.name} {one.part.kind.title()}", in_joint(one.part, joint, to_world), materials)
             for one, joint in zip(completions, joints, strict=True)
         ]
         for completion, joint, mesh in zip(completions, joints, meshes, strict=True):
@@ -117,10 +121,15 @@ def add_parts(
                 host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
                 parent = made.get(part.parent or "") or host or owner
                 obj = new_part(context, mesh, owner, parent, joint, part.kind)
+            if part.made == "sibling" and not edits.has_work(obj):
+                share_mesh(obj, furniture)
             recipe.store(obj, completion, to_world, brought=part.parent in made)
             made[part.name] = obj
     spare = [obj for obj in set(grips) - customised - set(old.values()) if not edits.has_work(obj)]
-    remake.discard({obj for grip in spare for obj in (grip, *rig.joint_objects(grip.parent))}, replacing)
+    remake.discard(
+        {obj for grip in spare for obj in (grip, rig.offset_of(grip), *rig.joint_objects(grip.parent)) if obj},
+        replacing,
+    )
     context.view_layer.update()
     return list(made.values())
 

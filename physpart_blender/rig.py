@@ -7,6 +7,8 @@ It needs no add-on and no scripts. Three things keep it exact whatever is done t
 - A constraint moves the part, so an open part has no transform of its own to apply.
 - A hinge refuses its parent's scale. A second Volume, the frame, takes it and hands it to the part, which is
   therefore stretched first and turned afterwards.
+
+A part that shares its twin's mesh cannot have that mesh in its joint's frame. One more Volume, the offset, places it.
 """
 
 from typing import Any
@@ -24,13 +26,14 @@ JOINT = "physpart_joint"
 KIND = "physpart_kind"
 JOINT_NAME = "physpart_joint_name"
 FRAME = "physpart_frame"
-LIMIT, STRETCH, FOLLOW = "PhysPart Limit", "PhysPart Stretch", "PhysPart Follow"
+OFFSET = "physpart_offset"
+LIMIT, STRETCH, FOLLOW, PLACE = "PhysPart Limit", "PhysPart Stretch", "PhysPart Follow", "PhysPart Place"
 LEAST = f'constraints["{LIMIT}"].min_z'  # what `open` drives
 CHANNELS = {"slide": "location", "hinge": "rotation_euler"}  # what it drove in 0.2.0
 
 
 def is_part(obj: Object | None) -> bool:
-    return bool(obj and obj.parent and JOINT in obj.parent)
+    return bool(obj and obj.parent and JOINT in obj.parent and OFFSET not in obj)
 
 
 def carrier_of(obj: Object) -> Object:
@@ -59,13 +62,24 @@ def own_frame(body: Object) -> Object:
     return frame if frame and frame.parent == body else body
 
 
+def offset_of(part: Object) -> Object:
+    """The object that places a shared mesh on the part's joint; None if the mesh is in the joint's frame."""
+    return getattr(part.constraints.get(PLACE), "target", None)
+
+
+def _is_alone(part: Object) -> bool:
+    """Whether it has a joint to itself, as a duplicate of only the part has not."""
+    return is_part(part) and sum(map(is_part, part.parent.children)) == 1
+
+
 def _own_closed(part: Object) -> Matrix:
     """A moving part's world matrix with its own joint closed, and the others as they are."""
     pivot, location, rotation = part.parent, part.location.copy(), part.rotation_euler.copy()
     (location if pivot[JOINT] == "slide" else rotation).z = 0
     matrix = pivot.matrix_world @ part.matrix_parent_inverse @ Matrix.LocRotScale(location, rotation, part.scale)
     frame = pivot.get(FRAME)
-    return matrix @ pivot.matrix_world.inverted_safe() @ frame.matrix_world if frame else matrix
+    matrix = matrix @ pivot.matrix_world.inverted_safe() @ frame.matrix_world if frame else matrix
+    return matrix @ offset.matrix_local if (offset := offset_of(part)) else matrix
 
 
 def closing(obj: Object) -> Array:
@@ -195,6 +209,16 @@ def keep_rigid(part: Object) -> None:
         part.constraints[LIMIT].use_legacy_behavior = True  # or a dial would take the shorter way round, to its far end
 
 
+def place_mesh(part: Object, matrix: Array) -> None:
+    """Has the part show its mesh at `matrix` in the joint's frame, while its own transform stays empty."""
+    offset = new_marker(f"{part.name} Offset", part)
+    offset[OFFSET], offset.parent, offset.matrix_parent_inverse = True, part.parent, Matrix(matrix.tolist())
+    spaces = {"target_space": "CUSTOM", "space_object": part.parent}
+    _constrain(part, "COPY_TRANSFORMS", PLACE, target=offset, mix_mode="AFTER_FULL", **spaces)
+    part.constraints.move(0, sum(name in part.constraints for name in (LIMIT, STRETCH)))
+    bpy.context.view_layer.update()
+
+
 def _drive(part: Object, limit: float) -> None:
     """Has `open` raise the lower end of the part's Limit constraint, which pushes the part along."""
     part[OPEN] = float(part.get(OPEN, 0.0))
@@ -221,7 +245,9 @@ def _twist(frame: Array, parent: Object) -> Array:
 def _stop_driving(part: Object) -> None:
     if moves(part) and (curve := driver_of(part)):
         part.animation_data.drivers.remove(curve)
-    for name in (LIMIT, STRETCH):
+    if (offset := offset_of(part)) and _is_alone(part) and offset.parent == part.parent:
+        bpy.data.batch_remove([offset, offset.data])
+    for name in (LIMIT, STRETCH, PLACE):
         _release(part, name)
 
 
@@ -235,8 +261,7 @@ def unrig(part: Object) -> None:
 def rig(part: Object, parent: Object, joint: Joint, kind: str) -> None:
     """Gives a part a joint, or a new one. Its mesh is expected in `joint_frame(joint)`, and is turned with its axes."""
     _stop_driving(part)
-    has_own = is_part(part) and len(part.parent.children) == 1
-    pivot = part.parent if has_own else new_marker(f"{part.name} Joint", part)
+    pivot = part.parent if _is_alone(part) else new_marker(f"{part.name} Joint", part)
     pivot[JOINT], pivot[KIND] = joint.type, kind
     frame = joint_frame(joint)
     twist = _twist(frame, parent)

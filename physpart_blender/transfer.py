@@ -8,9 +8,9 @@ from mathutils.bvhtree import BVHTree
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.geometry.triangles import normals_and_areas
+from ..model_runtime.model.material import GLASS
 from . import edits
 from .meshes import values_of
-from .surfacing import GLASS_NAME
 
 GLASS_SLOT = "physpart_glass"  # on a mesh whose panes may have been given another material
 SAME_PLACE = 0.03  # of the part's size: a vertex that moved less, in the same topology, is the same vertex
@@ -84,13 +84,13 @@ def _mixed(values: Array, sources: Array, weights: Array) -> Array:
 
 
 def _glass_slot(obj: Object) -> int:
-    return obj.data.get(GLASS_SLOT, obj.material_slots.find(GLASS_NAME))
+    return obj.data.get(GLASS_SLOT, obj.material_slots.find(GLASS.name))
 
 
 def _materials(old: Object, new: Object, match: _Match) -> None:
     """Every slot stays. A face takes the slot of the old face nearest to it, but glass stays with the panes."""
     mesh, glass = new.data, _glass_slot(old)
-    pane = mesh.materials.find(GLASS_NAME)
+    pane = mesh.materials.find(GLASS.name)
     is_pane, slots = _indices(mesh.polygons, "material_index") == pane, _indices(old.data.polygons, "material_index")
     is_solid = slots[match.polygons] != glass
     indices = slots[match.polygons[match.nearest(match.middles, is_solid if is_solid.any() else None)]]

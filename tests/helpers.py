@@ -49,10 +49,10 @@ def collides_in_motion(furniture, triangles, joint, poses=33):
 
 
 def assert_sound(furniture, part):
-    mesh = mesh_of(part.triangles)
+    mesh = mesh_of(part.as_solid.triangles)
     assert mesh.is_volume
     assert mesh.body_count == 1
-    assert not collides_in_motion(furniture, part.triangles, part.joint)
+    assert not collides_in_motion(furniture, part.all_triangles, part.joint)
 
 
 def turn(degrees, shift=(0, 0, 0), scale=1.0):

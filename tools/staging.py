@@ -9,16 +9,17 @@ from mathutils import Vector
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.asset import Asset
+from ..model_runtime.model.material import Material
 from ..model_runtime.model.mesh import Mesh
 from ..physpart_blender.assembly import add_asset
 from ..physpart_blender.cabinet import extents
-from ..physpart_blender.surfacing import plain_material
+from ..physpart_blender.materials import BlenderMaterials
 from ..physpart_blender.units import metres_per_unit
 from .samples import cupboard, sideboard
 
 
 def _material(name: str, colour: tuple[float, float, float], metallic: float = 0.0) -> bpy.types.Material:
-    return plain_material(name, (*colour, 1), {"Base Color": (*colour, 1), "Metallic": metallic})
+    return bpy.data.materials.get(name) or BlenderMaterials().get(Material(name, (*colour, 1), metallic))
 
 
 def furniture_object(triangles: Array, name: str = "Furniture") -> bpy.types.Object:

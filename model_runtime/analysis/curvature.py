@@ -27,16 +27,16 @@ class Bow:
     level: float  # the z of the front's back
     facet: float  # the longest edge in a bent part
 
-    def _offsets(self, points: Array) -> Array:
+    def offsets(self, points: Array) -> Array:
         share = np.interp(points[..., 2], self.level - np.array(FADE), [0, 1])
         return (np.clip(self.curve(points[..., 0]), -MOST_BULGE, MOST_BULGE) * share)[..., None] * OUT
 
     def straightened(self, furniture: Surface) -> Surface:
-        return Surface(furniture.triangles - self._offsets(furniture.triangles))
+        return Surface(furniture.triangles - self.offsets(furniture.triangles))
 
     def bent(self, solid: Manifold, placement: Placement) -> tuple[Manifold, Placement]:
-        solid = solid.refine_to_length(self.facet).warp_batch(lambda points: points + self._offsets(points))
-        return tidied(solid), replace(placement, box=placement.box + self._offsets(placement.joint.origin))
+        solid = solid.refine_to_length(self.facet).warp_batch(lambda points: points + self.offsets(points))
+        return tidied(solid), replace(placement, box=placement.box + self.offsets(placement.joint.origin))
 
 
 def _rim_curve(x: Array, y: Array, box: Array, furniture: Surface) -> Array | None:

@@ -9,12 +9,14 @@ from ..geometry.transforms import transform
 from ..model.answers import Completed, Completion
 from ..model.asset import Asset
 from ..model.kinds import KINDS
+from ..model.mesh import joined
 from ..model.names import unique_name
 from ..model.request import Mark, Request
 from ..motion.check import check_motion
 from ..networks.models import Models
 from ..parts.kinds import rules_for
-from .completion import completion_of
+from ..parts.looks import dressed
+from ..parts.materials import under
 from .grip_layout import grip_spots
 from .pipeline import Attempt, Progress, complete_part
 from .task import task_for
@@ -42,14 +44,18 @@ class Assembly:
         names = {*self.fronts, *(made.part.name for made in grips[:1] + near)}
         return [made for made in self.made if made.part.name in names]
 
-    def whole(self, mark: Mark | None = None) -> Furniture:
-        return self.furniture.with_parts([made.part.triangles for made in self._around(mark)])
+    def whole(self, mark: Mark | None = None, with_solids: bool = False) -> Furniture:
+        """As it is shown. A grip must also clear the solid of the copy that it stands on, so those can come last."""
+        parts = [made.part for made in self._around(mark)]
+        solids = [part.solid.triangles for part in parts if with_solids and part.solid and part.name in self.fronts]
+        return self.furniture.with_parts([*(part.triangles for part in parts), *solids])
 
     def attempt(self, request: Request) -> Attempt:
         """Where parts are not copied from one another, the style of the first of their kind is asked for again."""
         if not request.match_siblings and not KINDS[request.kind].faces:  # a drawer's style follows from its pocket
             request = replace(request, style=request.style or self._styles.get(request.kind))
-        made = complete_part(task_for(self.whole(request.mark), request, self.models), self.progress)
+        furniture = self.whole(request.mark, with_solids=KINDS[request.kind].is_grip)
+        made = complete_part(task_for(furniture, request, self.models), self.progress)
         self._styles.setdefault(request.kind, made.part.style)
         return made
 
@@ -60,14 +66,15 @@ class Assembly:
 
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
         """A grip with no `parent` hangs from the part that it stands on."""
-        made = completion_of(attempt)
-        name = unique_name(attempt.part.kind, {*self.asset.by_name, *(other.part.name for other in self.made)})
-        others = (other.looks_like for other in self._around(made.request.mark))
-        look_of = np.concatenate([np.arange(len(self.furniture.triangles)), *others])
-        looks = np.where(made.looks_like < 0, made.looks_like, look_of[made.looks_like])
-        host = None if parent or made.host is None else int(look_of[made.host])
-        part = replace(made.part, name=name, parent=parent or self._owner(host))
-        self.made.append(replace(made, part=part, looks_like=looks, host=host))
+        task, placement, setting = attempt.task, attempt.placement, attempt.task.setting
+        shown = joined([self.asset.mesh, *(made.part.mesh for made in self._around(task.request.mark))])
+        part = dressed(attempt.part, attempt.candidate.copies, placement, shown, setting)
+        name = unique_name(part.kind, {*self.asset.by_name, *(other.part.name for other in self.made)})
+        host = under(placement, setting.furniture) if task.kind.is_grip and not parent else None
+        host = host if host is not None and host < len(self.furniture.triangles) else None
+        part = replace(part, name=name, parent=parent or self._owner(host))
+        hinge = placement.hinge if "hinge" in task.kind.options else None
+        self.made.append(Completion(part, task.request, setting.site.scene_box(placement.box), hinge, host))
         if not attempt.task.kind.is_grip:
             self.fronts[name] = attempt
 

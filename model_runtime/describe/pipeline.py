@@ -25,7 +25,7 @@ from ..networks.shape_prior import ShapePrior
 from ..networks.weights import load_weights
 from .build import Builder
 from .editing import Earlier, recipe_of
-from .finishes import finishes
+from .finishes import finished
 from .grow import FREE, Given, Growth, grow
 from .layout import Layout
 from .ranking import BROKEN, flaws
@@ -133,18 +133,20 @@ def _remake(part: Part, placement: Placement, to_scene: Array) -> Completion:
         box=None if placement.kind.is_grip else (tuple(low), tuple(high)),
         match_siblings=False,
     )
-    return Completion(part.moved(to_scene), request, site.scene_box(box), hinge, np.zeros(0, int), None)
+    return Completion(part.moved(to_scene), request, site.scene_box(box), hinge, None)
 
 
 def _described(candidate: Candidate, builder: Builder, reading: Reading) -> Described:
-    layout, parts, to_scene = candidate.layout, builder.parts, candidate.to_scene
+    layout, to_scene = candidate.layout, candidate.to_scene
+    parts = {
+        number: part if number in builder.kept else finished(part, layout) for number, part in builder.parts.items()
+    }
     names = {number: part.name for number, part in parts.items()}
     fronts_and_grips = {
         n: p.placement for n, p in parts.items() if p.placement and p.kind in KINDS and n not in builder.kept
     }
     return Described(
         Asset(tuple(parts[number] for number in sorted(parts))).moved(to_scene),
-        {part.name: finishes(part, layout) for part in parts.values()},
         {names[n]: _remake(parts[n], placement, to_scene) for n, placement in fronts_and_grips.items()},
         recipe_of(layout.tree, layout.overall, candidate.scale, names),
         {name: reading.shares(layout.tree[number].attention) for number, name in names.items() if reading.words},

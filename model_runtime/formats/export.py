@@ -51,7 +51,8 @@ def _write_ply(part: Part, path: Path) -> None:
 def _for_printing(done: Exported, settings: PrintSettings | None, only: Collection[str]) -> dict[str | None, Indexed]:
     """Each part's mesh in millimetres, and under None the cabinet's. With settings, the parts are fitted again."""
     if settings is None:
-        return {part.name: (1000 * part.vertices, part.faces) for part in done.asset.parts if part.name in only}
+        solids = (part.as_solid for part in done.asset.parts if part.name in only)
+        return {part.name: (1000 * part.vertices, part.faces) for part in solids}
     meshes: dict[str | None, Indexed] = {}
     for printed in prepare(done.asset, settings, only):
         name = None if printed.fitted.kind == "body" else printed.fitted.name
@@ -90,7 +91,7 @@ def export(
         entry, own = done.entries[part.name], stems.get(part.name, stems[None])
         if "ply" in formats:
             entry["mesh"] = f"{own}.ply"
-            _write_ply(part, folder / entry["mesh"])
+            _write_ply(part.as_solid, folder / entry["mesh"])
         if "obj" in formats:
             entry["obj"] = f"{own}.obj"
             objs.write(part.mesh.moved(Y_UP), entry["obj"])

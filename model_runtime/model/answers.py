@@ -11,17 +11,6 @@ from .kinds import KindName
 from .mesh import Mesh
 from .request import Mark, Request
 
-GLASS = -1
-# A whole object's colours: red, green, blue and how metallic.
-FINISHES = {
-    "Wood": (0.5, 0.3, 0.14, 0.0),
-    "Enamel": (0.8, 0.8, 0.78, 0.0),
-    "Metal": (0.6, 0.6, 0.62, 1.0),
-    "Slate": (0.13, 0.15, 0.17, 0.0),
-    "Plastic": (0.1, 0.3, 0.6, 0.0),
-    "Black": (0.015, 0.015, 0.02, 0.0),
-}
-
 
 def counted(kinds: list[str]) -> str:
     return (
@@ -35,7 +24,6 @@ class Completion:
     request: Request  # with its mark: asking again makes the same part
     box: Array  # 4x4, from the unit cube to the front or the grip; x across, y up, z out
     hinge: str | None
-    looks_like: Array  # for each face, the furniture triangle whose material suits it, or GLASS
     host: int | None  # the furniture triangle that a grip stands on
 
 
@@ -60,7 +48,6 @@ class Completed:
 @dataclass(frozen=True)
 class Described:
     asset: Asset
-    finishes: dict[str, Array]  # of each part's faces
     remakes: dict[str, Completion]  # for Complete Part to make a front or a grip again
     recipe: dict[str, Any]  # its tree, for editing
     attention: dict[str, list[tuple[str, float]]]  # each part's share for each word of the prompt

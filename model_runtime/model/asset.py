@@ -31,6 +31,7 @@ class Part:
     joint_name: str | None = None  # as an imported URDF had it
     placement: Placement | None = None  # what PhysPart made it to fill
     frame: Array = field(default_factory=lambda: np.eye(4))  # from the placement's frame to the scene's
+    solid: Mesh | None = None  # a copy as one watertight piece, which the polygons of its twin need not be
 
     @property
     def vertices(self) -> Array:
@@ -45,6 +46,16 @@ class Part:
         return self.mesh.triangles
 
     @property
+    def as_solid(self) -> Self:
+        """For a PLY, a print or a mass."""
+        return replace(self, mesh=self.solid, solid=None) if self.solid else self
+
+    @property
+    def all_triangles(self) -> Array:
+        """Of its mesh and its solid: neither may collide."""
+        return np.concatenate([self.triangles, self.solid.triangles]) if self.solid else self.triangles
+
+    @property
     def complaint(self) -> str:
         return f"The {self.kind} {' and '.join(self.faults)}. Try another seed, mark, hinge side or clearance."
 
@@ -56,7 +67,8 @@ class Part:
 
     def moved(self, matrix: Array) -> Self:
         """After a rotation, translation and uniform scale."""
-        return replace(self, mesh=self.mesh.moved(matrix), joint=self.joint.moved(matrix), frame=matrix @ self.frame)
+        mesh, solid = self.mesh.moved(matrix), self.solid and self.solid.moved(matrix)
+        return replace(self, mesh=mesh, solid=solid, joint=self.joint.moved(matrix), frame=matrix @ self.frame)
 
     def up_to(self, limit: float) -> Self:
         """With its motion ending there, unless it already ends sooner."""
@@ -120,7 +132,7 @@ class Asset:
 
 
 def triangles_of(parts: Iterable[Part]) -> Array:
-    return np.concatenate([np.zeros((0, 3, 3)), *(part.triangles for part in parts)])
+    return np.concatenate([np.zeros((0, 3, 3)), *(part.all_triangles for part in parts)])
 
 
 def descendants(part: Part, parts: Iterable[Part]) -> list[Part]:

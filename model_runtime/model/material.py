@@ -24,3 +24,19 @@ class Material:
     textures: dict[TextureRole, Texture] = field(default_factory=dict)
     scene_id: int | None = None  # the session_uid of the Blender material that it describes
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear; it tints an emission texture
+
+    @property
+    def is_glass(self) -> bool:
+        return self.colour[3] < 1
+
+
+STOCK = "PhysPart "  # begins the names of PhysPart's own materials, which a file needs only once
+
+
+def stock(name: str, red: float, green: float, blue: float, metallic: float = 0.0) -> Material:
+    return Material(STOCK + name, (red, green, blue, 1.0), metallic)
+
+
+METAL = stock("Metal", 0.6, 0.6, 0.62, metallic=1.0)
+BIRCH = stock("Birch", 0.68, 0.55, 0.38)
+GLASS = Material(STOCK + "Glass", (0.75, 0.88, 0.92, 0.35), roughness=0.02)

@@ -57,14 +57,26 @@ class Mesh:
         """The polygon that each triangle is of."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes - 2)
 
+    @cached_property
+    def triangle_slots(self) -> Array:
+        """Each triangle's place in `materials`; 0 if there are none."""
+        indices = self.material_indices
+        return np.zeros(len(self.triangle_corners), int) if indices is None else indices[self.triangle_polygons]
+
+    @property
+    def centres(self) -> Array:
+        """The mean of each polygon's corners."""
+        return np.add.reduceat(self.vertices[self.corners], self.sizes.cumsum() - self.sizes) / self.sizes[:, None]
+
+    @property
+    def polygon_normals(self) -> Array:
+        normals, areas = normals_and_areas(self.triangles)
+        return _unit(np.add.reduceat(normals * areas[:, None], (self.sizes - 2).cumsum() - (self.sizes - 2)))
+
     @property
     def corner_normals(self) -> Array:
         """`normals` or, without them, each polygon's own."""
-        if self.normals is not None:
-            return self.normals
-        normals, areas = normals_and_areas(self.triangles)
-        sums = np.add.reduceat(normals * areas[:, None], (self.sizes - 2).cumsum() - (self.sizes - 2))
-        return np.repeat(_unit(sums), self.sizes, axis=0)
+        return np.repeat(self.polygon_normals, self.sizes, axis=0) if self.normals is None else self.normals
 
     def with_normals(self, table: Array, rows: Array) -> Self:
         """With a row of the table at each corner. Where that is no direction, the corner is flat."""
@@ -107,13 +119,13 @@ class Mesh:
         """With each polygon's corners in the opposite order."""
         ends = np.repeat(2 * self.sizes.cumsum() - self.sizes - 1, self.sizes)
         opposite = ends - np.arange(len(self.corners))
-        return replace(self._with_corners(opposite), triangle_corners=opposite[self.triangle_corners[:, ::-1]])
+        return replace(self.with_corners(opposite), triangle_corners=opposite[self.triangle_corners[:, ::-1]])
 
     def subset(self, polygons: Array) -> Self:
         """The polygons that a mask chooses, and the vertices that they use."""
         kept = np.repeat(polygons, self.sizes)
         return replace(
-            self._with_corners(kept).without_loose_vertices(),
+            self.with_corners(kept).without_loose_vertices(),
             sizes=self.sizes[polygons],
             triangle_corners=(kept.cumsum() - 1)[self.triangle_corners[polygons[self.triangle_polygons]]],
             material_indices=None if self.material_indices is None else self.material_indices[polygons],
@@ -134,7 +146,7 @@ class Mesh:
         vertices, places = distinct(self.vertices)
         return replace(self, vertices=vertices, corners=places[self.corners])
 
-    def _with_corners(self, chosen: Array) -> Self:
+    def with_corners(self, chosen: Array) -> Self:
         return replace(
             self,
             corners=self.corners[chosen],

@@ -25,8 +25,13 @@ def plate_back(drawer: Manifold) -> float:
     return float(np.median(spots[:, 2] + Surface(vertices[faces]).cast(spots, OUT)[0]))
 
 
-def with_front(drawer: Manifold, front: Manifold, placement: Placement) -> Manifold:
-    """The drawer with this front in place of whatever it had."""
+def box_behind(drawer: Manifold, placement: Placement) -> Manifold:
+    """The drawer without its front."""
     joint = placement.box[0, 2]
     box = drawer.trim_by_plane((0, 0, -1), SHAVING - joint)
-    return tidied(front + box.warp_batch(lambda points: points + (points[:, 2:] > joint - ON_CUT) * TENON))
+    return box.warp_batch(lambda points: points + (points[:, 2:] > joint - ON_CUT) * TENON)
+
+
+def with_front(drawer: Manifold, front: Manifold, placement: Placement) -> Manifold:
+    """The drawer with this front in place of whatever it had."""
+    return tidied(front + box_behind(drawer, placement))

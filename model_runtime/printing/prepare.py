@@ -91,7 +91,7 @@ def _printed(piece: Piece, fitted: Part, others: Array, carried: list[Piece], se
 
 def prepare(asset: Asset, settings: PrintSettings, only: Collection[str] = ()) -> list[Printed]:
     """The named parts, or all, and last the cabinet, if it was asked for or their hardware needs it."""
-    body, parts = asset.body.triangles, asset.parts[1:]
+    body, parts = asset.body.triangles, [part.as_solid for part in asset.parts[1:]]
     wanted = [part for part in parts if len(part.faces) and (not only or part.name in only)]
     if not wanted and not settings.cabinet:
         raise PartError("There is no part to print.")

@@ -1,15 +1,18 @@
 """The sidebar's export, to a file that the user chose."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from ..errors import PartError
 from ..formats.export import WHOLE_OBJ, export
 from ..formats.prints import write_stl, write_test_piece
+from ..geometry.solids import arrays_of
 from ..model.asset import Asset
-from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
+from ..parts.check import is_one_solid
+from ..printing.piece import piece_of
 from .staging import UNFINISHED, move, recorded_files
 
 
@@ -42,11 +45,15 @@ def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: 
     ]
 
 
-def export_stl(mesh: Mesh, target: Path) -> str:
-    """From its own corner, since STL's single precision would blur a part that is far from the origin."""
-    vertices = 1000 * (mesh.vertices - mesh.vertices.min(axis=0))
+def export_stl(asset: Asset, target: Path) -> str:
+    """One object's faces, from their own corner: STL's single precision would blur them far from the origin."""
+    vertices, faces, part = asset.mesh.vertices, asset.mesh.faces, asset.parts[-1]
+    if part.made == "sibling" and not is_one_solid(part):  # it shows its twin's polygons, which need not be a solid
+        with suppress(PartError):  # the artist has added pieces that do not touch it
+            vertices, faces = arrays_of(piece_of(part).in_scene)
+    vertices = 1000 * (vertices - vertices.min(axis=0))
     with recorded_files(target.parent, target.stem, chosen=target.name) as staging:
-        write_stl((vertices, mesh.faces), staging / target.name)
+        write_stl((vertices, faces), staging / target.name)
     return "Wrote {:.1f} x {:.1f} x {:.1f} mm".format(*vertices.max(axis=0))
 
 

@@ -103,7 +103,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
             for_opening(request, *sides),
         ),
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
-        "stl": lambda mesh, target: export_stl(mesh, Path(target)),
+        "stl": lambda asset, target: export_stl(asset, Path(target)),
         "test piece": lambda target: export_test_piece(Path(target)),
         "urdf": lambda path: read_urdf(Path(path)),
         "gripper": try_opening,

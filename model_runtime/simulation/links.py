@@ -54,7 +54,7 @@ class Link:
 def _link(part: Part, parent: Link | None, keep_out: list[Array], stem: str) -> Link:
     origin = part.joint.origin
     solids: list[Manifold] = (
-        solid_pieces(part.triangles - origin, [points - origin for points in keep_out], SHEET)
+        solid_pieces(part.as_solid.triangles - origin, [points - origin for points in keep_out], SHEET)
         if len(part.faces)
         else []
     )

@@ -23,7 +23,7 @@ def test_a_new_hinge_side_takes_the_handle_across_even_after_the_cabinet_has_mov
     count = len(bpy.data.objects), len(bpy.data.meshes)
     bpy.ops.physpart.set_hinge(hinge="LEFT")
     cabinet.location.x, cabinet.rotation_euler.z = 0, 0
-    (handle,) = door.children[0].children
+    (handle,) = filter(rig.is_part, door.children[0].children)
     assert world_points(handle)[:, 0].min() > 0.8
     assert rig.joint_of(door).origin[0] == pytest.approx(0.452, abs=0.002)
     assert (len(bpy.data.objects), len(bpy.data.meshes)) == count

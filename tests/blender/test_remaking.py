@@ -1,5 +1,7 @@
 """Making a part again keeps the artist's work, or asks."""
 
+import json
+
 import bpy
 import numpy as np
 import pytest
@@ -22,7 +24,12 @@ REMAKES = {
 
 @pytest.fixture
 def door(scene):
-    return press_complete(add_sideboard(), "DOOR", DOOR_MARK, grip="AUTO")
+    """A copy, with a mesh of its own: its twin has a modifier."""
+    cabinet = add_sideboard()
+    for obj in cabinet.children:
+        obj.data.uv_layers.new()
+        obj.modifiers.new("Nothing", "DISPLACE").strength = 0
+    return press_complete(cabinet, "DOOR", DOOR_MARK, grip="AUTO")
 
 
 @pytest.fixture
@@ -114,10 +121,13 @@ def test_a_material_on_some_faces_or_on_the_object_stays_and_so_does_the_choice_
     mine, frosted = bpy.data.materials.new("Mine"), bpy.data.materials.new("Frosted")
     door.data.materials.append(None)
     door.material_slots[1].link, door.material_slots[1].material = "OBJECT", mine
-    max(door.data.polygons, key=lambda face: (door.matrix_world @ face.center).y).material_index = 1
+
+    def backs():
+        return [(door.matrix_world.to_3x3() @ face.normal).y > 0.99 for face in door.data.polygons]
+
+    door.data.polygons.foreach_set("material_index", np.array(backs(), np.int32))
     ops.set_clearance(clearance=0.002)
-    (back,) = (face for face in door.data.polygons if door.material_slots[face.material_index].material == mine)
-    assert (door.matrix_world.to_3x3() @ back.normal).y == pytest.approx(1)
+    assert [door.material_slots[face.material_index].material == mine for face in door.data.polygons] == backs()
     ops.set_style(style="GLAZED")
     door.material_slots["PhysPart Glass"].material = frosted
     ops.set_style(style="SHAKER")
@@ -170,9 +180,21 @@ def test_a_customised_handle_stays_and_crosses_over_with_the_hinge(door, handle,
     assert extent(world_points(handle))[:, 1] == pytest.approx(extent(before)[:, 1], abs=1e-4)
 
 
+def as_0_2_0_made_it(obj):
+    """With no record, and with UVs projected along the axes of its box."""
+    del obj[edits.KEY]
+    axes = np.array(json.loads(obj["physpart"])["box"])[:3, :3]
+    axes /= np.linalg.norm(axes, axis=0)
+    for face in obj.data.polygons:
+        for loop, vertex in zip(face.loop_indices, face.vertices, strict=True):
+            point = np.array(obj.data.vertices[vertex].co) @ axes
+            obj.data.uv_layers[0].uv[loop].vector = np.delete(point, np.abs(np.array(face.normal) @ axes).argmax())
+
+
 def test_a_part_with_no_record_is_judged_by_its_uvs_and_its_old_mesh_is_kept(door, handle):
+    ops.next_variation()
     for obj in (door, handle):
-        del obj[edits.KEY]
+        as_0_2_0_made_it(obj)
     door.data.vertices[0].co.z += 0.001
     with pytest.raises(RuntimeError, match="would be lost"):
         ops.set_style(style="SHAKER")

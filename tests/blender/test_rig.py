@@ -114,8 +114,11 @@ def test_the_part_looks_like_its_neighbours_and_lives_with_them(scene, match):
     assert (door.name, door.users_collection) == ("Sideboard Door", (kitchen,))
     assert [obj.data.materials[-1].name for obj in (door, handle)] == ["Paint", "Brass"]
     assert _uv_density(door) == pytest.approx(3, rel=0.01)
-    assert min(len(face.vertices) for face in door.data.polygons) >= 4
-    assert all(edge.use_edge_sharp for edge in door.data.edges) or len(door.data.polygons) > 6
+    if match:
+        assert door.data == bpy.data.objects["Left Door"].data
+    else:
+        assert min(len(face.vertices) for face in door.data.polygons) >= 4
+        assert all(edge.use_edge_sharp for edge in door.data.edges) or len(door.data.polygons) > 6
     assert handle.parent.parent == door
 
 

@@ -50,7 +50,9 @@ def drawn(amount=None):
 
 
 def apply(what):
+    """Blender applies nothing while a mesh has two users, as a copy's has."""
     bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.make_single_user(obdata=True)
     bpy.ops.object.transform_apply(**dict(zip(("location", "rotation", "scale"), APPLIES[what], strict=True)))
 
 
@@ -146,6 +148,7 @@ bpy.ops.wm.open_mainfile(filepath={saved!r}, use_scripts=False)
 bpy.data.objects["Sideboard"].scale = (1.5, 0.8, 1.1)
 for amount in (0.3, 1.0):
     bpy.ops.object.select_all(action="SELECT")
+    bpy.ops.object.make_single_user(obdata=True)
     bpy.ops.object.transform_apply()
     for obj in bpy.data.objects:
         if "open" in obj:

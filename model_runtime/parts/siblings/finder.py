@@ -31,10 +31,8 @@ class Siblings:
     def grips(self) -> list[Grip]:
         return find_grips(self._pieces)
 
-    def grip_look(self) -> int | None:
-        """A triangle of the nearest handle or knob."""
-        nearest = min(self.grips, key=lambda grip: np.linalg.norm(grip.box.mean(axis=0)), default=None)
-        return None if nearest is None else int(self._pieces.triangles_of(nearest.members)[0])
+    def triangles_of(self, sibling: Front | Grip) -> Array:
+        return self._pieces.triangles_of(sibling.members)
 
     def grip_size(self, placement: Placement) -> Array | None:
         """The length, width and projection of the grip that is most like a placement's."""

@@ -1,7 +1,7 @@
 """A sibling, ready to be stretched to a fitted placement."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 import numpy as np
@@ -17,39 +17,44 @@ from ...geometry.transforms import Array, transform
 from ...model.placement import Placement
 from ..drawer_front import with_front
 
+SAME_SIZE = 0.004  # metres, or two clearances: so small a change is spread evenly, and the mesh can be shared
 LOW_SIDED = 0.035  # a box that ends this far below its front's top keeps its height behind a taller front
 LEAST_FILL = 0.4  # of the pocket, along each axis: a smaller box is not worth keeping the size of
 
 
 @dataclass(frozen=True)
 class Copy:
-    """A sibling's solid, with the triangles it was made from, which move with it and lend it their materials."""
+    """A sibling's solid, and how it has been moved, so that the sibling's own polygons can follow."""
 
     solid: Manifold
-    triangles: Array
-    numbers: Array  # of those triangles in the furniture
+    numbers: Array  # of its triangles in the furniture
+    matrix: Array = field(default_factory=lambda: np.eye(4))
+    stretch: Callable[[Array], Array] | None = None  # comes after the matrix
+    unstretched: Array | None = None  # its box before that
 
     @classmethod
     def of(cls, pieces: Pieces, members: Array) -> Self | None:
         """A copy of these pieces of the furniture, if they make one solid."""
         solid, numbers = solidify(pieces, members), pieces.triangles_of(members)
-        return solid and cls(solid, pieces.furniture.triangles[numbers], numbers)
+        return solid and cls(solid, numbers)
 
     @property
     def box(self) -> Array:
         return box_of(self.solid)
 
     def moved(self, matrix: Array) -> Self:
-        return replace(
-            self, solid=self.solid.transform(np.array(matrix[:3])), triangles=transform(matrix, self.triangles)
-        )
+        return replace(self, solid=self.solid.transform(np.array(matrix[:3])), matrix=matrix @ self.matrix)
 
     def mirrored(self) -> Self:
         return self.moved(np.diag([-1.0, 1, 1, 1]))
 
     def stretched(self, box: Array) -> Self:
+        if np.allclose(size(box), size(self.box), rtol=0, atol=SAME_SIZE):
+            matrix = np.diag([*size(box) / size(self.box), 1])
+            matrix[:3, 3] = box[0] - transform(matrix, self.box[0])
+            return self.moved(matrix)
         carry = stretching(self.solid, box)
-        return replace(self, solid=self.solid.warp_batch(carry), triangles=carry(self.triangles))
+        return replace(self, solid=self.solid.warp_batch(carry), stretch=carry, unstretched=self.box)
 
 
 @dataclass(frozen=True)
