@@ -89,10 +89,14 @@ class ImportUrdf(FileJob):
     bl_label = "Import URDF"
     bl_options = {"UNDO"}
     format = "URDF"
-    filter_glob: StringProperty(default="*.urdf", options={"HIDDEN"})
+    filter_glob: StringProperty(default="*.urdf;*.xacro", options={"HIDDEN"})
+
+    @property
+    def suffix(self) -> str:
+        return ".xacro" if self.filepath.lower().endswith(".xacro") else ".urdf"
 
     def steps(self) -> Steps:
-        asset = yield "urdf", self.path
+        asset = yield "urdf", self.path, bpy.context.scene.physpart.simulating.for_runtime()
         bpy.context.scene.physpart.cabinet = owner = add_asset(bpy.context, asset)[0]
         select_only(bpy.context, owner)
         moving = sum(part.joint.type != "fixed" for part in asset.parts)

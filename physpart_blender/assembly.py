@@ -1,12 +1,14 @@
 """Between a rigged cabinet in the scene and an asset."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 from bpy.types import Context, Object
 
 from ..model_runtime.model.asset import Asset
 from . import cabinet as cabinets
-from . import rig
+from . import originals, rig
 from .materials import BlenderMaterials
 from .meshes import build_mesh
 from .parts import all_or_nothing
@@ -15,7 +17,8 @@ from .units import metres_per_unit, scaling
 
 def gather(context: Context, owner: Object, with_pictures: bool = False) -> Asset:
     """The cabinet as it is now, closed and in metres, with every part under its object's current name."""
-    return cabinets.read(context, cabinets.members(context, owner), owner.name, with_pictures).asset
+    asset = cabinets.read(context, cabinets.members(context, owner), owner.name, with_pictures).asset
+    return replace(asset, simulation=context.scene.physpart.simulating.for_runtime())
 
 
 def add_asset(context: Context, asset: Asset, name: str = "") -> tuple[Object, cabinets.Cabinet]:
@@ -31,5 +34,7 @@ def add_asset(context: Context, asset: Asset, name: str = "") -> tuple[Object, c
             if part.parent:
                 rig.rig(obj, made[part.parent], part.joint, part.kind)
                 obj.parent[rig.JOINT_NAME] = part.joint_name or ""
+            if part.original:
+                originals.store(obj, part.original)
     owners = np.repeat([obj.session_uid for obj in made.values()], [len(part.faces) for part in asset.parts])
     return made[asset.body.name], cabinets.Cabinet(asset, owners, unit)

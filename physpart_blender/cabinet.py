@@ -15,7 +15,7 @@ from ..model_runtime.model.asset import BODY, Asset, Part
 from ..model_runtime.model.limits import check_triangle_count
 from ..model_runtime.model.mesh import EMPTY, Mesh, joined
 from ..model_runtime.model.names import unique_name
-from . import recipe, rig
+from . import originals, recipe, rig
 from .drawn import Drawn, Link, drawn_meshes, hidden_with, revealed
 from .meshes import read_mesh, vertices_and_corners
 from .shaders import Descriptions
@@ -106,6 +106,7 @@ def _part(link: Link, to_metres: Array) -> Part:
     obj, matrix = link.part, to_metres if link.placed is None else to_metres @ link.placed
     joint_name = obj.parent.get(rig.JOINT_NAME) or None
     part = Part(obj.name, obj.parent[rig.KIND], "", EMPTY, rig.joint_of(obj), made="imported", joint_name=joint_name)
+    part = replace(part, original=originals.load(obj))
     return (recipe.as_made(obj, part) if recipe.has_recipe(obj) else part).moved(matrix)
 
 
@@ -156,6 +157,8 @@ def read(
     parts = [replace(part, mesh=joined(mesh for _, mesh in pieces.get(part.name, ()))) for part in tree.parts.values()]
     names = [part.name for part in parts]
     asset = Asset.of_mesh(joined(mesh for _, mesh in pieces[None]), unique_name(name, set(names))).with_parts(parts)
+    if root := originals.root_among(objects, name):
+        asset = asset.with_parts([replace(asset.body, original=root.moved(scaling(unit)))])
     owners = [np.full(len(mesh.triangle_corners), uid) for key in (None, *names) for uid, mesh in pieces.get(key, ())]
     return Cabinet(asset.with_notes(*materials.notes), np.concatenate([np.zeros(0, int), *owners]), unit)
 

@@ -110,12 +110,6 @@ def _add_parts(context: Context, described: Described, nodes: dict[str, Object],
         nodes[part.name], obj[NODE] = obj, part.name
 
 
-def give_frame(body: Object) -> None:
-    """Keeps the frame that the object was made in, which Apply Transform would take from the body."""
-    body[rig.FRAME] = rig.new_marker(f"{body.name} Frame", body)
-    body[rig.FRAME].parent = body
-
-
 def _remember(body: Object, described: Described, unit: float) -> None:
     body[TREE] = json.dumps({"recipe": described.recipe, "attention": described.attention, "unit": unit})
     body[NODE] = described.asset.body.name
@@ -128,7 +122,7 @@ def add_object(context: Context, described: Described) -> Object:
         name = root.style.title()
         body = bpy.data.objects.new(name, build_mesh(name, root.mesh.moved(scaling(1 / unit)), BlenderMaterials()))
         context.scene.collection.objects.link(body)
-        give_frame(body)
+        rig.give_frame(body)
         edits.record(body)
         _remember(body, described, unit)
         _add_parts(context, described, {root.name: body}, {})

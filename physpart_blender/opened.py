@@ -18,7 +18,7 @@ from ..model_runtime.model.mesh import joined
 from . import cabinet as cabinets
 from . import edits, proposal, remake, rig, shading
 from .meshes import read_mesh
-from .objects import give_frame, require_rigid
+from .objects import require_rigid
 from .parts import all_or_nothing, collection_for, new_collection
 from .proposal import NODE, Front, Proposal
 from .shaders import Descriptions
@@ -154,7 +154,7 @@ def add_copy(
             body.rotation_mode, body.matrix_basis = main.rotation_mode, main.matrix_basis
             if main.parent:
                 rig.attach(body, main.parent, rig.anchor_of(main))
-        give_frame(body)
+        rig.give_frame(body)
         context.view_layer.update()
         to_metres = scaling(unit) @ rig.closed_matrix(body)
         body[SOURCE] = shaded.build(f"{name} Static", source.body.mesh.moved(np.linalg.inv(to_metres)), validate=False)

@@ -17,6 +17,7 @@ from ..model_runtime.model.kinds import CLEARANCE, KINDS, SIDES
 from ..model_runtime.model.print_settings import PRINTERS, PrintSettings
 from . import session
 from .preferences import warm_up
+from .simulating import Simulating
 from .units import metres_per_unit
 
 AUTO = "AUTO"
@@ -126,6 +127,7 @@ class Settings(bpy.types.PropertyGroup):
     show_fronts: BoolProperty(name="Show Fronts", default=True, description="Colour and number the fronts in the view")
     printing: PointerProperty(type=Printing)
     describing: PointerProperty(type=Describing)
+    simulating: PointerProperty(type=Simulating)
 
 
-CLASSES = (Printing, Describing, Settings)
+CLASSES = (Simulating, Printing, Describing, Settings)

@@ -190,6 +190,12 @@ def new_marker(name: str, beside: Object) -> Object:
     return marker
 
 
+def give_frame(body: Object) -> None:
+    """Keeps the frame that the object was made in, which Apply Transform would take from the body."""
+    body[FRAME] = new_marker(f"{body.name} Frame", body)
+    body[FRAME].parent = body
+
+
 def keep_rigid(part: Object) -> None:
     """Gives a hinge its frame, where the joint now stands."""
     pivot = part.parent

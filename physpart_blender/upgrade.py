@@ -34,7 +34,7 @@ def _swap(empty: Object) -> Object:
 def upgrade_rigs(*_: object) -> None:
     for body in list(bpy.data.objects):
         if objects.TREE in body and rig.FRAME not in body and not (body.library or body.override_library):
-            objects.give_frame(body)
+            rig.give_frame(body)
     for pivot in map(_swap, list(filter(_is_old, bpy.data.objects))):
         for part in filter(rig.moves, pivot.children):
             if pivot[rig.JOINT] == "hinge":

@@ -5,21 +5,20 @@ import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
-from xml.etree.ElementTree import Element, SubElement
 
 import numpy as np
+from lxml.etree import Element, SubElement
 from pydantic import BaseModel, TypeAdapter
 from trimesh.util import decode_text
 
+from ..model_runtime.analysis.facing import mark_for
 from ..model_runtime.analysis.furniture import Furniture
 from ..model_runtime.errors import PartError
 from ..model_runtime.formats import gapartnet
 from ..model_runtime.formats.urdf_import import read_urdf
 from ..model_runtime.geometry.boxes import bounds, size
-from ..model_runtime.geometry.transforms import transform
 from ..model_runtime.model.asset import Asset, triangles_of
 from ..model_runtime.model.kinds import KINDS
-from ..model_runtime.model.request import Mark
 from .unseen import Case
 
 # Both data sets scale every object to one size. These are the usual diagonals, in metres.
@@ -110,10 +109,7 @@ def _cases(path: Path) -> Iterator[Case]:
         if len(part.faces) and part.kind in KINDS and (part.kind, part.joint.type) in gapartnet.CLASSES:
             gone = asset.family(part)
             rest = triangles_of(other for other in asset.parts if other not in gone)
-            frame = whole.frame(np.zeros(3), facing := gapartnet.facing_of(part, parts, whole))
-            box = bounds(transform(np.linalg.inv(frame), part.vertices))
-            point = [*box.mean(axis=0)[:2], box[0, 2] if KINDS[part.kind].is_grip else box[1, 2] + 0.02]
-            yield rest, Mark(tuple(transform(frame, np.array(point))), tuple(facing)), part
+            yield rest, mark_for(part, parts, whole), part
 
 
 def cases_in(path: Path) -> Iterator[Case]:

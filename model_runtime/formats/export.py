@@ -6,21 +6,18 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from lxml.etree import tostring
 
 from ..model.asset import Asset, Part
 from ..model.names import file_stem, unique_name
 from ..model.print_settings import PrintSettings
 from ..printing.prepare import prepare
-from ..simulation.links import links_of, write_meshes
-from ..simulation.mjcf import mjcf
-from . import gapartnet
+from ..simulation.links import links_of
+from . import simulators
 from .fbx import write_fbx
 from .gltf import write_glb
 from .mesh_files import Y_UP
 from .obj import ObjFiles
 from .prints import Indexed, write_3mf, write_stl, write_test_piece
-from .urdf import urdf
 
 WHOLE_OBJ = "whole obj"  # the sidebar's, with every part in one file
 
@@ -115,15 +112,11 @@ def export(
         done.files[WHOLE_OBJ] = f"{stem}.obj"
         objs.write_objects({part.name: part.mesh.moved(Y_UP) for part in asset.parts}, done.files[WHOLE_OBJ])
     done.assets += objs.referred_to
-    if {"urdf", "mjcf", "gapartnet"} & set(formats):
-        links = links_of(asset, f"{stem}-meshes")
-        done.assets += write_meshes(links, folder)
-        done.assets += gapartnet.write_annotations(asset, folder) if "gapartnet" in formats else []
-        writers = ("urdf", urdf, f"{stem}.urdf"), ("mjcf", mjcf, f"{stem}.xml"), ("gapartnet", urdf, gapartnet.URDF)
-        for key, describe, file in writers:
-            if key in formats:
-                done.files[key], root = file, describe(links)
-                (folder / file).write_bytes(tostring(root, encoding="utf-8", xml_declaration=True, pretty_print=True))
+    if simulators.FORMATS & set(formats):
+        links = links_of(asset)
+        files, assets, notes = simulators.write_simulators(asset, links, formats, folder, stem)
+        done.files, done.assets = done.files | files, done.assets + assets
+        done.asset = done.asset.with_notes(*links[0].notes, *notes)
     return done
 
 

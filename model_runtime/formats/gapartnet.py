@@ -1,19 +1,22 @@
 """GAPartNet's layout: a URDF with a list of its actionable parts, each with its class and its box."""
 
 import json
-from pathlib import Path
 
 import numpy as np
+from lxml.builder import E
+from lxml.etree import Element
 
-from ..analysis.furniture import UP, Furniture
-from ..geometry.boxes import bounds
-from ..geometry.surface import Surface
-from ..geometry.transforms import Array, transform
-from ..geometry.triangles import normals_and_areas
-from ..model.asset import Asset, Part
+from ..analysis.facing import box_of_part
+from ..analysis.furniture import Furniture
+from ..geometry.transforms import transform
+from ..model.asset import Asset
+from ..model.names import unique_name
+from ..simulation.links import Link
 
 URDF, ANNOTATIONS = "mobility_annotation_gapartnet.urdf", "link_annotation_gapartnet.json"
 SEMANTICS = "semantics_gapartnet.txt"
+BASE = "base"
+MOTIONS = {"slide": "slider", "hinge": "hinge", "fixed": "fixed"}
 CLASSES = {
     ("drawer", "slide"): "slider_drawer",
     ("door", "hinge"): "hinge_door",
@@ -26,39 +29,37 @@ CLASSES = {
 CORNERS = np.array([[x, y, z] for z in (1, 0) for x, y in ((0, 1), (1, 1), (1, 0), (0, 0))])
 
 
-def facing_of(part: Part, parts: list[Part], whole: Furniture) -> Array:
-    """The direction in which a part looks out of its furniture."""
-    joint, centre = part.joint, bounds(part.vertices).mean(axis=0)
-    carrier = next((other for other in parts if other.name == part.parent and other.kind in ("drawer", "door")), None)
-    if carrier:
-        return facing_of(carrier, parts, whole)
-    if joint.type == "slide":
-        return joint.axis
-    if joint.type == "hinge" and part.kind == "knob":
-        return np.copysign(1, joint.axis @ (centre - whole.bounds.mean(axis=0))) * joint.axis
-    if joint.type == "hinge":
-        normals, areas = normals_and_areas(part.triangles)
-        broadest = np.linalg.eigh((normals.T * areas) @ normals)[1][:, -1]
-        return np.copysign(1, broadest @ np.cross(joint.axis, centre - joint.origin)) * broadest
-    # A fixed grip has its furniture close behind it, and nothing in front.
-    facings = np.array([*whole.facings, UP])
-    starts = centre + facings * ((part.vertices - centre) @ facings.T).max(axis=0)[:, None] + 1e-4 * facings
-    covered = np.isfinite(Surface(whole.triangles).cast(starts, facings)[0])
-    beyond = (whole.triangles.reshape(-1, 3) @ facings.T).max(axis=0) - (starts * facings).sum(axis=1)
-    return facings[(beyond + covered).argmin()]
+def lay_out(robot: Element) -> dict[str, str]:
+    """Hangs a URDF from an empty `base` by a first joint that is fixed. Returns each link's new name: one word."""
+    links, joints = robot.findall("link"), robot.findall("joint")
+    below = [joint for joint in joints if joint.find("parent").get("link") == BASE]
+    is_based = links[0].get("name") == BASE and not len(links[0]) and [one.get("type") for one in below] == ["fixed"]
+    names = {BASE: BASE} if is_based else {}
+    for link in links[is_based:]:
+        name = link.attrib["name"]
+        names[name] = unique_name("_".join(name.split()) or "link", {BASE, *names.values()}, "_")
+        link.set("name", names[name])
+    for key, path in (("link", "joint/*[@link]"), ("reference", "gazebo[@reference]")):
+        for element in robot.findall(path):
+            element.set(key, names.get(element.get(key), element.get(key)))
+    if not is_based:
+        name = unique_name(f"{BASE}_joint", {joint.get("name") for joint in joints}, "_")
+        links[0].addprevious(E.link(name=BASE))
+        ends = E.parent(link=BASE), E.child(link=links[0].get("name"))
+        links[0].addnext(E.joint(E.origin(xyz="0 0 0", rpy="0 0 0"), *ends, name=name, type="fixed"))
+    return names
 
 
-def write_annotations(asset: Asset, folder: Path) -> list[str]:
-    """Returns the files' names."""
-    whole, parts, links = Furniture(asset.mesh.triangles), list(asset.parts[1:]), []
-    for part in parts:
+def annotations(asset: Asset, links: list[Link], names: dict[str, str]) -> dict[str, bytes]:
+    """The two files that list every link but `base`."""
+    whole, parts, entries, lines = Furniture(asset.mesh.triangles), list(asset.parts[1:]), [], []
+    for link in links:
+        part, name = link.part, names[link.name]
         category, corners = CLASSES.get((part.kind, part.joint.type), "") if len(part.faces) else "", []
         if category:
-            frame = whole.frame(np.zeros(3), facing_of(part, parts, whole))
-            box = bounds(transform(np.linalg.inv(frame), part.vertices))
+            frame, box = box_of_part(part, parts, whole)
             corners = transform(frame, box[CORNERS, np.arange(3)]).tolist()
-        links.append({"link_name": part.name, "is_gapart": bool(category), "category": category, "bbox": corners})
-    lines = (f"{link['link_name']} {link['category'] or 'others'}\n" for link in links)
-    (folder / ANNOTATIONS).write_text(json.dumps(links, indent=1), encoding="utf-8")
-    (folder / SEMANTICS).write_text("".join(lines), encoding="utf-8")
-    return [ANNOTATIONS, SEMANTICS]
+        entries.append({"link_name": name, "is_gapart": bool(category), "category": category, "bbox": corners})
+        label = (part.original and part.original.label) or (part.kind if link.parent else "furniture_body")
+        lines.append(f"{name} {MOTIONS[part.joint.type] if link.parent else 'heavy'} {label}\n")
+    return {ANNOTATIONS: json.dumps(entries, indent=1).encode(), SEMANTICS: "".join(lines).encode()}

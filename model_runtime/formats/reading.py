@@ -12,7 +12,7 @@ from ..model.asset import Asset
 from ..model.limits import METRES_PER_UNIT, TALLEST, USUAL_DEPTH, USUAL_HEIGHT
 from .mesh_files import TO_Z_UP, read_stored
 from .sources import Sources
-from .urdf_import import read_urdf
+from .urdf_import import URDF_SUFFIXES, read_urdf
 
 
 @dataclass(frozen=True)
@@ -57,7 +57,7 @@ def _doubts_about_units(found: Input) -> list[str]:
 
 def read_asset(path: Path, units: str | None = None, up: str | None = None) -> Input:
     """What the user states is believed. Otherwise a mesh file is refused if its furniture lies down or is a giant."""
-    if path.suffix.lower() == ".urdf":  # which is in metres with Z up by definition
+    if path.suffix.lower() in URDF_SUFFIXES:  # which is in metres with Z up by definition
         return in_scene(read_urdf(path), units, up)
     sources = Sources()
     stored = read_stored(path, sources)

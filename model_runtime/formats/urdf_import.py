@@ -1,165 +1,153 @@
-"""Reads URDF, PartNet-Mobility's layout included, as a body and closed parts."""
+"""Reads URDF, PartNet-Mobility's and GAPartNet's layouts included, as a body and closed parts."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import replace
-from functools import cache
-from pathlib import Path, PureWindowsPath
-from typing import Any
-from xml.etree import ElementTree
-from xml.etree.ElementTree import Element
+from itertools import takewhile
+from pathlib import Path
 
 import numpy as np
-import trimesh
+from lxml.etree import Element, XMLSyntaxError
 
 from ..errors import PartError
-from ..geometry.transforms import Array
-from ..model.asset import Asset, Part
-from ..model.joint import Joint
-from ..model.limits import check_triangle_count
-from ..model.material import Material
-from ..model.mesh import Mesh, joined
-from .mesh_files import read_mesh_file
+from ..geometry.boxes import bounds
+from ..geometry.transforms import Array, transform
+from ..model.asset import BODY, Asset, Part
+from ..model.joint import fixed_joint
+from ..model.original import Inertial, Motion, Original, outline_of
+from ..simulation.links import listed
+from .gapartnet import SEMANTICS
 from .sources import Sources, text_of
+from .urdf_joints import motion_of
+from .urdf_shapes import Shapes
+from .urdf_xml import INERTIA, JOINT_TYPES, number, origin_of, own_joint, parsed, text_of_element
+from .xacro_import import expanded, uses_xacro
 
+URDF_SUFFIXES = (".urdf", ".xacro")
 MOST_LINKS = 1000
-TYPES: dict[str, Any] = {"prismatic": "slide", "revolute": "hinge", "continuous": "hinge", "fixed": "fixed"}
-# Each shape at size 1, and the attributes that give its scale along X, Y and Z.
-PRIMITIVES = {
-    "box": (Mesh.of_triangles(trimesh.creation.box().triangles), ["size"]),
-    "cylinder": (Mesh.of_triangles(trimesh.creation.cylinder(1, 1).triangles), ["radius", "radius", "length"]),
-    "sphere": (Mesh.of_triangles(trimesh.creation.icosphere(2).triangles), ["radius"] * 3),
-}
+MOTIONS = {"handle": ("fixed", "hinge"), "knob": ("fixed", "hinge"), "drawer": ("slide",), "door": ("hinge", "slide")}
 
 
-def _vector(element: Element | None, key: str, default: str) -> Array:
-    return np.array((default if element is None else element.get(key, default)).split(), float)
+def _kind(name: str, label: str, motion: str | None) -> str:
+    """From what a data set calls the link or, without that, from its name."""
+    kind = next((kind for words in (label, name) for kind in MOTIONS if kind in words.lower()), "link")
+    return kind if motion in MOTIONS.get(kind, ()) else "link"
 
 
-def _origin(element: Element) -> Array:
-    origin = element.find("origin")
-    return trimesh.transformations.compose_matrix(
-        angles=_vector(origin, "rpy", "0 0 0"), translate=_vector(origin, "xyz", "0 0 0")
-    )
+def _labels(path: Path, sources: Sources) -> dict[str, str]:
+    """The last word of each link's line. A GAPartNet folder has a list for each of its two URDFs."""
+    labels: dict[str, str] = {}
+    for name in (SEMANTICS, "semantics.txt")[:: -1 if "gapartnet" in path.name else 1]:
+        lines = text_of(listing.read_bytes()).splitlines() if sources.exists(listing := path.with_name(name)) else []
+        labels |= {words[0]: words[-1] for words in map(str.split, lines) if len(words) > 1}
+    return labels
 
 
-class Shapes:
-    """The meshes of a robot's links. A file is read once, and counts toward the limit each time that it is used."""
-
-    def __init__(self, robot: Element, folder: Path, sources: Sources) -> None:
-        self._folder, self._sources = folder, sources
-        self._file = cache(lambda name: read_mesh_file(self._path(name), sources)[0].welded())
-        self._named = {one.get("name"): one for one in reversed(robot.findall(".//material")) if len(one)}
-        self._material = cache(self._new_material)
-        self._shapes, count = defaultdict(list), 0
-        for link in robot.findall("link"):
-            for element in link.findall("visual") or link.findall("collision"):
-                mesh, scale = self._shape(element)
-                check_triangle_count(count := count + len(mesh.triangle_corners))
-                self._shapes[link.attrib["name"]].append((element, mesh, scale))
-
-    def of_link(self, name: str, frame: Array) -> Mesh:
-        return joined(
-            self._painted(mesh, element.find("material")).moved(frame @ _origin(element) @ np.diag([*scale, 1]))
-            for element, mesh, scale in self._shapes[name]
-        )
-
-    def _path(self, name: str) -> Path:
-        scheme, _, rest = name.rpartition("://")
-        folder, relative = self._folder, Path(PureWindowsPath(rest).as_posix())
-        if scheme != "package":
-            return folder / relative
-        inside = Path(*relative.parts[1:])
-        places = (base / tail for base in (folder, *list(folder.absolute().parents)[:3]) for tail in (inside, relative))
-        return next(filter(self._sources.exists, places), folder / inside)
-
-    def _new_material(self, name: str, colour: tuple[float, float, float, float], picture: str | None) -> Material:
-        texture = picture and self._sources.texture(str(self._path(picture).absolute()), self._folder)
-        return Material(name, colour, textures={"colour": texture} if texture else {})
-
-    def _painted(self, mesh: Mesh, element: Element | None) -> Mesh:
-        """A mesh's own materials come before the URDF's, as in RViz."""
-        if element is not None and not len(element):
-            element = self._named.get(element.get("name"))
-        if mesh.materials or element is None:
-            return mesh
-        colour = tuple(_vector(element.find("color"), "rgba", "1 1 1 1").reshape(4).clip(0, 1).tolist())
-        picture = next((texture.get("filename") for texture in element.findall("texture")), None)
-        material = self._material(element.get("name") or "Material", colour, picture)
-        return replace(mesh, materials=(material,), material_indices=np.zeros(len(mesh.sizes), int))
-
-    def _shape(self, element: Element) -> tuple[Mesh, Array]:
-        """A mesh, and its scale along each axis."""
-        (shape,) = element.findall("geometry/*")
-        if shape.tag == "mesh":
-            return self._file(shape.attrib["filename"]), np.ones(3) * _vector(shape, "scale", "1")
-        if shape.tag not in PRIMITIVES:
-            raise PartError(f"The URDF has a {shape.tag} shape. Only meshes, boxes, cylinders and spheres can be read.")
-        mesh, sizes = PRIMITIVES[shape.tag]
-        return mesh, np.array(" ".join(shape.attrib[key] for key in sizes).split(), float).reshape(3)
+def _inertial(link: Element) -> Inertial | None:
+    if (element := link.find("inertial")) is None:
+        return None
+    inertia = np.zeros((3, 3))
+    for key, (row, column) in INERTIA.items():
+        inertia[row, column] = inertia[column, row] = number(element.find("inertia"), key, 0)
+    return Inertial(number(element.find("mass"), "value", 0), np.zeros(3), inertia).moved(origin_of(element))
 
 
-def _closed_joint(element: Element, frame: Array) -> tuple[Joint, Array]:
-    """The joint, counted from its closed end, which is the limit nearer zero; and its child's frame there."""
-    kind = element.attrib["type"]
-    if kind not in TYPES:
-        raise PartError(
-            f"The joint {element.get('name')!r} is {kind}. Only slides, hinges and fixed joints can be read."
-        )
-    axis = _vector(element.find("axis"), "xyz", "1 0 0")
-    axis = frame[:3, :3] @ (axis / np.linalg.norm(axis) if axis.any() else np.eye(3)[0])
-    limits = [float(_vector(element.find("limit"), key, "0")[0]) for key in ("lower", "upper")]
-    shut, wide = (0.0, 2 * np.pi) if kind == "continuous" else sorted(limits, key=abs)
-    joint = Joint(
-        TYPES[kind] if shut != wide else "fixed", frame[:3, 3], axis if wide >= shut else -axis, abs(wide - shut)
-    )
-    return joint, Joint(TYPES[kind], frame[:3, 3], axis).pose(shut) @ frame
+def _by_name(robot: Element, tag: str) -> dict[str, Element]:
+    names = [element.attrib["name"] for element in robot.findall(tag)]
+    if repeated := [name for name, count in Counter(names).items() if count > 1]:
+        raise PartError(f"The URDF has more than one {tag} named {repeated[0]!r}.")
+    return dict(zip(names, robot.findall(tag), strict=True))
 
 
-def _kind(name: str, joint: Joint, semantics: dict[str, str]) -> str:
-    words = f"{semantics.get(name, '')} {name}".lower()
-    kind = next((kind for kind in ("handle", "knob", "drawer", "door") if kind in words), "link")
-    return kind if joint.type in {"drawer": ["slide"], "door": ["hinge"]}.get(kind, ["fixed", "hinge"]) else "link"
-
-
-def _read(robot: Element, folder: Path, sources: Sources) -> Asset:
-    links, below = {link.attrib["name"] for link in robot.findall("link")}, defaultdict(list)
-    if len(links) > MOST_LINKS:
-        raise PartError(f"The URDF has {len(links):,} links, and the limit is {MOST_LINKS:,}.")
-    for element in robot.findall("joint"):
-        parent, child = (element.findall(end)[0].attrib["link"] for end in ("parent", "child"))
-        below[parent].append((child, element))
-    children = [child for joints in below.values() for child, _ in joints]
-    roots = links - set(children)
-    if len(roots) != 1 or len(children) != len(links) - 1:
+def _tree(links: dict[str, Element], joints: dict[str, Element]) -> list[tuple[str, str | None, Element | None]]:
+    """Each link with its parent and its joint, after its parent. All that is fixed to the root comes first."""
+    below = defaultdict(list)
+    for joint in joints.values():
+        parent, child = (joint.findall(end)[0].attrib["link"] for end in ("parent", "child"))
+        if unknown := {parent, child} - links.keys():
+            raise PartError(f"The joint {joint.get('name')!r} names a link {unknown.pop()!r} that the URDF lacks.")
+        below[parent].append((child, parent, joint))
+    roots = links.keys() - {child for children in below.values() for child, _, _ in children}
+    if len(roots) != 1 or len(joints) != len(links) - 1:
         raise ValueError("its links must form one tree")
-    listing = folder / "semantics.txt"
-    lines = text_of(listing.read_bytes()).splitlines() if sources.exists(listing) else []
-    semantics = {line.split()[0]: line for line in lines if line.strip()}
-
-    shapes, name = Shapes(robot, folder, sources), roots.pop()
-    body, parts = shapes.of_link(name, np.eye(4)), []
-    reached: list[tuple[str, Array, str | None]] = [(name, np.eye(4), None)]
-    for above, frame, carrier in reached:
-        for child, element in below[above]:
-            joint, child_frame = _closed_joint(element, frame @ _origin(element))
-            mesh = shapes.of_link(child, child_frame)
-            if joint.type == "fixed" and carrier is None and not len(body.sizes):
-                name, body = child, mesh  # an empty root only turns the body upright
-                reached.append((child, child_frame, None))
-                continue
-            kind = _kind(child, joint, semantics)
-            parts.append(Part(child, kind, "", mesh, joint, carrier, made="imported", joint_name=element.get("name")))
-            reached.append((child, child_frame, child))
-    if len(reached) != len(links):
+    order: list[tuple[str, str | None, Element | None]] = []
+    fixed, moving = deque([(roots.pop(), None, None)]), deque()  # type: ignore[var-annotated]
+    while fixed or moving:
+        is_fixed = bool(fixed)
+        order.append((fixed or moving).popleft())
+        for entry in below.pop(order[-1][0], ()):
+            (fixed if is_fixed and entry[2].get("type") == "fixed" else moving).append(entry)
+    if len(order) != len(links):
         raise ValueError("its links must form one tree")
-    return Asset.of_mesh(body, name).with_parts(parts)
+    return order
+
+
+def _parts(robot: Element, path: Path, sources: Sources, shapes: Shapes) -> list[Part]:
+    """One for each link, closed, and with its true parent."""
+    links, joints, labels = _by_name(robot, "link"), _by_name(robot, "joint"), _labels(path, sources)
+    parts: list[Part] = []
+    frames: dict[str | None, Array] = {}
+    still: set[str | None] = {None}
+    corners = np.zeros((0, 3))  # of a box around the links that never move
+    for name, parent, element in _tree(links, joints):
+        (mesh, visuals, collisions), label = shapes.of_link(links[name]), labels.get(name, "")
+        frame: Array = np.eye(4)
+        motion, kind = Motion(fixed_joint()), BODY
+        if element is not None:
+            frame, kind = frames[parent] @ origin_of(element), _kind(name, label, JOINT_TYPES.get(element.get("type")))
+            furniture = (frame, corners) if parent in still and len(corners) else None
+            motion = motion_of(element, joints, mesh, kind in ("door", "drawer"), furniture)
+            frame = frame @ own_joint(element).pose(motion.closed)
+            kind = _kind(name, label, motion.joint.type)
+        frames[name] = frame
+        if parent in still and motion.joint.type == "fixed":
+            still.add(name)
+            points = np.concatenate([corners, transform(frame, mesh.vertices)])
+            corners = bounds(points) if len(points) else corners
+        texts = text_of_element(links[name]), "" if element is None else text_of_element(element)
+        original = Original(
+            name, *texts, frame, motion, outline_of(mesh.vertices), visuals, collisions, _inertial(links[name]), label
+        )
+        joint, joint_name = motion.joint.moved(frame), None if element is None else element.get("name")
+        part = Part(name, kind, "", mesh.moved(frame), joint, parent, made="imported", joint_name=joint_name)
+        parts.append(replace(part, original=original))
+    return parts
+
+
+def _asset(parts: list[Part], robot: Element) -> Asset:
+    """The body is the first fixed link that has a mesh. The empty ones above it only place it."""
+    by_name, still = {part.name: part for part in parts}, takewhile(lambda part: part.joint.type == "fixed", parts)
+    body = next((part for part in still if len(part.faces)), parts[0])
+    above: list[Part] = []
+    while parent := (above[0] if above else body).parent:
+        above.insert(0, by_name[parent])
+    gone = {body.name, *(part.name for part in above)}
+    robot[:] = [element for element in robot if element.tag not in ("link", "joint")]
+    assert body.original
+    originals = tuple(part.original for part in above if part.original)
+    original = replace(body.original, motion=Motion(fixed_joint()), robot=text_of_element(robot), above=originals)
+    root = replace(body, kind=BODY, joint=fixed_joint(), parent=None, original=original)
+    others = (
+        replace(part, parent=body.name) if part.parent in gone else part for part in parts if part.name not in gone
+    )
+    return Asset((root, *others))
+
+
+def _read(robot: Element, path: Path, sources: Sources) -> Asset:
+    if (count := len(robot.findall("link"))) > MOST_LINKS:
+        raise PartError(f"The URDF has {count:,} links, and the limit is {MOST_LINKS:,}.")
+    shapes = Shapes(robot, path.parent, sources)
+    asset, missing = _asset(_parts(robot, path, sources, shapes), robot), listed(list(shapes.missing))
+    if missing and not len(asset.body.faces):
+        raise PartError(f"{path.name} has no body, because a mesh that it names does not exist or is empty: {missing}.")
+    return asset.with_notes(f"These meshes are missing or empty, and were left out: {missing}.") if missing else asset
 
 
 def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> Asset:
     sources = Sources()
     try:
-        robot = revise(ElementTree.fromstring(sources.require(path).read_bytes().lstrip()))
-        return sources.recorded(_read(robot, path.parent, sources))
-    except (ElementTree.ParseError, ValueError, LookupError) as error:
+        data = sources.require(path).read_bytes().lstrip()
+        robot = parsed(expanded(path, sources) if uses_xacro(path, data) else data)
+        return sources.recorded(_read(revise(robot), path, sources))
+    except (XMLSyntaxError, ValueError, LookupError) as error:
         raise PartError(f"The input {path.name} is cut short, or is not valid URDF: {error!r}") from error

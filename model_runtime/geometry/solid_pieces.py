@@ -32,7 +32,7 @@ def _thick_sheet(triangles: Array, thickness: float) -> Manifold:
     return Manifold.batch_boolean(slabs, OpType.Add)
 
 
-def _may_be_filled(solid: Manifold, triangles: Array, keep_out: list[Array]) -> bool:
+def may_be_filled(solid: Manifold, triangles: Array, keep_out: list[Array]) -> bool:
     """Capping suits a post with an open end, but not a carcass of single planes, which it would fill."""
     area = normals_and_areas(triangles)[1].sum()
     is_large = np.sort(size(bounds(triangles)))[0] > THICKEST_POST
@@ -50,7 +50,7 @@ def solid_pieces(triangles: Array, keep_out: list[Array], thinnest: float) -> li
     for member, extent in enumerate(pieces.sizes):
         own = pieces.distinct_triangles(member)
         solid = solid_piece(own) if extent.min() > SHEET * thinnest else Manifold()
-        if _may_be_filled(solid, own, keep_out):
+        if may_be_filled(solid, own, keep_out):
             solids.append(grown(solid, np.maximum(thinnest - extent, 0) / 2))
         else:
             solids.append(_thick_sheet(own, thinnest))

@@ -11,7 +11,9 @@ import numpy as np
 from ..geometry.transforms import Array
 from .joint import Joint, fixed_joint
 from .mesh import Mesh, joined
+from .original import Original
 from .placement import Placement
+from .simulation_settings import SimulationSettings
 
 BODY = "body"
 
@@ -32,6 +34,7 @@ class Part:
     placement: Placement | None = None  # what PhysPart made it to fill
     frame: Array = field(default_factory=lambda: np.eye(4))  # from the placement's frame to the scene's
     solid: Mesh | None = None  # a copy as one watertight piece, which the polygons of its twin need not be
+    original: Original | None = None  # what its URDF said of it
 
     @property
     def vertices(self) -> Array:
@@ -68,7 +71,8 @@ class Part:
     def moved(self, matrix: Array) -> Self:
         """After a rotation, translation and uniform scale."""
         mesh, solid = self.mesh.moved(matrix), self.solid and self.solid.moved(matrix)
-        return replace(self, mesh=mesh, solid=solid, joint=self.joint.moved(matrix), frame=matrix @ self.frame)
+        joint, original = self.joint.moved(matrix), self.original and self.original.moved(matrix)
+        return replace(self, mesh=mesh, solid=solid, joint=joint, frame=matrix @ self.frame, original=original)
 
     def up_to(self, limit: float) -> Self:
         """With its motion ending there, unless it already ends sooner."""
@@ -87,6 +91,7 @@ class Asset:
     parts: tuple[Part, ...]
     notes: tuple[str, ...] = ()  # sentences about whatever was assumed, ignored, left out or changed on the way
     sources: tuple[Path, ...] = ()  # every file that its reader opened, or looked for and did not find
+    simulation: SimulationSettings = field(default_factory=SimulationSettings)
 
     @classmethod
     def of_mesh(cls, mesh: Mesh, name: str = BODY) -> Self:

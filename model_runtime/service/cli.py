@@ -32,6 +32,7 @@ GROUPS = {
     "mark": ("point", "normal"),
     "size": ("width", "height", "depth"),
     "print": ("scale", "clearance_mm", "printer", "cabinet", "lay_flat", "test_piece"),
+    "real_size": ("real_width", "real_height", "real_depth"),
 }
 
 
@@ -48,6 +49,16 @@ def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--printer", help="fdm or resin")
     for option in ("lay-flat", "test-piece"):
         parser.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
+    simulators = parser.add_argument_group("for simulators")
+    simulators.add_argument("--density", type=float, help="in kg/m³ (600)")
+    simulators.add_argument("--friction", type=float, help="between surfaces")
+    simulators.add_argument("--joint-friction", type=float, help="as a share of a part's weight (0.03)")
+    for key in GROUPS["real_size"]:
+        simulators.add_argument(
+            f"--{key.replace('_', '-')}", type=float, metavar="METRES", help="to scale the input to"
+        )
+    simulators.add_argument("--new-collisions", action="store_true", help="in place of a URDF's own")
+    simulators.add_argument("--ros-package", metavar="NAME", help="to write around the URDF")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -56,7 +67,7 @@ def _parser() -> argparse.ArgumentParser:
     add_batch_arguments(commands.add_parser("batch", help="run a job file"))
     grasp = commands.add_parser("grasp", help="complete furniture, and try to open it with a gripper in MuJoCo")
     grasp.add_argument(
-        "jobs", nargs="?", help="a job file, whose drawers and doors get grips; by default, new furniture"
+        "jobs", nargs="?", help="a URDF, or a job file, whose new fronts get grips; by default, new furniture"
     )
     grasp.add_argument("--count", type=count, default=50, help="of procedural objects, none of them trained on")
     grasp.add_argument("--clips", action="store_true", help="film each trial")
@@ -64,7 +75,8 @@ def _parser() -> argparse.ArgumentParser:
     one = commands.add_parser("complete", help="make one part", argument_default=argparse.SUPPRESS)
     one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
     one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
-    one.add_argument("--kind", required=True, choices=[*KINDS, "all"])
+    one.add_argument("--kind", choices=[*KINDS, "all"], help="without it, a URDF is only exported")
+    one.add_argument("--drop", metavar="LINK", help="a URDF's link to take out and make again")
     one.add_argument("--style")
     one.add_argument("--hinge", choices=SIDES)
     one.add_argument("--knob", choices=("pull", "dial"))
@@ -96,20 +108,32 @@ def _single_job(options: dict[str, Any]) -> dict[str, Any]:
     """The job file's entry that the options of `complete`, `describe` or `openable` stand for."""
     job = {key: value for key, value in options.items() if key not in RUN_OPTIONS}
     for group, keys in GROUPS.items():
-        if given := {key: job.pop(key) for key in keys if key in job}:
+        if given := {key.removeprefix("real_"): job.pop(key) for key in keys if key in job}:
             job[group] = given
     if "opening" in job:
         job["opening"] = dict(zip(("width", "height", "depth"), job["opening"], strict=True))
     if options["command"] == "describe":
         named = file_stem(Path(job["image"]).stem if "image" in job else job.setdefault("prompt", "") or "object")
         return {"name": named} | job
-    return {"name": f"{Path(job.get('input', 'opening')).stem}-{job['kind']}"} | job
+    what = job.get("kind") or file_stem(job.get("drop", "export"))
+    return {"name": f"{Path(job.get('input', 'opening')).stem}-{what}"} | job
+
+
+def _is_urdf(name: Any) -> bool:
+    return str(name).lower().endswith((".urdf", ".xacro"))
 
 
 def _grasp_jobs(entries: list[Any], clips: bool) -> list[Any]:
-    """The entries that make drawers or doors, each with a grip and a trial by the gripper."""
-    fronts = [entry for entry in entries if isinstance(entry, dict) and entry.get("kind") in ("drawer", "door", "all")]
-    return [{"grip": "auto"} | entry | {"gripper": "clip" if clips else True} for entry in fronts]
+    """Each entry with a trial by the gripper, and a grip for any drawer or door that it makes."""
+    jobs = []
+    for entry in entries:
+        kind = str(entry.get("kind")).strip().lower() if isinstance(entry, dict) else ""
+        if kind in ("handle", "knob") and not _is_urdf(entry.get("input")):
+            print(f"{entry.get('name')}: left out, since it makes no drawer or door to open.", file=sys.stderr)
+        elif kind:
+            grip = {"grip": "auto"} if kind in ("drawer", "door", "all") or (kind == "none" and "drop" in entry) else {}
+            jobs.append(grip | entry | {"gripper": "clip" if clips else True})
+    return jobs
 
 
 def _run_jobs(options: dict[str, Any]) -> int:
@@ -138,7 +162,9 @@ def _run_jobs(options: dict[str, Any]) -> int:
         from ...training.unseen import write_jobs
 
         options["jobs"] = write_jobs(options["count"], full_path(options["out"]) / "furniture")
-    entries = read_entries(Path(options["jobs"]))
+    given = Path(options["jobs"])
+    is_object = options["command"] == "grasp" and _is_urdf(given.name)
+    entries = [{"name": file_stem(given.stem), "input": given.name}] if is_object else read_entries(given)
     entries = _grasp_jobs(entries, options["clips"]) if options["command"] == "grasp" else entries
     return run_batch(entries, Path(options["jobs"]).parent, options)
 

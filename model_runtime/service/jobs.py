@@ -26,6 +26,7 @@ from ..model.limits import METRES_PER_UNIT
 from ..model.print_settings import PrintSettings
 from ..model.request import Mark, Request, Vector, Wish
 from .results import input_path
+from .simulation_keys import RealSize, SimulationKeys
 
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
@@ -37,7 +38,7 @@ ONLY_FOR = {
     "opening": [name for name, kind in KINDS.items() if not kind.is_grip],
     "boxes": ["all"],
 }
-OF_FURNITURE = ("kind", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
+OF_FURNITURE = ("kind", "real_size", "drop", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
 PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
 
 
@@ -97,7 +98,7 @@ class Print(_Strict):
         return PrintSettings(**self.model_dump())
 
 
-class Job(_Strict):
+class Job(_Strict, SimulationKeys):
     name: str
     input: str = ""
     opening: JobOpening | None = None
@@ -133,7 +134,11 @@ class Job(_Strict):
         faults = {
             "A job needs one of `input`, `opening`, `prompt` and `image`, and only one": sum(sources) != 1,
             f"`{misplaced}` is {'not ' * self.is_whole}for a `prompt` or an `image`": misplaced,
-            "`kind` is missing": not (self.kind or self.is_whole or self.input.lower().endswith(".urdf")),
+            "`kind` is missing": not (self.kind or self.is_whole or self.input.lower().endswith((".urdf", ".xacro"))),
+            "`drop` is for a URDF, and not for `kind` openable": self.drop is not None
+            and (self.kind == "openable" or not self.input.lower().endswith((".urdf", ".xacro"))),
+            "`ros_package` needs `urdf` in `export`": self.ros_package and "urdf" not in self.export,
+            "An `opening` has its real size already. Remove `real_size`": self.opening and self.real_size,
             "`object` names a cabinet inside a .blend file, but the input is not one": self.object
             and not self.reads_blend,
             "A .blend file or an `opening` is always Z up. Remove `up`": self.up == "y"
@@ -142,7 +147,7 @@ class Job(_Strict):
         }
         for key, kinds in ONLY_FOR.items():
             faults[f"`{key}` is for a {' or '.join(kinds)}, not for `kind` {self.kind}"] = (
-                getattr(self, key) and self.kind not in kinds
+                getattr(self, key) and self.kind not in kinds and not (self.drop and self.kind is None)
             )
         faults[f"`style` of a {self.kind} is one of {', '.join(styles)}, not {self.style!r}"] = self.style not in (
             None,
@@ -186,7 +191,9 @@ class Job(_Strict):
 def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
-        known = [name for model in (Job, JobMark, JobBox, JobOpening, Size, Print) for name in model.model_fields]
+        known = [
+            name for model in (Job, JobMark, JobBox, JobOpening, Size, Print, RealSize) for name in model.model_fields
+        ]
         guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
         return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)
     if problem["type"] == "missing":

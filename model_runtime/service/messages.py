@@ -9,13 +9,39 @@ from typing import IO, Any
 import numpy as np
 
 from ..geometry.transforms import Array
-from ..model import answers, asset, joint, material, mesh, placement, print_settings, proposed, request
+from ..model import (
+    answers,
+    asset,
+    joint,
+    material,
+    mesh,
+    original,
+    placement,
+    print_settings,
+    proposed,
+    request,
+    simulation_settings,
+)
 from ..model.kinds import ALL_KINDS, Kind
 from . import queued_job
 
+MODULES = (
+    answers,
+    asset,
+    joint,
+    material,
+    mesh,
+    original,
+    placement,
+    print_settings,
+    proposed,
+    request,
+    simulation_settings,
+    queued_job,
+)
 RECORDS: dict[str, Any] = {
     record.__name__: record
-    for module in (answers, asset, joint, material, mesh, placement, print_settings, proposed, queued_job, request)
+    for module in MODULES
     for record in vars(module).values()
     if isinstance(record, type) and is_dataclass(record)
 }

@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from ..complete.again import in_place_of, request_like, without_link
 from ..complete.complete_all import complete_all
 from ..complete.tape_measure import carcass_around, for_opening
 from ..describe.pipeline import describe, object_models
@@ -24,7 +25,8 @@ from ..model.print_settings import PrintSettings
 from ..model.proposed import ProposedPart
 from ..networks.models import Models, device_note
 from ..openable.pipeline import opened
-from ..simulation.gripper import try_opening
+from ..simulation.gripper import try_opening, untried
+from ..simulation.real_size import at_real_size
 from .complete_part import complete_part
 from .jobs import Job, parse_job
 from .preview import preview
@@ -52,8 +54,7 @@ class BlendFiles(Protocol):
         """Saves furniture that opens: in the file last read, if it was read from that with `unit`."""
 
 
-def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
-    """In the scene's frame, with the metres per unit and the up axis that it was read with."""
+def _read_file(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     if job.opening:
         carcass = Mesh.of_triangles(carcass_around(*job.opening_metres))
         return Input(Asset.of_mesh(carcass), METRES_PER_UNIT[job.units or "m"])
@@ -62,10 +63,21 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
         require_file(path)
         asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES), job.kind == "openable")
         return in_scene(asset, job.units, job.up, unit)
-    return read_asset(path, job.units, job.up)
+    return read_asset(path, job.units or ("m" if job.real_size else None), job.up)
 
 
-def _completed(job: Job, asset: Asset, models: Models) -> Completed:
+def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
+    """In the scene's frame, with the metres per unit and the up axis that it was read with."""
+    found = _read_file(job, base, blender)
+    asset, factor = at_real_size(replace(found.asset, simulation=job.simulation))
+    return replace(found, asset=asset, unit=found.unit * factor)
+
+
+def _completed(job: Job, whole: Asset, asset: Asset, models: Models) -> Completed:
+    """`asset` is the whole input, less any link that the job drops."""
+    if job.drop is not None and job.kind != "all":
+        link = whole.by_name[job.drop]
+        return in_place_of(link, complete_part(asset, request_like(link, whole, job.request, bool(job.kind)), models))
     if job.kind is None:
         return Completed()
     if job.kind == "all":
@@ -89,8 +101,10 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
 
 def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     found = _read_input(job, queued.base, blender)
+    whole = found.asset
+    found = found if job.drop is None else replace(found, asset=without_link(whole, job.drop))
     try:
-        completed = _completed(job, found.asset, models)
+        completed = _completed(job, whole, found.asset, models)
     except PartError as error:
         raise PartError(" ".join((str(error), *found.doubts))) from error
     asset, new = completed.applied_to(found.asset), completed.parts
@@ -125,6 +139,7 @@ def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: B
 def _describe(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
     wish = replace(job.wish(queued.base), encoders=queued.encoders, allow_download=queued.allow_download)
     made = describe(wish, object_models(models.device))
+    made = replace(made, asset=replace(made.asset, simulation=job.simulation))
     done = export_whole(made.asset, {"ply", *job.export}, staging, _print_settings(job, made.asset.parts))
     for name, shares in made.attention.items():
         done.entries[name]["attention"] = shares
@@ -152,7 +167,8 @@ def _run(queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles |
     extras = made.extras | {"assets": done.assets, "cabinet_print": done.cabinet}
     if job.gripper and not any(part.faults for part in made.asset.parts):
         done.files |= {"clip": "gripper.gif"} if job.gripper == "clip" else {}
-        extras["gripper"] = try_opening(made.asset, staging / "gripper.gif" if job.gripper == "clip" else None)
+        extras["gripper"] = trials = try_opening(made.asset, staging / "gripper.gif" if job.gripper == "clip" else None)
+        done.asset = done.asset.with_notes(*untried(made.asset, trials))
     unit = next(
         (name for name, metres in METRES_PER_UNIT.items() if abs(metres / found.unit - 1) < 1e-6), f"{found.unit:g} m"
     )

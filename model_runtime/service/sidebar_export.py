@@ -13,6 +13,7 @@ from ..model.asset import Asset
 from ..model.print_settings import PrintSettings
 from ..parts.check import is_one_solid
 from ..printing.piece import piece_of
+from ..simulation.real_size import at_real_size
 from .staging import UNFINISHED, move, recorded_files
 
 
@@ -22,6 +23,7 @@ def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: 
     Blender has asked before overwriting `target`, but not the others, which replace only an earlier export's.
     """
     key = {".xml": "mjcf", ".obj": WHOLE_OBJ}.get(target.suffix.lower(), target.suffix.lower()[1:])
+    asset = at_real_size(asset)[0] if key in ("urdf", "mjcf") or key.startswith("usd") else asset
     with recorded_files(target.parent, target.stem, asset.sources, chosen=target.name) as staging:
         exported = staging / UNFINISHED
         exported.mkdir()

@@ -21,7 +21,7 @@ class Row(NamedTuple):
     ok: bool
     resumed: bool
     seconds: float
-    opened: list[bool]  # the gripper's trials
+    opened: list[tuple[str, bool]]  # the gripper's trials, each with the kind of its part
     preview: str | None
 
 
@@ -36,9 +36,9 @@ class Summary:
         kind = (
             str(keys.get("kind") or next((key for key in ("prompt", "image") if key in keys), "-")).strip().lower()[:12]
         )
-        opened = [trial["opened"] for trial in result.get("gripper", [])]
+        opened = [(trial["kind"], trial["opened"]) for trial in result.get("gripper", [])]
         if keys.get("gripper") and not opened:
-            opened = [False]  # a part that was not made is one that was not opened
+            opened = [(kind, False)]  # a part that was not made is one that was not opened
         self.rows.append(
             Row(
                 name, kind, result["status"] == "ok", resumed, result["seconds"], opened, result["files"].get("preview")
@@ -57,12 +57,12 @@ class Summary:
         return sum(not row.ok for row in self.rows)
 
     def table(self) -> str:
-        groups = {
-            kind: [row for row in self.rows if row.kind == kind] for kind in sorted({row.kind for row in self.rows})
-        }
+        every = [trial for row in self.rows for trial in row.opened]
+        kinds = sorted({row.kind for row in self.rows} | {kind for kind, _ in every})
+        groups = {kind: [row for row in self.rows if row.kind == kind] for kind in kinds}
         lines = [["kind", "jobs", "ok", "failed", "kept", "median s", "opened"]]
         for kind, rows in (groups | {"total": self.rows}).items():
-            ok, trials = sum(row.ok for row in rows), [opened for row in rows for opened in row.opened]
+            ok, trials = sum(row.ok for row in rows), [opened for of, opened in every if kind in (of, "total")]
             median = statistics.median(row.seconds for row in rows) if rows else 0
             rate = f"{sum(trials)}/{len(trials)} {sum(trials) / len(trials):.0%}" if trials else "-"
             lines.append(

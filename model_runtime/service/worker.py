@@ -5,6 +5,7 @@ import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import IO, Any
@@ -66,6 +67,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..openable import pipeline as openable
         from ..openable.existing import rig_existing
         from ..simulation.gripper import try_opening
+        from ..simulation.real_size import at_real_size
         from .complete_part import complete_part
         from .runner import run_job
         from .sidebar_export import export_stl, export_test_piece, export_to
@@ -105,8 +107,8 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
         "stl": lambda asset, target: export_stl(asset, Path(target)),
         "test piece": lambda target: export_test_piece(Path(target)),
-        "urdf": lambda path: read_urdf(Path(path)),
-        "gripper": try_opening,
+        "urdf": lambda path, settings: at_real_size(replace(read_urdf(Path(path)), simulation=settings))[0],
+        "gripper": lambda asset: try_opening(at_real_size(asset)[0]),
         "describe": lambda wish, recipe=None, kept=None: describe(
             wish, object_models(models.device), recipe, kept, blender.progress
         ),

@@ -31,7 +31,8 @@ def test_a_mirrored_mesh_faces_outward_and_each_file_is_a_source(tmp_path):
     asset = read(tmp_path, f'<link name="a">{shapes}</link>')
     assert mesh_of(asset.mesh.triangles).volume == pytest.approx(6.001)
     assert [material.colour for material in asset.mesh.materials] == [(1, 0, 0, 1)]
-    assert set(asset.sources) == {tmp_path / name for name in ("a.urdf", "cube.stl", "semantics.txt")}
+    names = "a.urdf", "cube.stl", "semantics.txt", "semantics_gapartnet.txt"
+    assert set(asset.sources) == {tmp_path / name for name in names}
 
 
 def test_a_mesh_counts_each_time_that_it_is_used(tmp_path, monkeypatch):

@@ -31,7 +31,7 @@ def test_yourdfpy_moves_each_link_as_its_joint_says(files, furnished):
     fronts = {part.name: part for part in furnished if part.parent == "body"}
     robot.update_cfg({f"{name}_joint": part.joint.limit for name, part in fronts.items()})
     for part in furnished:
-        joint = fronts[part.parent or part.name].joint
+        joint = (fronts.get(part.name) or fronts[part.parent]).joint
         assert link_bounds(robot, part.name) == pytest.approx(
             extent(transform(joint.pose(joint.limit), part.vertices)), abs=1e-5
         )
@@ -127,9 +127,10 @@ def test_a_partnet_mobility_object_is_repaired_and_written_back(batch, tmp_path)
     assert results["b"]["parts"][0]["parent"] == "link_0"
     assert "cut short" in results["c"]["message"]
     before, after = (yourdfpy.URDF.load(str(tmp_path / path)) for path in ("1/mobility.urdf", "out/a/object.urdf"))
-    assert (set(after.link_map), set(after.joint_map)) == ({"link_0", "link_1", "drawer"}, {"joint_0", "drawer_joint"})
+    assert set(after.link_map) == {*before.link_map, "drawer"}
+    assert set(after.joint_map) == {*before.joint_map, "drawer_joint"}
     before.update_cfg({"joint_0": -1.2})
-    after.update_cfg({"joint_0": 1.2})
+    after.update_cfg({"joint_0": -1.2})
     assert link_bounds(after, "link_0") == pytest.approx(link_bounds(before, "link_0"), abs=1e-5)
     assert read_urdf(tmp_path / "1/mobility.urdf").parts[1].kind == "door"
 

@@ -73,6 +73,7 @@ def test_a_new_style_is_learnt_and_the_other_kinds_are_kept(cupboards, batch, tm
 def test_a_completed_object_is_exported_with_its_labels_and_read_back(batch, tmp_path):
     assert batch({"name": "a", "input": "sideboard.ply", "kind": "all", "export": ["gapartnet", "urdf"]})[0] == 0
     links = json.loads((tmp_path / "out/a/link_annotation_gapartnet.json").read_text())
+    assert links.pop(0) == {"link_name": "body", "is_gapart": False, "category": "", "bbox": []}
     assert sorted(link["category"] for link in links) == ["hinge_door", *2 * ["line_fixed_handle"], "slider_drawer"]
     assert all(np.shape(link["bbox"]) == (8, 3) and link["bbox"][0][1] < link["bbox"][4][1] for link in links)
     (file,) = urdf_files(tmp_path / "out")

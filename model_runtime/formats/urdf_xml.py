@@ -1,0 +1,73 @@
+"""The small things that reading and writing URDF share: numbers, origins and materials in its XML."""
+
+import numpy as np
+from lxml.etree import Element, SubElement, XMLParser, fromstring, tostring
+from trimesh.transformations import euler_from_matrix, euler_matrix
+
+from ..geometry.transforms import Array
+from ..model.joint import Joint
+from ..model.original import UNCHANGED
+from ..simulation.links import numbers
+
+JOINT_TYPES = {"prismatic": "slide", "revolute": "hinge", "continuous": "hinge", "fixed": "fixed"}
+# The attributes that give each primitive's scale along X, Y and Z.
+SIZES = {"box": ["size"], "cylinder": ["radius", "radius", "length"], "sphere": ["radius"] * 3}
+INERTIA = {f"i{'xyz'[row]}{'xyz'[column]}": (row, column) for row in range(3) for column in range(row, 3)}
+READ_BY_SIMULATORS = (".obj", ".stl")
+DIGITS = 9  # after the point: what is smaller is rounding
+
+
+def parsed(text: str | bytes) -> Element:
+    return fromstring(text, XMLParser(remove_blank_text=True, resolve_entities="internal", no_network=True))
+
+
+def text_of_element(element: Element) -> str:
+    return tostring(element, encoding="unicode", with_tail=False)
+
+
+def child(element: Element, tag: str) -> Element:
+    """The first of that tag, which is added if there is none."""
+    found = element.find(tag)
+    return SubElement(element, tag) if found is None else found
+
+
+def vector(element: Element | None, key: str, default: str) -> Array:
+    values = np.array((default if element is None else element.get(key, default)).split(), float)
+    if np.isnan(values).any():
+        raise ValueError(f"`{key}` is not a number")
+    return values
+
+
+def number(element: Element | None, key: str, default: float) -> float:
+    return float(vector(element, key, str(default)).item())
+
+
+def origin_of(element: Element) -> Array:
+    origin = element.find("origin")
+    matrix = euler_matrix(*vector(origin, "rpy", "0 0 0").reshape(3))
+    matrix[:3, 3] = vector(origin, "xyz", "0 0 0").reshape(3)
+    return matrix
+
+
+def set_origin(element: Element, matrix: Array) -> None:
+    """What already stands there keeps its very digits."""
+    now = origin_of(element)
+    if not np.allclose(now[:3, 3], matrix[:3, 3], 0, UNCHANGED):
+        child(element, "origin").set("xyz", numbers(matrix[:3, 3].round(DIGITS) + 0))
+    if not np.allclose(now[:3, :3], matrix[:3, :3], 0, UNCHANGED):
+        # Near a pitch of a quarter turn, rounding alone would decide the other two angles.
+        turn = np.where(np.abs(matrix) < UNCHANGED / 10, 0, matrix)
+        child(element, "origin").set("rpy", numbers(np.array(euler_from_matrix(turn)) + 0))
+
+
+def own_joint(element: Element) -> Joint:
+    """A <joint>'s type and axis, in its child's frame."""
+    axis = vector(element.find("axis"), "xyz", "1 0 0").reshape(3)
+    axis = axis / np.linalg.norm(axis) if axis.any() else np.eye(3)[0]
+    return Joint(JOINT_TYPES[element.attrib["type"]], np.zeros(3), axis)  # type: ignore[arg-type]
+
+
+def defined_materials(robot: Element) -> dict[str, Element]:
+    """A visual may give only the name of a material that is defined elsewhere."""
+    found = [*robot.findall("material"), *robot.findall("link/visual/material")]
+    return {material.get("name"): material for material in reversed(found) if len(material)}

@@ -1,0 +1,185 @@
+"""Checks the collision hulls over every joint's motion, and trims them until the parts pass.
+
+A hull is fatter than the surface that it stands for, and many models have no gaps at all. Either jams a simulator.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from ..geometry.boxes import OUTWARD, overlapping
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array
+from ..model.asset import Asset, Part
+from ..model.joint import Joint
+from ..motion.check import first_hit
+from .convex import SHEET
+from .hull import Hull, hull_of
+
+GAP = 0.0022  # metres between hulls that pass each other: Bullet pads each by a millimetre
+TOUCHING = 1e-4  # metres: primitives, which cannot be trimmed, rub when they are closer
+SHALLOW = 0.004  # metres of overlap: less is pared off a hull's whole face, and more is cut out of it
+GRAZE = 1.2 * SHEET  # hulls overlap by this much where two sheets only touch
+PARED = 1e-5  # metres more than is needed, so that rounding does not call for the same cut again
+STEP = np.radians(3)  # between the poses at which a hinge is checked
+MOST_CUTS = 40  # in one hull; past that, the pair is kept from colliding instead
+MOST_CARRIERS = 3  # of the joints that move a link, the nearest: a knob on a door on a drawer
+
+OVERLAP, CRUDE, BLOCKED = "overlap", "crude", "blocked"
+Pair = tuple[str, str]
+
+
+@dataclass(frozen=True, eq=False)
+class _Sweep:
+    """A link's hull over the motion of a joint that carries it: one longer hull for a slide, or many poses."""
+
+    link: Part
+    carrier: Part
+    joint: Joint
+    hull: Hull
+    opens: bool  # and not the other half of a range that runs both ways
+
+    @cached_property
+    def _shape(self) -> tuple[Hull, Array]:
+        joint, points = self.joint, self.hull.vertices
+        if joint.type == "slide":
+            return hull_of(np.concatenate([points, points + joint.limit * joint.axis])) or self.hull, np.eye(4)[None]
+        turn = min(joint.limit, 2 * np.pi)
+        return self.hull, joint.pose(np.linspace(0, turn, int(turn / STEP) + 2))
+
+    @cached_property
+    def points(self) -> Array:
+        """(poses, 3, vertices)"""
+        hull, poses = self._shape
+        return poses[:, :3, :3] @ hull.vertices.T + poses[:, :3, 3:]
+
+    @cached_property
+    def boxes(self) -> Array:
+        return np.stack([self.points.min(axis=2), self.points.max(axis=2)], axis=1) + OUTWARD * GAP
+
+    @cached_property
+    def _planes(self) -> tuple[Array, Array]:
+        hull, poses = self._shape
+        normals = hull.normals @ poses[:, :3, :3].transpose(0, 2, 1)
+        return normals, (normals @ self.points).max(axis=2)
+
+    def meeting(self, other: Hull, gap: float) -> "_Meeting | None":
+        """By separating axes: the faces of either hull."""
+        near = np.flatnonzero(overlapping(self.boxes, other.box))
+        if not len(near):
+            return None
+        their_levels = (-other.normals @ self.points[near]).max(axis=2)
+        their_depths = their_levels + (other.normals @ other.vertices.T).max(axis=1)
+        normals, levels = (values[near] for values in self._planes)
+        depths = levels - (normals @ other.vertices.T).min(axis=2)
+        overlaps = np.minimum(their_depths.min(axis=1), depths.min(axis=1))
+        worst, met = overlaps.argmax(), overlaps > -gap
+        if not met.any():
+            return None
+        # One of the other's own faces, set back, clears every pose at once.
+        planes = np.concatenate([-other.normals, normals[worst]])
+        return _Meeting(float(overlaps[worst]), planes, np.concatenate([their_levels[met].max(axis=0), levels[worst]]))
+
+
+@dataclass(frozen=True)
+class _Meeting:
+    overlap: float
+    normals: Array  # of planes with the moving hull wholly behind them
+    levels: Array
+
+    def pieces_of(self, hull: Hull, may_shift: bool) -> tuple[list[Hull], bool]:
+        """What is left of the hull after the least cut, and whether it had to be shifted instead."""
+        levels, heights = self.levels + GAP + PARED, self.normals @ hull.vertices.T
+        depths, left = levels - heights.min(axis=1), heights.max(axis=1) - levels
+        least = depths.argmin()
+        if may_shift and depths[least] < SHALLOW + GAP and left[least] < SHEET:  # paring would leave nothing
+            return [hull.shifted(depths[least] * self.normals[least])], True
+        if left.max() < SHEET / 2:
+            return [], False
+        least = np.where(left >= SHEET / 2, depths, np.inf).argmin()
+        normal, level = self.normals[least], levels[least]
+        rest = hull.beyond(-normal, -level) if depths[least] > SHALLOW + GAP else None
+        return [piece for piece in (hull.beyond(normal, level), rest) if piece], False
+
+
+class Clearing:
+    """`hulls` are each link's, by name, in the scene's frame. Those of the links in `rigid` are not changed.
+
+    `backward` is how far a joint can also go the other way from closed. `verdicts` has the pairs that stay in contact:
+    the source's own links OVERLAP, the collision shapes are too CRUDE, or a part that PhysPart made is BLOCKED.
+    """
+
+    def __init__(self, asset: Asset, hulls: dict[str, list[Hull]], rigid: set[str], backward: dict[str, float]) -> None:
+        self.hulls, self.verdicts = dict(hulls), dict[Pair, str]()
+        self._rigid, self._backward = rigid, backward
+        self._carriers: dict[str | None, tuple[Part, ...]] = {None: ()}
+        for part in asset.parts:
+            self._carriers[part.name] = (part,) * (part.joint.type != "fixed") + self._carriers[part.parent]
+        self._surface = cache(lambda part: Surface(part.triangles))
+        self._crosses = cache(lambda link, carrier, other: self._meshes_cross(link, carrier.joint, other))
+        solid = [part for part in asset.parts if hulls[part.name]]
+        sweeps = {part: self._sweeps(part) for part in solid}
+        for part in sorted(solid, key=lambda part: -len(self._carriers[part.name])):  # the fixed links give way last
+            own = set(self._carriers[part.name])
+            self._clear(part, [sweep for some in sweeps.values() for sweep in some if sweep[0].carrier not in own])
+            sweeps[part] = self._sweeps(part)
+
+    def _sweeps(self, link: Part) -> list[tuple[_Sweep, Array]]:
+        """Each with a box around all of it."""
+        sweeps = []
+        for carrier in self._carriers[link.name][:MOST_CARRIERS]:
+            joint, back = carrier.joint, self._backward.get(carrier.name, 0.0)
+            for way in [joint] + [replace(joint, axis=-joint.axis, limit=back)] * (back > 0):
+                sweeps += [_Sweep(link, carrier, way, hull, way is joint) for hull in self.hulls[link.name]]
+        return [(one, np.array([one.boxes[:, 0].min(axis=0), one.boxes[:, 1].max(axis=0)])) for one in sweeps]
+
+    def _meshes_cross(self, link: Part, joint: Joint, other: Part) -> bool:
+        return bool(len(link.faces) and len(other.faces) and first_hit(link.triangles, joint, self._surface(other)))
+
+    def _verdict(self, sweep: _Sweep, other: Part, overlap: float) -> str | None:
+        """None if trimming alone is the answer."""
+        is_rigid = other.name in self._rigid
+        if not sweep.opens:
+            return OVERLAP if overlap > GRAZE else None
+        if overlap > GRAZE and self._crosses(sweep.link, sweep.carrier, other):
+            return OVERLAP if sweep.link.made == other.made == "imported" else BLOCKED
+        # Between two moving links, the one that is not a primitive is trimmed in its own turn.
+        gives_way = self._carriers[other.name] and sweep.link.name not in self._rigid and overlap < SHALLOW
+        return CRUDE if is_rigid and not gives_way else None
+
+    def _clear(self, link: Part, others: list[tuple[_Sweep, Array]]) -> None:
+        if not others:
+            return
+        sweeps, boxes = [sweep for sweep, _ in others], np.array([box for _, box in others])
+        self.hulls[link.name] = [
+            piece for hull in self.hulls[link.name] for piece in self._cleared(link, hull, sweeps, boxes)
+        ]
+
+    def _cleared(self, link: Part, whole: Hull, sweeps: list[_Sweep], boxes: Array) -> list[Hull]:
+        is_rigid, done, cuts, may_shift = link.name in self._rigid, [], 0, True
+        waiting = [(whole, 0)]  # each with the first sweep that it has yet to pass
+        while waiting:
+            hull, start = waiting.pop()
+            for number in start + np.flatnonzero(overlapping(boxes[start:], hull.box)):
+                sweep = sweeps[number]
+                pair = min(link.name, sweep.link.name), max(link.name, sweep.link.name)
+                # A drawer that runs through a solid body still gets room, for what is put in it.
+                needs_room = sweep.joint.type == "slide" and not self._carriers[link.name] and not is_rigid
+                if pair in self.verdicts and not (needs_room and self.verdicts[pair] == OVERLAP):
+                    continue
+                if not (meeting := sweep.meeting(hull, TOUCHING if is_rigid else GAP)):
+                    continue
+                verdict = self._verdict(sweep, link, meeting.overlap) or (CRUDE if cuts >= MOST_CUTS else None)
+                if verdict:
+                    self.verdicts.setdefault(pair, verdict)
+                if is_rigid or not sweep.opens or cuts >= MOST_CUTS:
+                    continue
+                if not verdict or (needs_room and verdict == OVERLAP):
+                    pieces, shifted = meeting.pieces_of(hull, may_shift)
+                    waiting += [(piece, 0 if shifted else number) for piece in pieces]
+                    cuts, may_shift = cuts + 1, may_shift and not shifted
+                    break
+            else:
+                done.append(hull)
+        return done
