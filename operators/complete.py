@@ -1,6 +1,6 @@
 """The ways to make new parts, and the two operators that look after the worker."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 import bpy
@@ -8,7 +8,7 @@ import numpy as np
 from bpy.types import Context
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.model.answers import Completed, counted
+from ..model_runtime.model.answers import Completed, Slot, counted
 from ..model_runtime.model.asset import Part
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.model.request import Request
@@ -21,6 +21,7 @@ from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import chosen
 from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
+from .mark import slots_of_selection
 
 MOST_SUMMARIES = 3  # more parts than this are only counted in the report
 
@@ -31,9 +32,10 @@ def refuse_faults(parts: Iterable[Part]) -> None:
             raise PartError(part.complaint)
 
 
-def make_parts(snapshot: Snapshot, request: Request, task: str = "complete") -> Steps:
+def make_parts(snapshot: Snapshot, request: Request, slots: Sequence[Slot] | None = None) -> Steps:
     """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
-    completed: Completed = yield task, snapshot.asset, request
+    asset = snapshot.asset
+    completed: Completed = yield ("complete", asset, request) if slots is None else ("all", asset, request, slots)
     refuse_faults(completed.parts)
     owner, replacing = snapshot.objects()
     with making_way(completed):
@@ -84,7 +86,7 @@ class CompletePart(JobOperator):
 
 
 class CompleteAll(JobOperator):
-    """Fill every empty slot, in one style, and give each new front its handle or knob"""
+    """Fill every empty slot of the cabinet or the selected units, each with a front and its handle or knob"""
 
     bl_idname = "physpart.complete_all"
     bl_label = "Complete All"
@@ -92,7 +94,10 @@ class CompleteAll(JobOperator):
     def steps(self) -> Steps:
         request = _request("door")
         request = replace(request, hinge=None, grip="auto" if request.grip == "none" else request.grip)
-        report = yield from make_parts(Snapshot(chosen_cabinet(bpy.context)), request, "all")
+        snapshot, overview = yield from slots_of_selection(chosen_cabinet(bpy.context))
+        if not overview.slots:
+            raise PartError("No empty slot was found. Select the units to fill, or use Mark Slot and Complete Part.")
+        report = yield from make_parts(snapshot, request, overview.slots)
         session.current.slots = ()
         return report
 

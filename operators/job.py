@@ -1,6 +1,6 @@
 """The base of every operator that needs the worker: it waits without freezing, and is one undo step."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from concurrent.futures import Future
 from typing import Any
 
@@ -26,16 +26,17 @@ def chosen_cabinet(context: Context) -> Object:
 class Snapshot:
     """The furniture as it was sent to the worker. It holds no Blender data, which an undo would free."""
 
-    def __init__(self, owner: Object, leaving_out: Object | None = None) -> None:
+    def __init__(self, owner: Object, leaving_out: Object | None = None, others: Iterable[Object] = ()) -> None:
         self._uids = owner.session_uid, leaving_out and leaving_out.session_uid
+        self._others = [other.session_uid for other in others]
         objects = self._members(owner, leaving_out)
         self.cabinet = cabinets.read(bpy.context, objects, owner.name)
         self.asset, self.unit = self.cabinet.asset, self.cabinet.unit
         self._fingerprint = cabinets.fingerprint(bpy.context, objects)
 
-    @staticmethod
-    def _members(owner: Object, leaving_out: Object | None) -> set[Object]:
-        return cabinets.members(bpy.context, owner) - (cabinets.family(leaving_out) if leaving_out else set())
+    def _members(self, owner: Object, leaving_out: Object | None) -> set[Object]:
+        others = [obj for obj in bpy.context.view_layer.objects if obj.session_uid in self._others]
+        return cabinets.members(bpy.context, owner, others) - (cabinets.family(leaving_out) if leaving_out else set())
 
     def objects(self) -> tuple[Object, Any]:
         """The owner and the object left out, provided that the furniture is still as it was."""

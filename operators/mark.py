@@ -1,5 +1,6 @@
 """Marking a slot: by a click, or from the list that Find Slots makes."""
 
+from collections.abc import Generator
 from concurrent.futures import Future
 from typing import Any
 
@@ -15,6 +16,7 @@ from ..physpart_blender import pointing, session
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime
 from ..physpart_blender.rig import closed_matrix
+from ..physpart_blender.kitchen import selected_units, unit_triangles
 from ..physpart_blender.units import scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
 
@@ -52,7 +54,8 @@ class MarkSlot(bpy.types.Operator):
         try:
             self._snapshot = Snapshot(_adopt_cabinet(context))
             if not self._for_grip:
-                self._search = session.current.worker.submit("slots", self._snapshot.asset, **chosen_runtime())
+                asset, whole = self._snapshot.asset, [np.arange(len(self._snapshot.cabinet.owners))]
+                self._search = session.current.worker.submit("slots", asset, whole, **chosen_runtime())
         except PartError as error:
             self.report({"ERROR"}, str(error))
             return {"CANCELLED"}
@@ -121,15 +124,21 @@ class MarkSlot(bpy.types.Operator):
         return {"RUNNING_MODAL"} if click and viewport else {"PASS_THROUGH"}
 
 
+def slots_of_selection(cabinet: bpy.types.Object) -> Generator[tuple[Any, ...], Overview, tuple[Snapshot, Overview]]:
+    """The selected units as they are now, and their empty slots."""
+    units = selected_units(bpy.context, cabinet)
+    snapshot = Snapshot(cabinet, others=units)
+    return snapshot, (yield "slots", snapshot.asset, unit_triangles(snapshot.cabinet, units))
+
+
 class FindSlots(JobOperator):
-    """List every empty slot of the cabinet"""
+    """List every empty slot of the cabinet, or of all the selected units"""
 
     bl_idname = "physpart.find_slots"
     bl_label = "Find Slots"
 
     def steps(self) -> Steps:
-        snapshot = Snapshot(_adopt_cabinet(bpy.context))
-        overview: Overview = yield "slots", snapshot.asset
+        snapshot, overview = yield from slots_of_selection(_adopt_cabinet(bpy.context))
         _keep_slots(overview, snapshot.objects()[0], snapshot.unit)
         return f"Empty slots: {len(overview.slots)}."
 

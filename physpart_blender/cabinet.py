@@ -60,13 +60,21 @@ def extents(context: Context) -> dict[Object, Array]:
     }
 
 
-def members(context: Context, chosen: Object) -> set[Object]:
-    """The object, its children, and whatever of about its size touches them, and so on."""
-    boxes, unit = extents(context), metres_per_unit(context.scene)
-    objects, own = list(boxes), family(chosen)
+def members(context: Context, chosen: Object, others: Iterable[Object] = ()) -> set[Object]:
+    """The objects, their children, and whatever of about their size touches them, and so on."""
+    boxes, unit, found = extents(context), metres_per_unit(context.scene), set[Object]()
+    if family(chosen).isdisjoint(boxes):
+        raise PartError(f"{chosen.name} has no visible faces. Choose the furniture's mesh, or its parent.")
+    for obj in (chosen, *others):
+        found |= _touching(boxes, family(obj), unit)
+    return with_parts(context, found)
+
+
+def _touching(boxes: dict[Object, Array], own: set[Object], unit: float) -> set[Object]:
+    objects = list(boxes)
     inside = np.array([obj in own for obj in objects], bool)
     if not inside.any():
-        raise PartError(f"{chosen.name} has no visible faces. Choose the furniture's mesh, or its parent.")
+        return set()
     low, high = np.array(list(boxes.values())).transpose(1, 0, 2)
     start, end = low[inside].min(axis=0), high[inside].max(axis=0)
     longest = (end - start).max()
@@ -78,7 +86,7 @@ def members(context: Context, chosen: Object) -> set[Object]:
         new = eligible & ~inside & (gaps < min(TOUCHING / unit, 0.01 * longest))
         inside |= new
         reached.extend(np.flatnonzero(new))
-    return with_parts(context, {objects[index] for index in reached})
+    return {objects[index] for index in reached}
 
 
 def with_parts(context: Context, objects: set[Object]) -> set[Object]:

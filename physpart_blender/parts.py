@@ -14,6 +14,7 @@ from ..model_runtime.model.joint import Joint
 from ..model_runtime.model.mesh import Mesh as Polygons
 from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, by_uid
+from .kitchen import unit_around
 from .materials import BlenderMaterials
 from .meshes import build_mesh
 from .sharing import share_mesh
@@ -119,8 +120,9 @@ def add_parts(
                     rig.rig(obj, obj.parent.parent, joint, part.kind)
             else:
                 host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
-                parent = made.get(part.parent or "") or host or owner
-                obj = new_part(context, mesh, owner, parent, joint, part.kind)
+                front = made.get(part.parent or "")
+                holder = furniture_of(front) if front else unit_around(cabinet, completion.walls) or owner
+                obj = new_part(context, mesh, holder, front or host or holder, joint, part.kind)
             if part.made == "sibling" and not edits.has_work(obj):
                 share_mesh(obj, furniture)
             recipe.store(obj, completion, to_world, brought=part.parent in made)

@@ -1,5 +1,6 @@
 """From the pointer, or from a selected rim, to a mark."""
 
+from dataclasses import replace
 from typing import Any
 
 import bmesh
@@ -49,7 +50,7 @@ def ray_through(region: Any, pixel: tuple[float, float]) -> tuple[Array, Array]:
 
 
 def moved_slot(slot: Slot, matrix: Array) -> Slot:
-    return Slot(slot.kind, moved_mark(slot.mark, matrix), matrix @ slot.box)
+    return replace(slot, mark=moved_mark(slot.mark, matrix), box=matrix @ slot.box)
 
 
 def slot_along(slots: tuple[Slot, ...], origin: Array, direction: Array, blocked_at: float) -> Slot | None:

@@ -63,7 +63,7 @@ class Site:
 class Furniture:
     """Triangles in the scene's frame. They need not be watertight."""
 
-    def __init__(self, triangles: Array) -> None:
+    def __init__(self, triangles: Array, largest: float = LARGEST) -> None:
         check_triangle_count(len(triangles))
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
@@ -73,9 +73,9 @@ class Furniture:
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
         self.bounds = bounds(self.triangles)
         longest = size(self.bounds).max()
-        if not SMALLEST <= longest <= LARGEST:
+        if not SMALLEST <= longest <= largest:
             raise PartError(
-                f"The furniture is {longest:.4g} m across, outside {SMALLEST:g} to {LARGEST:g} m. "
+                f"The furniture is {longest:.4g} m across, outside {SMALLEST:g} to {largest:g} m. "
                 "Set `units` to the file's units (in Blender, the scene's Unit Scale)."
             )
         self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0

@@ -20,6 +20,9 @@ SHELF_ROOM = 0.05  # a board nearer than this to the top or bottom is a rail, an
 BESIDE = 0.025  # a click on the edge of a board means the hole this near it
 NEARBY = BESIDE * np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, -1]])
 SPREAD = np.linspace(0.2, 0.8, 5)  # parallel rays, whose median is not misled by a hinge or a catch
+OVER_DIVIDER = np.arange(0.004, 0.12, 0.004)  # where the next opening is sought: past two stiles, side by side
+NARROWEST = 0.02  # less is the chink between two units, and no opening
+THICKEST_SHELF = 0.05  # a taller face that is set back from the rim is a neighbour's front
 SAMPLES = (np.arange(20) + 0.5) / 20
 
 
@@ -51,6 +54,35 @@ def _fan(start: Array, outline: Array, axis: int) -> Array:
     return starts
 
 
+def _past_shelves(furniture: Surface, starts: Array, rim: float, end: int) -> tuple[float, float]:
+    """Going down or up, the first front that is set back from the rim, and the last board. Infinite for none."""
+    way = 2 * end - 1
+    ys = np.arange(starts[0, 1], furniture.bounds[end, 1] + way * SLICE, way * SLICE)
+    is_solid = np.median(furniture.heights(starts[:, :1], ys, rim + PROUD), axis=0) > rim - RECESS
+    begins, ends = np.flatnonzero(np.diff(np.r_[False, is_solid, False])).reshape(-1, 2).T
+    fronts = begins[(ends - begins) * SLICE > THICKEST_SHELF]
+    return ys[fronts[0]] if len(fronts) else way * np.inf, ys[begins[-1]] if len(begins) else way * np.inf
+
+
+def _room(furniture: Surface, start: Array, outline: Array, rim: float) -> Array:
+    """The middle of each board around the outline that has another opening beyond it."""
+    room = OUTWARD * np.full((2, 2), np.inf)
+    for end, axis in np.argwhere(np.isfinite(outline)):
+        way, spots = OUTWARD[end] * np.eye(3)[axis], np.tile([*start, rim - FLUSH], (len(OVER_DIVIDER), 1))
+        spots[:, axis] = outline[end, axis] + OUTWARD[end] * OVER_DIVIDER
+        ahead, back = furniture.cast(spots, way)[0], furniture.cast(spots, -way)[0]
+        is_hole = furniture.heights(spots[:, 0], spots[:, 1], rim + PROUD) < rim - RECESS
+        if len(beyond := np.flatnonzero(is_hole & np.isfinite(ahead + back) & (ahead > NARROWEST))):
+            room[end, axis] = outline[end, axis] + way[axis] * (OVER_DIVIDER - back)[beyond[0]] / 2
+    return room
+
+
+def walls_at(furniture: Surface, point: Array, rim: float) -> tuple[int, ...]:
+    """The triangles on each side of an x and y, behind any neighbour's front."""
+    walls = furniture.cast(np.array([*point, rim - RECESS]), OUTWARD * np.eye(3)[0])[1]
+    return tuple(walls[walls >= 0].tolist())
+
+
 def measure_opening(furniture: Surface, point: Array, level: float) -> Opening | None:
     """The opening at an x and y, in furniture whose front is at about z = `level`. None if there is a face there."""
     spots = point + NEARBY
@@ -66,9 +98,22 @@ def measure_opening(furniture: Surface, point: Array, level: float) -> Opening |
     outline = np.column_stack(
         [np.median(_nearest(_walls(furniture, fans[axis], levels, axis)), axis=1) for axis in range(2)]
     )
+    for end, way in enumerate(OUTWARD[:, 0]):
+        front, board = _past_shelves(furniture, fans[1], rim, end)
+        wall = outline[end, 1] if np.isfinite(outline[end, 1]) else board
+        outline[end, 1] = front if way * (wall - front) > 2 * SLICE else wall
     sides, boards = (_walls(furniture, fans[axis], np.array([rim - INSIDE]), axis)[..., 0] for axis in range(2))
-    has_shelves = (OUTWARD * boards + SHELF_ROOM < OUTWARD * outline[:, 1:]).any(axis=0).mean() > 0.5
-    return Opening(outline, rim, float(rim - behind[is_open.argmax()]), bool(np.isfinite(sides).all()), has_shelves)
+    ends = outline[:, 1:].clip(*furniture.bounds[:, 1])
+    has_shelves = (OUTWARD * boards + SHELF_ROOM < OUTWARD * ends).any(axis=0).mean() > 0.5
+    return Opening(
+        outline,
+        rim,
+        float(rim - behind[is_open.argmax()]),
+        bool(np.isfinite(sides).all()),
+        bool(has_shelves),
+        _room(furniture, start, outline, rim),
+        walls_at(furniture, start, rim),
+    )
 
 
 def closed_share(opening: Opening, front: Surface, furniture: Surface) -> float:

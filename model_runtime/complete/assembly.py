@@ -5,10 +5,11 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.furniture import Furniture
-from ..geometry.transforms import transform
+from ..geometry.transforms import Array, transform
 from ..model.answers import Completed, Completion
 from ..model.asset import Asset
 from ..model.kinds import KINDS
+from ..model.limits import LARGEST
 from ..model.mesh import joined
 from ..model.names import unique_name
 from ..model.request import Mark, Request
@@ -21,41 +22,31 @@ from .grip_layout import grip_spots
 from .pipeline import Attempt, Progress, complete_part
 from .task import task_for
 
-GRIP_REACH = 0.25  # a new grip any farther from a mark cannot be in the way there
-
 
 class Assembly:
     """An asset, and the parts that have been made for it so far."""
 
-    def __init__(self, asset: Asset, models: Models, progress: Progress) -> None:
+    def __init__(self, asset: Asset, models: Models, progress: Progress, largest: float = LARGEST) -> None:
         self.asset, self.models, self.progress = asset, models, progress
-        self.furniture = Furniture(asset.mesh.triangles)
+        self.furniture = Furniture(asset.mesh.triangles, largest)
         self.made: list[Completion] = []
         self.fronts: dict[str, Attempt] = {}
         self._styles: dict[str, str] = {}
+        self._repeats: dict[str, tuple[str, Array]] = {}  # for a front: the one that it repeats, and the way from that
 
-    def _around(self, mark: Mark | None) -> list[Completion]:
-        """The parts that matter at a mark: all fronts, and of the grips, with their many triangles, only a few."""
-        grips, reach = (
-            [made for made in self.made if made.part.name not in self.fronts],
-            GRIP_REACH * self.furniture.scale,
-        )
-        near = [grip for grip in grips if not mark or np.linalg.norm(grip.part.joint.origin - mark.point) < reach]
-        names = {*self.fronts, *(made.part.name for made in grips[:1] + near)}
-        return [made for made in self.made if made.part.name in names]
-
-    def whole(self, mark: Mark | None = None, with_solids: bool = False) -> Furniture:
+    def whole(self, with_solids: bool = False) -> Furniture:
         """As it is shown. A grip must also clear the solid of the copy that it stands on, so those can come last."""
-        parts = [made.part for made in self._around(mark)]
+        parts = [made.part for made in self.made]
         solids = [part.solid.triangles for part in parts if with_solids and part.solid and part.name in self.fronts]
         return self.furniture.with_parts([*(part.triangles for part in parts), *solids])
 
-    def attempt(self, request: Request) -> Attempt:
+    def attempt(self, request: Request, room: Array | None = None, like: Attempt | None = None) -> Attempt:
         """Where parts are not copied from one another, the style of the first of their kind is asked for again."""
         if not request.match_siblings and not KINDS[request.kind].faces:  # a drawer's style follows from its pocket
             request = replace(request, style=request.style or self._styles.get(request.kind))
-        furniture = self.whole(request.mark, with_solids=KINDS[request.kind].is_grip)
-        made = complete_part(task_for(furniture, request, self.models), self.progress)
+        furniture = self.whole(with_solids=KINDS[request.kind].is_grip)
+        task = task_for(furniture, request, self.models).with_setting(room=room)
+        made = complete_part(task, self.progress, like.candidate if like else None)
         self._styles.setdefault(request.kind, made.part.style)
         return made
 
@@ -67,39 +58,52 @@ class Assembly:
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
         """A grip with no `parent` hangs from the part that it stands on."""
         task, placement, setting = attempt.task, attempt.placement, attempt.task.setting
-        shown = joined([self.asset.mesh, *(made.part.mesh for made in self._around(task.request.mark))])
+        shown = joined([self.asset.mesh, *(made.part.mesh for made in self.made)])
         part = dressed(attempt.part, attempt.candidate.copies, placement, shown, setting)
         name = unique_name(part.kind, {*self.asset.by_name, *(other.part.name for other in self.made)})
         host = under(placement, setting.furniture) if task.kind.is_grip and not parent else None
         host = host if host is not None and host < len(self.furniture.triangles) else None
         part = replace(part, name=name, parent=parent or self._owner(host))
         hinge = placement.hinge if "hinge" in task.kind.options else None
-        self.made.append(Completion(part, task.request, setting.site.scene_box(placement.box), hinge, host))
+        walls = setting.opening.walls if setting.opening and not setting.bow else ()
+        walls = tuple(wall for wall in walls if wall < len(self.furniture.triangles))
+        self.made.append(Completion(part, task.request, setting.site.scene_box(placement.box), hinge, host, walls))
         if not attempt.task.kind.is_grip:
             self.fronts[name] = attempt
 
-    def fill(self, request: Request) -> None:
-        """Adds the part that is asked for or, if it is too wide for one, its leaves."""
-        whole = self.attempt(request)
+    def fill(self, request: Request, room: Array | None = None) -> list[str]:
+        """Adds the part that is asked for or, if it is too wide for one, its leaves. Returns their names."""
+        before, whole = len(self.made), self.attempt(request, room)
         setting, rules = whole.task.setting, rules_for(whole.task.kind)
-        leaves = (
-            []
-            if whole.candidate.is_twin or not request.fit
-            else rules.leaves(whole.placement, request, setting.clearance)
-        )
+        is_whole = whole.candidate.is_twin or not request.fit
+        leaves = [] if is_whole else rules.leaves(whole.placement, request, setting.clearance)
         if not leaves:
             self.add(whole)
         for leaf in leaves:
             low, high = transform(setting.site.to_scene, leaf.box)
             mark, box = setting.site.mark_before(leaf.box), (tuple(low), tuple(high))
             self.add(self.attempt(replace(request, mark=mark, box=box, hinge=leaf.hinge, mount=None)))
+        return [made.part.name for made in self.made[before:]]
+
+    def _again(self, model: Attempt, way: Array) -> Attempt:
+        return self.attempt(model.task.request.shifted(way), model.task.setting.room, model)
+
+    def repeat(self, name: str, way: Array) -> None:
+        """Adds the like of a new front, in an equal opening that lies `way` from its own."""
+        again = self._again(self.fronts[name], way)
+        self.add(again)
+        if again.candidate.source is self.fronts[name].candidate.source:
+            self._repeats[self.made[-1].part.name] = name, way
 
     def add_grips(self, request: Request) -> None:
         """Gives each new front grips as the furniture's own are or, if it has none, as the first one made."""
-        usual = None
+        usual, grips = None, dict[str, list[Attempt]]()
         for name, front in self.fronts.items():
             setting, box = front.task.setting, front.placement.box
-            if front.part.faults:
+            model, way = self._repeats.get(name, ("", np.zeros(3)))
+            for grip in grips.get(model, ()):
+                self.add(self._again(grip, way), name)
+            if front.part.faults or model in grips:
                 continue
             own, spots = grip_spots(front.placement, setting.siblings.fronts(box), setting.furniture.bounds[0, 1])
             usual = usual or KINDS.get(request.grip or "", own).name
@@ -107,7 +111,8 @@ class Assembly:
                 point = np.array([*spot, box[1, 2] + (setting.bow.curve(spot[0]) if setting.bow else 0)])
                 mark = Mark(tuple(transform(setting.site.to_scene, point)), setting.site.normal)
                 wanted = Request(usual, mark, request.seed, knob="pull", match_siblings=request.match_siblings)
-                self.add(self.attempt(wanted), name)
+                grips.setdefault(name, []).append(self.attempt(wanted))
+                self.add(grips[name][-1], name)
 
     def checked(self) -> Completed:
         """With every motion checked again that the new parts could hinder."""

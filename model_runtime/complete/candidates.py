@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 from manifold3d import Manifold
 
+from ..analysis.openings import walls_at
 from ..analysis.survey import point_cloud
 from ..geometry.boxes import OUTWARD, size
 from ..geometry.triangles import scatter
@@ -36,6 +37,12 @@ class Candidate:
         if isinstance(self.source, Shape):
             return False
         return bool(np.isclose(size(self.source.face.box)[0], size(self.placement.box)[0], rtol=SAME_WIDTH))
+
+    def again(self, task: Task) -> "Candidate":
+        """The same shape, for an equal place at another task's mark."""
+        opening, bow = self.task.setting.opening, self.task.setting.bow
+        opening = opening and replace(opening, walls=walls_at(task.setting.furniture, np.zeros(2), opening.rim))
+        return replace(self, task=task.with_setting(opening=opening, bow=bow))
 
     def solid(self, placement: Placement) -> Manifold:
         """Mesh: the shape as one solid that fills the fitted placement."""

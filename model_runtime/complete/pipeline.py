@@ -61,11 +61,14 @@ def candidates(task: Task) -> Iterator[Candidate]:
     yield from generated(task, chain([likeliest], placements))  # latent diffusion, guided by contact and collision
 
 
-def complete_part(task: Task, progress: Progress) -> Attempt:
-    """The first candidate that passes the check or, failing that, the one with the fewest faults."""
+def complete_part(task: Task, progress: Progress, like: Candidate | None = None) -> Attempt:
+    """The first candidate that passes the check or, failing that, the one with the fewest faults.
+
+    `like` is what was made for an equal place, and is tried first.
+    """
     failures, refusals = [], []
     progress("Finding the slot")
-    for candidate in candidates(task):
+    for candidate in chain([like.again(task)] if like else [], candidates(task)):
         progress("Copying a sibling" if isinstance(candidate.source, Match) else "Generating")
         try:  # mesh, fit and check
             part = build_part(candidate.solid, candidate.placement, candidate.task.setting, task.request.fit)

@@ -1,30 +1,45 @@
-"""Find Slots: every place where a drawer or door is missing."""
+"""Find Slots: every opening that lacks a drawer or a door."""
 
+from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
-from scipy.ndimage import distance_transform_edt, label
 
 from ..analysis.furniture import Furniture, Site
-from ..analysis.pocket import has_slides, with_pocket
-from ..analysis.snap import snap_front
+from ..analysis.openings import INSIDE
+from ..analysis.pocket import DEEPEST, has_slides, with_pocket
+from ..analysis.recesses import recesses
+from ..analysis.snap import BOARD
 from ..analysis.survey import survey
 from ..errors import PartError
-from ..geometry.boxes import OUTWARD, overlapping, size
+from ..geometry.boxes import OUTWARD, bounds, boxes_of, overlapping, shared, size
 from ..geometry.surface import Surface
-from ..geometry.transforms import Array
+from ..geometry.transforms import Array, transform
 from ..model.answers import Overview, Slot
+from ..model.asset import Asset
 from ..model.kinds import CLEARANCE, DOOR, DRAWER, Kind
+from ..model.opening import Opening
 from ..model.placement import Placement
-from ..model.survey import NOTHING, Survey
-from ..motion.obstacles import clear_of
+from ..model.survey import Survey
 from ..networks.models import Models
+from ..parts.kinds.drawer import Drawer
 from .propose import propose, read
 
-MOST_LOOKS = 120
-DRAWER_HIGH = 0.21
-SURE = 2.0  # log odds
-RECESS = 0.05
+SURE = 2.0  # log odds that a side lacks a front
+SHALLOWEST = 0.12  # metres, and
+LEAST_DEPTH = 0.25  # the share of the furniture's depth: less is a niche in a face, as a fridge's dispenser is
+DRAWER_HIGH = 0.21  # no door is as low as this
+FLAT = 0.35  # of its width: nor as low as this
+LOW_SHARE = 0.5  # of the furniture's height: an opening that takes more is a small oven's or a safe's
+HOUSED_WITHIN = 0.1  # metres from an opening's side to its carcass's: past any face frame
+WIDEST_DRAWER = 1.3
+SMALLEST = np.array([0.05, 0.033])  # an organiser's drawer is larger; less is a gap beside another part
+SLIT = 0.05  # a lower hole with no pocket of its own is a gap between rails, or a hand hole in a front
+UNDER_TOP = 0.08  # a hung drawer's front comes this near what it hangs from, and this near a side
+MOSTLY = 0.5  # of a slot: if another has as much of it, they are one
+FRONTS_WITHIN = 0.03  # of a unit: its fronts may be objects of their own
+ROUND_THE_CORNER = 0.5  # the least cosine between two sides from which one opening can be seen
 
 
 def _lack(view: Survey, models: Models) -> float:
@@ -33,114 +48,145 @@ def _lack(view: Survey, models: Models) -> float:
     return max(float(logits[1:].logsumexp(0) - logits[0]) for logits in lacks)
 
 
-def _openings(view: Survey) -> Array:
-    """The cells that lie well behind the surfaces on both sides of them, and under something."""
-    nearest = view.depths[0]
-    left, above = np.maximum.accumulate(nearest, axis=1), np.maximum.accumulate(nearest[::-1], axis=0)[::-1]
-    right = np.maximum.accumulate(nearest[:, ::-1], axis=1)[:, ::-1]
-    rim = np.minimum.reduce([left, right, above])
-    return (rim > NOTHING) & (nearest < rim - RECESS)
+def _around(spot: Array, furniture: Surface) -> Surface:
+    """As much of the furniture as the pose model sees from a spot, with that spot at the origin."""
+    return Surface(furniture.near(spot + OUTWARD * [*DOOR.reach, np.inf]) - spot)
 
 
-def _framed_kind(furniture: Surface, point: Array) -> Kind | None:
-    """What an opening plainly is, if boards at the very front frame it: too low for a door, or shelved behind."""
-    width, height = furniture.walls_around(point).sum(axis=0)
-    if not np.isfinite(width + height):
-        return None
-    if furniture.walls_around(point - [0, 0, 0.1])[:, 1].sum() < 0.7 * height:
-        return DOOR
-    return DRAWER if height < min(DRAWER_HIGH, width, 0.55 * size(furniture.bounds)[1]) else None
+def _likely_kind(near: Surface, models: Models) -> Kind | None:
+    lacks = read(survey(near, DOOR), None, models).lacks[0]
+    nothing, drawer, door = lacks[[0, 1 + DRAWER.index, 1 + DOOR.index]].softmax(0).tolist()
+    return None if nothing > drawer + door else DRAWER if drawer > door else DOOR
 
 
-def _is_enclosed(box: Array, furniture: Surface) -> bool:
-    """Whether there is a carcass behind a front, and not the air under a mirror, between rails or for the knees."""
-    centre, half = box.mean(axis=0), size(box)[:2] / 2
-    depths = (centre[2], box[0, 2] - 0.012, box[0, 2] - 0.1)
-    spare = np.array([furniture.walls_around(np.array([*centre[:2], z])) - half for z in depths])
-    below, above = spare[:, :, 1].min(axis=0)
-    has_sides = np.isfinite(spare[1:, :, 0]).all() and spare[:, :, 0].min() < 0.08
-    return bool(has_sides and above < 0.08 and (below < 1.3 or size(box)[1] < DRAWER_HIGH))
-
-
-def _takes_drawer(box: Array, furniture: Surface) -> bool:
-    """Whether slides are waiting in a low opening."""
+def _has_slides(box: Array, furniture: Surface) -> bool:
     with suppress(PartError):
         pocket = with_pocket(Placement(DRAWER, "plain", box), furniture, CLEARANCE).pocket
-        return pocket is not None and size(box)[1] < 0.45 and has_slides(pocket, furniture)
+        return pocket is not None and has_slides(pocket, furniture)
     return False
 
 
-def _likely_kind(furniture: Surface, models: Models) -> Kind | None:
-    lacks = read(survey(furniture, DOOR), None, models).lacks[0]
-    nothing, drawer, door = lacks[[0, 1 + DRAWER.index, 1 + DOOR.index]].softmax(0).tolist()
-    return None if nothing > 0.5 else DRAWER if drawer > door else DOOR
+def _kind_for(box: Array, opening: Opening, furniture: Surface, models: Models) -> Kind:
+    """The pose model decides only what the opening's size and its fittings leave in doubt."""
+    width, height = opening.size
+    if opening.has_shelves or height > Drawer.tallest or width > WIDEST_DRAWER:
+        return DOOR
+    is_low = height < max(min(DRAWER_HIGH, width), FLAT * width)
+    if height < LOW_SHARE * size(furniture.bounds)[1] and (is_low or _has_slides(box, furniture)):
+        return DRAWER
+    return _likely_kind(_around(box.mean(axis=0), furniture), models) or DOOR
 
 
-def _slot_at(spot: Array, framed: Kind | None, site: Site, models: Models) -> tuple[Kind, Array] | None:
-    furniture = Surface(site.furniture.triangles - spot)
-    if (kind := framed or _likely_kind(furniture, models)) is None:
+def _is_housed(box: Array, furniture: Surface) -> bool:
+    """Whether there is a carcass behind a box, and not the air under a mirror, or between legs or rungs."""
+    (width, height, _), x, z = size(box), box[:, 0].mean(), box[0, 2] - INSIDE
+    spots = np.array([(x, box[1, 1] - down, z) for down in (DRAWER.smallest[1], height / 2)])
+    sides = (furniture.walls_around(spot)[:, 0] for spot in spots)
+    return any(np.isfinite(pair).all() and pair.min() < min(width / 2 + HOUSED_WITHIN, width) for pair in sides)
+
+
+def _floorless(box: Array, furniture: Surface, models: Models) -> tuple[Kind, Array] | None:
+    """With nothing under it, it may be a knee space: the pose model says if a front is missing, and how high it is."""
+    spot = np.array([box[:, 0].mean(), box[1, 1] - DRAWER.smallest[1], box[1, 2]])
+    near = _around(spot, furniture)
+    if (kind := _likely_kind(near, models)) is None:
         return None
-    view = survey(furniture, kind)
-    box = propose(view, kind, models)[0].box
-    box = snap_front(box, kind, kind.styles[0], furniture, view, CLEARANCE)
-    if not _is_enclosed(box, furniture):
+    front = propose(survey(near, kind), kind, models)[0].box + spot
+    if abs(front - box)[1, 1] > UNDER_TOP or abs(front - box)[:, 0].min() > UNDER_TOP:
         return None
-    return DRAWER if not framed and _takes_drawer(box, furniture) else kind, box + spot
+    return kind, np.column_stack([front[:, :2].clip(*box[:, :2]), box[:, 2]])
 
 
-def _spots(view: Survey) -> list[Array]:
-    """Places to look, spread over the openings, the roomiest first."""
-    x, y = np.meshgrid(*((edges[1:] + edges[:-1]) / 2 for edges in (view.columns, view.rows)))
-    pitch = np.diff(view.rows).mean(), np.diff(view.columns).mean()
-    unexplained, spots = _openings(view), []
-    for _ in range(MOST_LOOKS):
-        room = distance_transform_edt(np.pad(unexplained, 1), pitch)[1:-1, 1:-1]
-        if room.max() < 0.018:
-            break
-        # A little off the very middle, which in a double cupboard is on neither leaf.
-        cell = np.unravel_index(np.where(room >= 0.7 * room.max(), room - x, -np.inf).argmax(), room.shape)
-        spots.append(np.array([x[cell], y[cell], view.level + 0.03]))
-        near = np.maximum(np.abs(x - x[cell]), np.abs(y - y[cell])) < max(1.5 * room[cell], 0.15)
-        regions = label(unexplained & near)[0]
-        unexplained &= regions != regions[cell]
-    return spots
+def _slot(opening: Opening, site: Site, models: Models) -> Slot | None:
+    furniture, behind = site.furniture, opening.rim - site.furniture.bounds[0, 2]
+    (left, bottom), (right, top) = opening.outline
+    is_deep = min(opening.depth, behind) > max(SHALLOWEST, LEAST_DEPTH * min(behind, DEEPEST))
+    if not (np.isfinite([left, right, top]).all() and is_deep and (opening.size > SMALLEST).all()):
+        return None
+    box = np.column_stack([opening.outline.clip(*furniture.bounds[:, :2]), opening.rim + np.array([0, BOARD])])
+    is_backed = np.isfinite(opening.depth)
+    is_framed = is_backed and np.isfinite(bottom) and size(box)[1] > SLIT
+    if not is_framed and not _is_housed(box, furniture):
+        return None
+    if np.isinf(bottom) and is_backed and size(box)[1] < DRAWER_HIGH:  # too low for knees: the ground is its floor
+        opening = replace(opening, outline=box[:, :2])
+    if np.isfinite(opening.size[1]):
+        kind = _kind_for(box, opening, furniture, models)
+    elif found := _floorless(box, furniture, models):
+        kind, box = found
+    else:
+        return None
+    width, height, _ = size(box)
+    if (height < DRAWER_HIGH and width > WIDEST_DRAWER) or (height < SLIT and not is_backed):
+        return None
+    middle = box.mean(axis=0)
+    shifted = {"outline": opening.outline - middle[:2], "room": opening.room - middle[:2], "rim": -BOARD / 2}
+    return Slot(kind.name, site.mark_before(box), site.scene_box(box), replace(opening, **shifted))
 
 
-def _slots_on(site: Site, view: Survey, models: Models) -> list[Slot]:
-    found: list[tuple[Kind, Array]] = []
-    rim = np.array([0, 0, view.level - 0.004])
-    spots = [(_framed_kind(site.furniture, spot * [1, 1, 0] + rim), spot) for spot in _spots(view)]
-    for framed, spot in sorted(spots, key=lambda entry: (DRAWER, DOOR, None).index(entry[0])):
-        taken = np.array([np.column_stack([box[:, :2], [-9, 9]]) for _, box in found]).reshape(-1, 2, 3)
-        if overlapping(taken, spot + OUTWARD * 0.015).any() or not (slot := _slot_at(spot, framed, site, models)):
-            continue
-        kind, box = slot
-        box = clear_of(box, taken, np.array([*size(box)[:2], 1e-9]))
-        if (size(box)[:2] > DRAWER.smallest[:2]).all() and ((box - spot)[:, :2] * OUTWARD > 0).all():
-            found.append((kind, box))
-    found.sort(key=lambda slot: (round(slot[1][0, 0], 1), -slot[1][1, 1]))
-    return [Slot(kind.name, site.mark_before(box), site.scene_box(box)) for kind, box in found]
+def _is_same(slot: Slot, other: Slot) -> bool:
+    """Whether this is the other slot again: measured from another spot, or seen from the next side round."""
+    if slot.mark.normal != other.mark.normal:
+        apart, widths = np.subtract(slot.mark.point, other.mark.point)[:2], [slot.box[:3, 0], other.box[:3, 0]]
+        is_near = np.linalg.norm(apart) < np.linalg.norm(widths, axis=1).mean()
+        return bool(is_near and np.dot(slot.mark.normal, other.mark.normal) > ROUND_THE_CORNER)
+    corners = transform(np.linalg.inv(other.box) @ slot.box, np.array([[0.0, 0, 0], [1, 1, 0]]))
+    covered = np.sort(corners[:, :2], axis=0)
+    return bool(shared(covered, np.array([[0, 0], [1, 1]])).prod() > MOSTLY * min(size(covered).prod(), 1))
 
 
-def sides(furniture: Furniture, models: Models) -> list[tuple[Array, Survey, float]]:
-    """Each side's facing, its survey and the log odds that it lacks a front, the likeliest first."""
+def slots_facing(furniture: Furniture, facing: Array, models: Models) -> list[Slot]:
+    """From left to right, and each column from the top down."""
+    site = furniture.site(furniture.bounds.mean(axis=0), facing)
+    found: list[tuple[tuple[float, float], Slot]] = []
+    for _, opening in recesses(site.furniture):
+        if (slot := _slot(opening, site, models)) and not any(_is_same(slot, other) for _, other in found):
+            found.append(((round(opening.outline[0, 0], 1), -opening.outline[1, 1]), slot))
+    return [slot for _, slot in sorted(found, key=lambda entry: entry[0])]
+
+
+def sides(furniture: Furniture, models: Models) -> list[tuple[Array, float]]:
+    """Each side's facing and the log odds that it lacks a front, the likeliest first."""
     facings, middle = furniture.facings + furniture.diagonals, furniture.bounds.mean(axis=0)
-    views = [survey(furniture.site(middle, facing).furniture, DOOR, marked=False) for facing in facings]
-    lacks = [_lack(view, models) for view in views]
-    return [(facings[side], views[side], lacks[side]) for side in np.argsort(lacks)[::-1]]
+    lacks = [_lack(survey(furniture.site(middle, facing).furniture, DOOR, marked=False), models) for facing in facings]
+    return [(facings[side], lacks[side]) for side in np.argsort(lacks)[::-1]]
 
 
 def find_slots(furniture: Furniture, models: Models) -> Overview:
-    """On the side that most lacks a front, and on any other that is nearly as sure to."""
-    best, *others = sides(furniture, models)
-    slots: list[Slot] = []
-    for facing, view, _ in (best, *(side for side in others if side[2] > max(SURE, best[2] - SURE))):
-        found = _slots_on(furniture.site(furniture.bounds.mean(axis=0), facing), view, models)
-        slots += [slot for slot in found if not any(_seen_askew(slot, other) for other in slots)]
-    return Overview(tuple(slots), np.array([facing for facing, _, _ in (best, *others)]))
+    """On the side that most lacks a front, and on any other that surely does and has openings of its own."""
+    ranked, slots = sides(furniture, models), list[Slot]()
+    for place, (facing, lack) in enumerate(ranked):
+        if place and lack < SURE:
+            break
+        found = [slot for slot in slots_facing(furniture, facing, models) if not any(_is_same(slot, s) for s in slots)]
+        if slots:  # a hole right through, and the space under a top, are the first side's
+            found = [slot for slot in found if np.isfinite(slot.opening.depth + slot.opening.size[1])]
+            found = found if lack > ranked[0][1] - SURE else []
+        # A space with no floor is taken for a knee space, unless nothing else explains why the side looks bare.
+        floored = [slot for slot in found if np.isfinite(slot.opening.size[1])]
+        slots += floored or (found if lack > 0 else [])
+    return Overview(tuple(slots), np.array([facing for facing, _ in ranked]))
 
 
-def _seen_askew(slot: Slot, other: Slot) -> bool:
-    """Whether this is the other slot again, from the next side round."""
-    apart = np.linalg.norm(np.subtract(slot.mark.point, other.mark.point))
-    return bool(apart < 0.5 * np.linalg.norm(other.box[:3, 0]) and np.dot(slot.mark.normal, other.mark.normal) > 0.5)
+def _of_unit(slot: Slot, near: Array, unit: Array, furniture: Furniture) -> Slot:
+    """A slot that was found among the triangles `near`, with no room to lap what stands beside its unit."""
+    middle = transform(slot.box, np.full(3, 0.5))
+    to_slot = np.linalg.inv(furniture.frame(middle, np.array(slot.mark.normal)))
+    sides = bounds(transform(to_slot, furniture.triangles[unit]))[:, 0]
+    room = np.column_stack([slot.opening.room[:, 0].clip(*sides), slot.opening.room[:, 1]])
+    return replace(slot, opening=replace(slot.opening, room=room, walls=tuple(near[[*slot.opening.walls]].tolist())))
+
+
+def find_slots_in(asset: Asset, units: Sequence[Array], models: Models) -> Overview:
+    """The slots of some of the furniture: each unit is the numbers of its triangles, and may face its own way."""
+    triangles, overviews = asset.mesh.triangles, []
+    boxes = boxes_of(triangles)
+    for unit in units:
+        near = np.flatnonzero(overlapping(boxes, bounds(boxes[unit]) + OUTWARD * FRONTS_WITHIN))
+        furniture, own = Furniture(triangles[near]), np.flatnonzero(np.isin(near, unit))
+        found = find_slots(furniture, models)
+        if len(unit) < len(triangles):
+            slots = (slot for slot in found.slots if np.isin(slot.opening.walls, own).any())
+            found = replace(found, slots=tuple(_of_unit(slot, near, own, furniture) for slot in slots))
+        overviews.append(found)
+    return Overview(tuple(slot for found in overviews for slot in found.slots), overviews[0].facings)

@@ -9,6 +9,7 @@ from .asset import Asset, Part
 from .joint import Joint
 from .kinds import KindName
 from .mesh import Mesh
+from .opening import Opening
 from .request import Mark, Request
 
 
@@ -25,6 +26,7 @@ class Completion:
     box: Array  # 4x4, from the unit cube to the front or the grip; x across, y up, z out
     hinge: str | None
     host: int | None  # the furniture triangle that a grip stands on
+    walls: tuple[int, ...] = ()  # the furniture triangles on each side of a front's opening
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,8 @@ class Described:
 class Slot:
     kind: KindName
     mark: Mark
-    box: Array
+    box: Array  # 4x4, from the unit cube to a board that would cover it
+    opening: Opening  # about the middle of that board
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from ..errors import PartError
 
 METRES_PER_UNIT = {"m": 1.0, "cm": 0.01, "mm": 0.001, "in": 0.0254, "ft": 0.3048}
 SMALLEST, LARGEST = 0.03, 12.0  # metres, the furniture's longest side
+LARGEST_SCENE = 200.0  # metres across several units, each within those; single precision still holds 0.02 mm
 USUAL_HEIGHT, USUAL_DEPTH = 2.8, 1.4  # metres: furniture over either is more likely in other units
 TALLEST = 3.5  # metres: no room holds taller furniture, so a file of one must state its units
 MOST_TRIANGLES = 5_000_000

@@ -20,6 +20,8 @@ class Opening:
     depth: float  # from the rim to the back; infinite if there is none
     is_walled: bool  # both sides run back from the rim, as a carcass's do and a table's legs do not
     has_shelves: bool  # boards stand in it, set back from the rim
+    room: Array  # as `outline`, out to the middle of each board that it shares with another opening; else infinite
+    walls: tuple[int, ...]  # a triangle of each of its sides
 
     @property
     def size(self) -> Array:

@@ -1,8 +1,9 @@
 """What a user asks for. Lengths and points are in the scene's frame: metres, Z up."""
 
-from dataclasses import dataclass
-from typing import Literal
+from dataclasses import dataclass, replace
+from typing import Any, Literal, Self
 
+from ..geometry.transforms import Array
 from .kinds import KindName, Side
 
 Vector = tuple[float, float, float]
@@ -29,6 +30,12 @@ class Request:
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True
+
+    def shifted(self, way: Array) -> Self:
+        """The same request at another place."""
+        mark = self.mark and Mark(tuple((way + self.mark.point).tolist()), self.mark.normal)
+        box: Any = self.box and tuple(tuple((way + corner).tolist()) for corner in self.box)
+        return replace(self, mark=mark, box=box)
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ from functools import cached_property
 from ..analysis.curvature import Bow
 from ..analysis.furniture import Site
 from ..geometry.surface import Surface
+from ..geometry.transforms import Array
 from ..model.opening import Opening
 from .siblings.finder import Siblings
 
@@ -16,6 +17,7 @@ class Setting:
     clearance: float  # per side, in the site's metres
     opening: Opening | None = None  # what a front must close, if it stands before a hole
     bow: Bow | None = None
+    room: Array | None = None  # the outline that a front keeps within, where others are to be made around it
 
     @cached_property
     def furniture(self) -> Surface:

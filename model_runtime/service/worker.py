@@ -58,7 +58,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..analysis.furniture import Furniture
         from ..complete.cavity import cavity_for
         from ..complete.complete_all import complete_all
-        from ..complete.slots import find_slots
+        from ..complete.slots import find_slots_in
         from ..complete.tape_measure import carcass_around, for_opening
         from ..describe.pipeline import describe, object_models
         from ..formats.urdf_import import read_urdf
@@ -90,7 +90,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
     return {
         "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
         "complete": lambda asset, request: complete_part(asset, request, models, blender.progress),
-        "slots": lambda asset: find_slots(furniture(asset), models),
+        "slots": lambda asset, units: find_slots_in(asset, units, models),
         "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
         "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
         "rig": rig_existing,
@@ -99,7 +99,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         "propose for": openable.propose_for,
         "front at": openable.front_at,
         "build": openable.build,
-        "all": lambda asset, request: complete_all(asset, request, models, [], blender.progress),
+        "all": lambda asset, request, slots: complete_all(asset, request, models, [], blender.progress, slots),
         "opening": lambda request, *sides: (
             Asset.of_mesh(Mesh.of_triangles(carcass_around(*sides))),
             for_opening(request, *sides),

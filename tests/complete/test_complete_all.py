@@ -4,10 +4,13 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import asset_of, collides_in_motion, extent, mesh_of
+from physpart.model_runtime.analysis.furniture import Furniture
+from physpart.model_runtime.complete.assembly import complete
 from physpart.model_runtime.complete.complete_all import complete_all
+from physpart.model_runtime.complete.slots import find_slots
 from physpart.model_runtime.model.asset import descendants
 from physpart.model_runtime.model.request import Request
-from physpart.tools.samples import boards, carcass, twelve_slot_unit
+from physpart.tools.samples import boards, carcass, mark_at, twelve_slot_unit
 from physpart.training.furniture.draft import box
 
 
@@ -70,3 +73,30 @@ def test_boxes_stand_in_for_the_slots(batch, tmp_path):
     for wanted in boxes:
         made = extent(trimesh.load_mesh(tmp_path / f"out/a/{wanted['kind']}.ply").vertices)
         assert made[:, [0, 2]] == pytest.approx(np.array([wanted["min"], wanted["max"]])[:, [0, 2]], abs=0.002)
+
+
+def run_of(count, width=0.6):
+    return boards(*(board + np.array([width * n, 0, 0]) for n in range(count) for board in carcass(width, 0.72, 0.55)))
+
+
+def test_equal_units_in_one_mesh_get_equal_parts_that_keep_to_their_own_units(models):
+    run = run_of(8)
+    parts = complete_all(asset_of(run), Request("door"), models, []).parts
+    spans = np.array(sorted(extent(part.vertices)[:, 0].tolist() for part in parts if part.kind == "door"))
+    assert len(spans) == len(parts) / 2 == 8
+    own = spans - 0.6 * np.arange(8)[:, None]
+    assert np.ptp(own, axis=0) == pytest.approx(0, abs=1e-4)
+    assert 0 < own[0, 0] < 0.02 and 0.58 < own[0, 1] < 0.6
+    assert_all_clear(run, parts)
+
+
+def test_a_door_on_one_unit_of_a_run_leaves_the_next_unit_bare(models):
+    (door,) = complete(asset_of(run_of(3)), Request("door", mark_at(0.9, 0.4), mount="overlay"), models).parts
+    assert extent(door.vertices)[:, 0] == pytest.approx([0.606, 1.194], abs=0.005)
+
+
+def test_closed_units_between_deeper_ones_have_no_slots(models):
+    tall = [box(x, x + 0.6, 0, 2, -0.55, 0.12) for x in (-0.6, 1.8)]
+    doors = [box(0.002 + 0.6 * n, 0.598 + 0.6 * n, 0, 0.715, 0.001, 0.019) for n in range(3)]
+    closed = np.concatenate([run_of(3), boards(*tall, *doors, box(0, 1.8, 0.72, 0.76, -0.55, 0.09))])
+    assert find_slots(Furniture(closed), models).slots == ()

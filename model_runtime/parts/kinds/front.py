@@ -9,7 +9,7 @@ from ...errors import PartError
 from ...geometry.boxes import OUTWARD, shared, size
 from ...geometry.surface import Surface
 from ...geometry.transforms import Array
-from ...model.opening import LEAST_CLOSED, Opening
+from ...model.opening import LEAST_CLOSED, WIDEST_GAP, Opening
 from ...model.placement import Placement
 from ...model.proposal import Proposal
 from ...model.request import Request
@@ -36,6 +36,19 @@ def _closing(box: Array, opening: Opening, clearance: float) -> Array | None:
     laps = np.where(short | np.isinf(opening.outline), 0, OUTWARD * (box[:, :2] - opening.outline))
     box[:, :2] = np.where(short, opening.outline + OUTWARD * laps[::-1].clip(-clearance, WIDEST_LAP), box[:, :2])
     return box
+
+
+def _leaving_room(box: Array, setting: Setting) -> Array:
+    """A front that ends on a divider takes only half of it, and leaves the rest for the next opening's."""
+    room, opening = setting.room, setting.opening
+    if room is None:
+        if opening is None:
+            return box
+        is_shared = np.isfinite(opening.outline + opening.room) & [True, False]  # a shelf may be covered whole
+        half = np.subtract(opening.room, opening.outline, out=np.zeros((2, 2)), where=is_shared)
+        ends_on_it = is_shared & (OUTWARD * (box[:, :2] - opening.room - half) < WIDEST_GAP)
+        room = np.where(ends_on_it, opening.room, OUTWARD * np.inf)
+    return np.column_stack([box[:, :2].clip(*(room - OUTWARD * setting.clearance)), box[:, 2]])
 
 
 class Front(Rules):
@@ -65,7 +78,8 @@ class Front(Rules):
             box = snap(grown)
         if (box[:, :2] * OUTWARD < -OFF_MARK).any():
             raise PartError(f"No place for a {request.kind} was found at the mark. Mark the middle of the opening.")
-        return remounted(box, request.mount, setting.furniture, setting.clearance) if request.mount else box
+        box = remounted(box, request.mount, setting.furniture, setting.clearance) if request.mount else box
+        return _leaving_room(box, setting)
 
     def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
         box = placed.box.copy()
