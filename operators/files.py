@@ -13,6 +13,7 @@ from ..physpart_blender.parts import select_only
 from .job import JobOperator, Steps, chosen_cabinet
 
 USES = {
+    "USD": "for Isaac Sim, as an articulation with drives, masses and collision shapes",
     "URDF": "for ROS and PyBullet, with joints, masses and collision shapes",
     "MJCF": "for MuJoCo, with joints, masses and collision shapes",
     "GLB": "for a game engine or the web, with an action for each part and one for all",

@@ -6,7 +6,7 @@ from .sidebar import Panel
 
 ROWS = {
     "Game engines and modellers": {"GLB": "glTF", "FBX": "FBX", "OBJ": "OBJ"},
-    "Simulators": {"URDF": "URDF", "MJCF": "MJCF"},
+    "Simulators": {"USD": "USD", "URDF": "URDF", "MJCF": "MJCF"},
 }
 
 

@@ -14,7 +14,8 @@ from typing import NamedTuple
 from packaging.requirements import Requirement
 
 ROOT = Path(__file__).resolve().parent.parent
-ONLY_FOR_TRAINING = ("libigl",)
+# The first is only for training. Blender has its own USD, and a second would take its place for every other add-on.
+NOT_BUNDLED = "libigl", "usd-core"
 
 
 class Platform(NamedTuple):
@@ -84,7 +85,7 @@ def dependencies() -> list[str]:
     """What pyproject.toml requires of the add-on's worker."""
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     lines = project["dependencies"] + project["optional-dependencies"]["describe"]
-    return sorted(line for line in lines if Requirement(line).name not in ONLY_FOR_TRAINING)
+    return sorted(line for line in lines if Requirement(line).name not in NOT_BUNDLED)
 
 
 def _heading() -> str:

@@ -111,12 +111,17 @@ def export(
     if WHOLE_OBJ in formats:
         done.files[WHOLE_OBJ] = f"{stem}.obj"
         objs.write_objects({part.name: part.mesh.moved(Y_UP) for part in asset.parts}, done.files[WHOLE_OBJ])
-    done.assets += objs.referred_to
-    if simulators.FORMATS & set(formats):
+    if {"usd", *simulators.FORMATS} & set(formats):
         links = links_of(asset)
+        if "usd" in formats:
+            from .usd import write_usd  # USD takes half a second to load
+
+            done.files["usd"] = f"{stem}.usd"
+            done.assets.append(write_usd(asset, links, folder / done.files["usd"], objs.pictures))
         files, assets, notes = simulators.write_simulators(asset, links, formats, folder, stem)
         done.files, done.assets = done.files | files, done.assets + assets
         done.asset = done.asset.with_notes(*links[0].notes, *notes)
+    done.assets += objs.referred_to
     return done
 
 

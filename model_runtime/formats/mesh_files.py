@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import replace
+from importlib import import_module
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +10,6 @@ import numpy as np
 from ..errors import PartError
 from ..geometry.transforms import Array
 from ..model.mesh import Mesh
-from .dae_import import read_dae
 from .gltf_import import read_gltf
 from .instances import Stored
 from .obj_import import read_obj
@@ -29,13 +29,21 @@ def _usually(up: str, read: Callable[[Path, Sources], Mesh]) -> Reader:
     return lambda path, sources: Stored(read(path, sources), up, is_stated=False)
 
 
+def _on_demand(module: str, name: str) -> Reader:
+    """For a format whose library takes a while to load."""
+    return lambda path, sources: getattr(import_module(f".{module}", __package__), name)(path, sources)
+
+
 FORMATS: dict[str, Reader] = {
     ".obj": _usually("Y", read_obj),
     ".stl": _usually("Z", read_stl),
     ".ply": _usually("Z", read_ply),
     ".glb": _usually("Y", read_gltf),
     ".gltf": _usually("Y", read_gltf),
-    ".dae": read_dae,
+    ".dae": _on_demand("dae_import", "read_dae"),
+    ".fbx": _on_demand("fbx_import", "read_fbx"),
+    ".3mf": _on_demand("threemf_import", "read_3mf"),
+    **dict.fromkeys((".usd", ".usda", ".usdc", ".usdz"), _on_demand("usd_import", "read_usd")),
 }
 
 
@@ -50,7 +58,7 @@ def read_stored(path: Path, sources: Sources) -> Stored:
     try:
         with np.errstate(invalid="ignore"):
             stored = FORMATS[path.suffix.lower()](path, sources)
-    except (PartError, OSError, MemoryError):
+    except (PartError, OSError, MemoryError, ImportError):
         raise
     except Exception as error:  # a damaged file can fail at any step
         cause = f"it has no {error}" if isinstance(error, KeyError) else error

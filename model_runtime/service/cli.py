@@ -42,7 +42,7 @@ def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--units", help="m, cm, mm, in or ft")
     parser.add_argument("--seed", type=int)
     parser.add_argument(
-        "--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, fbx, urdf, mjcf or gapartnet"
+        "--export", nargs="+", metavar="FORMAT", help="ply, obj, stl, 3mf, glb, fbx, usd, urdf, mjcf or gapartnet"
     )
     parser.add_argument("--scale", type=float, help="of the print")
     parser.add_argument("--clearance-mm", type=float, help="per side, on the print")

@@ -25,6 +25,14 @@ def _bundled_wheels() -> list[str]:
     return [folder for folder in folders if folder != site.getusersitepackages()]
 
 
+def _blenders_usd() -> list[str]:
+    """The zip bundles no USD. Blender's Python has it on its path, but the bpy module keeps it in a folder apart."""
+    if find_spec("pxr") or "bpy" not in sys.modules:
+        return []
+    resources = Path(sys.modules["bpy"].utils.resource_path("LOCAL"))
+    return [str(package.parent) for package in resources.glob("python/lib/**/site-packages/pxr")]
+
+
 def worker_command(python: str = "") -> list[str]:
     """The command line of a worker.
 
@@ -39,7 +47,7 @@ def worker_command(python: str = "") -> list[str]:
         flags = "-EP"  # PYTHONPATH is meant for Blender, but pip may have installed this Python's packages for the user
     else:
         flags = "-I" if wheels or sys.flags.ignore_environment else "-sP" if sys.flags.no_user_site else "-P"
-    return [python or sys.executable, flags, "-c", START, str(ROOT), *wheels]
+    return [python or sys.executable, flags, "-c", START, str(ROOT), *wheels, *(_blenders_usd() if wheels else ())]
 
 
 class Worker:

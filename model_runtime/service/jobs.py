@@ -52,7 +52,7 @@ def _unit(value: Any) -> Any:
 
 
 Word = BeforeValidator(_word)
-Export = Annotated[Literal["ply", "obj", "stl", "3mf", "glb", "fbx", "urdf", "mjcf", "gapartnet", "blend"], Word]
+Export = Annotated[Literal["ply", "obj", "stl", "3mf", "glb", "fbx", "usd", "urdf", "mjcf", "gapartnet", "blend"], Word]
 
 
 class _Strict(BaseModel):

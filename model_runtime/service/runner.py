@@ -14,6 +14,7 @@ from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
 from ..errors import PartError
 from ..formats.export import Exported, export, export_whole
+from ..formats.preview import preview
 from ..formats.reading import Input, in_scene, read_asset
 from ..formats.sources import require_file
 from ..geometry.transforms import Array
@@ -29,7 +30,6 @@ from ..simulation.gripper import try_opening, untried
 from ..simulation.real_size import at_real_size
 from .complete_part import complete_part
 from .jobs import Job, parse_job
-from .preview import preview
 from .queued_job import QueuedJob
 from .results import FORMAT, Result, input_path, produce
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+from functools import partial
 
 import bpy
 import numpy as np
@@ -80,6 +81,15 @@ WRITERS = {
     "ascii.stl": (lambda filepath: bpy.ops.wm.stl_export(filepath=filepath, ascii_format=True), 0, False),
     "a.glb": (gltf(), 2, False),
     "a.gltf": (gltf(export_format="GLTF_SEPARATE"), 2, False),
+    "a.fbx": (bpy.ops.export_scene.fbx, 2, False),
+    "inside.fbx": (
+        partial(bpy.ops.export_scene.fbx, path_mode="COPY", embed_textures=True, axis_up="Z", axis_forward="Y"),
+        2,
+        False,
+    ),
+    "a.usdc": (bpy.ops.wm.usd_export, 2, True),
+    "a.usda": (partial(bpy.ops.wm.usd_export, convert_orientation=True, convert_scene_units="INCHES"), 2, True),
+    "a.usdz": (bpy.ops.wm.usd_export, 2, True),
     "draco.glb": (gltf(export_draco_mesh_compression_enable=True), 2, False),
 }
 
@@ -99,9 +109,10 @@ def test_what_blender_saves_keeps_its_shape_and_its_looks(rim, tmp_path, name):
     columns = [0, 1, 2, *([3, 4, 5] if normals else []), *range(6, 6 + 2 * uv_maps)]
     read = np.hstack([mesh.vertices[mesh.corners], *normals, *mesh.uv_maps.values()])
     assert KDTree(corners[:, columns]).query(read)[0].max() < 0.01
-    beside = {".obj": [".mtl", ".png"], ".gltf": [".bin", ".png"]}.get(path.suffix, [])
+    beside = {"a.obj": [".mtl", ".png"], "a.gltf": [".bin", ".png"]}.get(name, [])
+    beside += [".png"] * (name in ("a.fbx", "a.usdc", "a.usda"))
     assert sorted(source.suffix for source in asset.sources) == sorted([path.suffix, *beside])
-    if path.suffix in (".obj", ".glb", ".gltf"):
+    if path.suffix not in (".ply", ".stl"):
         oak, red = sorted(mesh.materials, key=lambda material: material.name)
         assert oak.textures["colour"].data.tobytes() == (tmp_path / "chêne clair.png").read_bytes()
         assert (*oak.colour, *red.colour, red.roughness) == pytest.approx((1, 1, 1, 1, 0.5, 0, 0, 1, 0.25))

@@ -12,6 +12,7 @@ from physpart.model_runtime.formats.export import export, export_whole
 from physpart.model_runtime.formats.obj import ObjFiles
 from physpart.model_runtime.formats.reading import read_asset
 from physpart.model_runtime.formats.surfaces import PLAIN
+from physpart.model_runtime.formats.usd_looks import prim_name
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.model_runtime.model.asset import Asset
 from PIL import Image
@@ -135,3 +136,11 @@ def test_there_is_one_action_for_each_part_and_one_for_all(dresser, tmp_path, ke
     moving = [part.name for part in dresser.parts if part.joint.type != "fixed"]
     moved = {action.name: sorted(slot.name_display for slot in action.slots) for action in bpy.data.actions}
     assert moved == {"Open": sorted(moving)} | {name: [name] for name in moving}
+
+
+def test_usd_has_each_parts_polygons_and_looks(dresser, tmp_path):
+    imported(dresser, "usd", tmp_path, {"usd": partial(bpy.ops.wm.usd_import, merge_parent_xform=False)})
+    meshes = {obj.name: obj for obj in bpy.data.objects if obj.type == "MESH"}
+    assert len(meshes) == len(dresser.parts)
+    for part in dresser.parts:
+        assert_looks_like(meshes[f"{prim_name(part.name)}_mesh"], part, 2)

@@ -84,6 +84,7 @@ bpy.context.scene.physpart.cabinet = bpy.data.objects["Sideboard"]
 bpy.context.scene.physpart.match_siblings = False
 bpy.ops.physpart.complete_part()
 print("made", bpy.context.object.name, bpy.context.object["open"], flush=True)
+bpy.ops.physpart.export_simulation(filepath="sideboard.usd", format="USD")  # with Blender's own USD
 bpy.context.preferences.addons["bl_ext.user_default.physpart"].preferences.encoders = encoders
 bpy.context.scene.physpart.describing.prompt = "a microwave"
 bpy.ops.physpart.describe()
@@ -140,6 +141,7 @@ def test_the_zip_installs_into_a_clean_offline_profile_and_makes_a_part_and_an_o
         archive.unlink()
         shutil.rmtree(tmp_path / "profile")
     assert "made Sideboard Drawer 0.0" in output
+    assert (tmp_path / "sideboard.usd").read_bytes().startswith(b"PXR-USDC")
     assert "described Microwave" in output
 
 

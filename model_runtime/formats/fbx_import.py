@@ -1,0 +1,141 @@
+"""Reads binary or text FBX as one mesh, with Assimp.
+
+Its bindings hand over neither the file's unit nor its embedded pictures, so those are looked up in the bytes.
+"""
+
+import re
+import struct
+from base64 import b64decode
+from dataclasses import replace
+from functools import cache
+from pathlib import Path, PureWindowsPath
+from typing import Any
+
+import assimp_py
+import numpy as np
+
+from ..errors import PartError
+from ..geometry.transforms import Array
+from ..model.limits import check_triangle_count
+from ..model.material import Material, Texture, TextureRole
+from ..model.mesh import Mesh, joined, uv_map_name
+from .instances import Stored, flattened
+from .pictures import METALLIC, ROUGHNESS, WHITE, metallic_roughness
+from .sources import Sources, blocks_of
+
+# Each pattern has the binary spelling, and then the text one.
+CORNER_COUNT = re.compile(rb"(?s)PolygonVertexIndex(?:i(.{4})|: \*(\d+))")
+VERSION = re.compile(rb"(?s)FBXVersion(?:I(.{4})|: (\d+))")
+UNIT = re.compile(rb'(?s)\0UnitScaleFactor.{0,40}?D(.{8})|"UnitScaleFactor"[^\n]*,\s*([-+.\deE]+)')
+PICTURE = re.compile(rb'(?s)RelativeFilename(?:S(.{4})|: "([^"]*)"\s*Content: ,?((?:\s*"[^"]*",?)+))')
+CONTENT = re.compile(rb"(?s).{12,24}?\x07ContentR(.{4})")
+# By Assimp's number for each kind of texture. Some have two: Phong's, and that of a physically based material.
+ROLES: dict[int, TextureRole] = {1: "colour", 12: "colour", 4: "emission", 14: "emission", 6: "normal", 13: "normal"}
+GREYS = {7: ROUGHNESS, 16: ROUGHNESS, 15: METALLIC}
+Y_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
+OLDEST_VERSION = 7100
+
+
+def _integer(match: re.Match[bytes]) -> int:
+    return int.from_bytes(match[1], "little") if match[1] else int(match[2])
+
+
+def _corner_count(path: Path) -> int:
+    """Refuses a file with too many."""
+    corners = 0
+    for block in blocks_of(path):
+        corners += sum(map(_integer, CORNER_COUNT.finditer(block)))
+        check_triangle_count(corners // 3)
+    return corners
+
+
+def _embedded(data: bytes) -> dict[str, bytes]:
+    """Each picture by its file's name, without the folder."""
+    found = {}
+    for match in PICTURE.finditer(data):
+        name, content = match[2], b"".join(map(b64decode, (match[3] or b"").split(b",")))
+        if match[1]:
+            end = match.end() + int.from_bytes(match[1], "little")
+            name, header = data[match.end() : end], CONTENT.match(data, end)
+            content = data[header.end() : header.end() + int.from_bytes(header[1], "little")] if header else b""
+        if content:
+            found[PureWindowsPath(name.decode(errors="replace")).name] = content
+    return found
+
+
+class _Scene:
+    def __init__(self, path: Path, embedded: dict[str, bytes], sources: Sources) -> None:
+        self.path, self.sources, self._embedded = path, sources, embedded
+        self.scene = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+        self._material, self._texture = cache(self._read_material), cache(self._read_texture)
+
+    def _read_texture(self, name: str) -> Texture | None:
+        if (own := PureWindowsPath(name).name) in self._embedded:
+            return self.sources.texture_of(own, self._embedded[own])
+        return self.sources.texture(name, self.path.parent)
+
+    def _read_material(self, index: int) -> Material | None:
+        entry = self.scene.materials[index]
+        if entry["NAME"] == "DefaultMaterial":  # Assimp's stand-in for none
+            return None
+        uv_map = uv_map_name(number) if (number := entry.get("UVWSRC_BASE")) else ""
+        found = {kind: self._texture(names[0]) for kind, names in entry["TEXTURES"].items() if kind in ROLES | GREYS}
+        pictures = {kind: replace(texture, uv_map=uv_map) for kind, texture in found.items() if texture}
+        if len(found) < len(entry["TEXTURES"]):
+            self.sources.note(f"The specular, opacity and height textures of {self.path.name} were left out.")
+        textures = {ROLES[kind]: texture for kind, texture in pictures.items() if kind in ROLES}
+        if greys := {GREYS[kind]: (texture, "R") for kind, texture in pictures.items() if kind in GREYS}:
+            textures["metallic_roughness"] = metallic_roughness(greys)
+        red, green, blue = WHITE if "colour" in textures else entry.get("COLOR_DIFFUSE", (0.8,) * 3)[:3]
+        # As Blender reads Phong's terms.
+        metallic, roughness = entry.get("REFLECTIVITY", 0.0), 1 - np.sqrt(entry.get("SHININESS", 25.0)) / 10
+        return Material(
+            entry["NAME"],
+            (red, green, blue, entry.get("OPACITY") or 1.0),
+            1.0 if METALLIC in greys else float(np.clip(metallic, 0, 1)),
+            1.0 if ROUGHNESS in greys else float(np.clip(roughness, 0, 1)),
+            textures,
+            emission=WHITE if "emission" in textures else tuple(entry.get("COLOR_EMISSIVE", (0.0,) * 3)[:3]),
+        )
+
+    def _piece(self, piece: Any) -> Mesh:
+        def rows(values: memoryview) -> Array:
+            return np.array(values, float).reshape(piece.num_vertices, -1)
+
+        if piece.colors:
+            self.sources.note(f"The vertex colours of {self.path.name} were left out.")
+        mesh = Mesh.of_faces(rows(piece.vertices), np.array(piece.indices, int).reshape(-1, 3))
+        placing = self.scene.materials[piece.material_index].get("UVTRANSFORM_BASE", (0, 0, 1, 1))
+        maps = [rows(uv)[mesh.corners, :2] * placing[2:4] + placing[:2] for uv in piece.texcoords or ()]
+        mesh = replace(mesh, uv_maps={uv_map_name(number): uv for number, uv in enumerate(maps)})
+        if material := self._material(piece.material_index):
+            mesh = replace(mesh, materials=(material,), material_indices=np.zeros(len(mesh.sizes), int))
+        return mesh.with_normals(rows(piece.normals), mesh.corners) if piece.normals else mesh
+
+    def triangle_count(self, node: Any) -> int:
+        return sum(self.scene.meshes[index].num_faces for index in node.mesh_indices)
+
+    def mesh(self, node: Any) -> Mesh:
+        return joined(self._piece(self.scene.meshes[index]) for index in node.mesh_indices).welded()
+
+
+def read_fbx(path: Path, sources: Sources) -> Stored:
+    corners, data = _corner_count(path), path.read_bytes()
+    if (version := VERSION.search(data)) and _integer(version) < OLDEST_VERSION:
+        raise PartError(f"The input {path.name} is FBX 6 or older. Export it again as FBX 2011 or later.")
+    read = _Scene(path, _embedded(data), sources)
+    if sum(piece.num_vertices for piece in read.scene.meshes) < corners:  # Assimp passes over a damaged one
+        raise ValueError("some of its meshes cannot be read")
+    if b"AnimCurveNode" in data:
+        sources.note(f"The animations of {path.name} were left out, and it was read at rest.")
+    root = read.scene.root_node
+    mesh = flattened(root, _children, read.triangle_count, read.mesh)
+    turn = np.sign(root.transformation)  # to Y up; some versions of Assimp also scale here
+    up = "Z" if turn[1, 2] > 0 else "Y"
+    unit = UNIT.search(data)
+    centimetres = 1.0 if not unit else struct.unpack("<d", unit[1])[0] if unit[1] else float(unit[2])
+    return Stored(mesh.moved(Y_TO_Z_UP @ turn if up == "Z" else turn), up, centimetres / 100)
+
+
+def _children(node: Any) -> list[tuple[Any, Array]]:
+    return [(child, np.array(child.transformation)) for child in node.children]
