@@ -13,10 +13,10 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Overview, Slot
 from ..model_runtime.model.kinds import KINDS
 from ..physpart_blender import pointing, session
+from ..physpart_blender.kitchen import selected_units, unit_triangles
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime
 from ..physpart_blender.rig import closed_matrix
-from ..physpart_blender.kitchen import selected_units, unit_triangles
 from ..physpart_blender.units import scaling
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
 

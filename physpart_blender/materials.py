@@ -53,7 +53,9 @@ class BlenderMaterials:
         else:
             inputs["Alpha"].default_value = material.colour[3]
         if "colour" in textures:
-            _multiply(tree, self._picture(tree, textures["colour"], True), inputs["Base Color"])
+            _multiply(tree, colour := self._picture(tree, textures["colour"], True), inputs["Base Color"])
+            if material.alpha_cutoff is not None:
+                _multiply(tree, colour.node.outputs["Alpha"], inputs["Alpha"])
         if "metallic_roughness" in textures:
             channels = tree.nodes.new("ShaderNodeSeparateColor")
             tree.links.new(self._picture(tree, textures["metallic_roughness"], False), channels.inputs[0])
@@ -64,9 +66,11 @@ class BlenderMaterials:
             bumps.uv_map = textures["normal"].uv_map
             tree.links.new(self._picture(tree, textures["normal"], False), bumps.inputs["Color"])
             tree.links.new(bumps.outputs["Normal"], inputs["Normal"])
-        if "emission" in textures:
-            tree.links.new(self._picture(tree, textures["emission"], True), inputs["Emission Color"])
+        if any(material.emission):
+            inputs["Emission Color"].default_value = (*material.emission, 1.0)
             inputs["Emission Strength"].default_value = 1.0
+        if "emission" in textures:
+            _multiply(tree, self._picture(tree, textures["emission"], True), inputs["Emission Color"])
         _lay_out(shader, shader.location.y)
         return made
 

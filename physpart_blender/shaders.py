@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 import bpy
 import numpy as np
 from bpy.types import Image, Node, NodeSocket
+from mathutils import Matrix
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.material import Material, Texture, TextureRole
@@ -96,13 +97,20 @@ class Descriptions:
         inputs = shader.inputs
         red, green, blue, _ = _factor(inputs["Base Color"]).tolist()
         alpha = GLASS_ALPHA if _factor(inputs["Transmission Weight"]).round() else float(_factor(inputs["Alpha"]))
+        glow = _factor(inputs["Emission Color"])[:3] * _factor(inputs["Emission Strength"])
+        textures = self._textures(inputs) if self._with_pictures else {}
+        if self._with_pictures and not _is_exportable(inputs["Base Color"]):
+            self.notes.append(f"The colour of {material.name} is no picture on a UV map. Bake it to export its look.")
+        picture, holes = (_image_node(inputs[name]) for name in ("Base Color", "Alpha"))
         return Material(
             material.name,
             (red, green, blue, alpha),
             float(_factor(inputs["Metallic"])),
             float(_factor(inputs["Roughness"])),
-            self._textures(inputs) if self._with_pictures else {},
+            textures,
             scene_id=material.session_uid,
+            emission=tuple((glow / max(glow.max(), 1)).tolist()),
+            alpha_cutoff=0.0 if "colour" in textures and holes and holes.image == picture.image else None,
         )
 
     def _readable(self, socket: NodeSocket) -> Node:
@@ -116,7 +124,7 @@ class Descriptions:
         nodes = {role: self._readable(inputs[name]) for role, name in SOCKETS.items()}
         if not _first(inputs["Normal"], "NORMAL_MAP"):  # a bump's heights are no normals
             del nodes["normal"]
-        textures = {role: Texture(*self._file(node.image), _uv_map(node)) for role, node in nodes.items() if node}
+        textures = {role: Texture(*self._file(node.image), *_coordinates(node)) for role, node in nodes.items() if node}
         maps = {name: node for name in ("Roughness", "Metallic") if (node := self._readable(inputs[name]))}
         if maps:
             textures["metallic_roughness"] = self._metallic_roughness(inputs, maps)
@@ -139,7 +147,7 @@ class Descriptions:
         splits = {name: _first(inputs[name], "SEPARATE_COLOR") for name in maps}
         channels = {name: _channel(split, inputs[name]) for name, split in splits.items()}
         if channels == {"Roughness": 1, "Metallic": 2} and maps["Roughness"].image == maps["Metallic"].image:
-            return Texture(*self._file(first.image), _uv_map(first))
+            return Texture(*self._file(first.image), *_coordinates(first))
         width, height = first.image.size
         packed = np.ones((height, width, 4), np.float32)
         for name, node in maps.items():
@@ -147,7 +155,7 @@ class Descriptions:
             rows, columns = (np.arange(new) * old // new for new, old in zip(packed.shape, grey.shape, strict=False))
             packed[..., 1 + (name == "Metallic")] = grey[np.ix_(rows, columns)]
         name = f"{bpy.path.clean_name(Path(first.image.name).stem)}-metallic-roughness.png"
-        return Texture(name, np.frombuffer(_png(packed), np.uint8), _uv_map(first))
+        return Texture(name, np.frombuffer(_png(packed), np.uint8), *_coordinates(first))
 
 
 def _channel(split: Node | None, socket: NodeSocket) -> int:
@@ -157,6 +165,22 @@ def _channel(split: Node | None, socket: NodeSocket) -> int:
     return next((number for number, one in outputs if any(link.to_socket in on_the_way for link in one.links)), 0)
 
 
-def _uv_map(image_node: Node) -> str:
-    node = _first(image_node.inputs["Vector"], "UVMAP")
-    return node.uv_map if node else ""
+def _coordinates(image_node: Node) -> tuple[str, Array | None]:
+    """The name of its UV map, and what a Mapping node does to that."""
+    uv_map, mapping = (_first(image_node.inputs["Vector"], kind) for kind in ("UVMAP", "MAPPING"))
+    placing = None
+    if mapping:
+        place, turn, scale = (mapping.inputs.get(name) for name in ("Location", "Rotation", "Scale"))
+        matrix = Matrix.LocRotScale(place and place.default_value, turn.default_value, scale.default_value)
+        placing = np.array(matrix.inverted_safe() if mapping.vector_type == "TEXTURE" else matrix)[:2, [0, 1, 3]].T
+    return uv_map.uv_map if uv_map else "", placing
+
+
+def _is_exportable(socket: NodeSocket) -> bool:
+    """Whether no procedural texture or vertex colour feeds it, and no picture that is projected."""
+    for node in _upstream(socket):
+        is_projected = node.type == "TEX_COORD" and any(one.is_linked for one in node.outputs if one.name != "UV")
+        is_procedural = node.type.startswith("TEX_") and node.type not in ("TEX_IMAGE", "TEX_COORD")
+        if is_projected or is_procedural or node.type == "VERTEX_COLOR":
+            return False
+    return True

@@ -18,6 +18,7 @@ from .gltf import write_glb
 from .mesh_files import Y_UP
 from .obj import ObjFiles
 from .prints import Indexed, write_3mf, write_stl, write_test_piece
+from .surfaces import with_pictures_placed
 
 WHOLE_OBJ = "whole obj"  # the sidebar's, with every part in one file
 
@@ -72,6 +73,7 @@ def export(
     with_body: bool = False,
 ) -> Exported:
     """PLY, OBJ and STL are a file for each part, or each named in `only`. The others hold the whole object."""
+    asset = with_pictures_placed(asset)
     only = [part.name for part in asset.parts[1:] if len(part.faces) and (not only or part.name in only)]
     bodies = [asset.body] if with_body else []
     done = Exported(asset, {part.name: {} for part in asset.parts})

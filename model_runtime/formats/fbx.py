@@ -32,6 +32,7 @@ SLOTS = {
     "emission": "EmissiveColor",
     "normal": "NormalMap",
     "roughness": "ShininessExponent",
+    "alpha": "TransparencyFactor",
     "metallic": "ReflectionFactor",
 }
 PLACE, TURN, COMPONENTS = "Lcl Translation", "Lcl Rotation", ("d|X", "d|Y", "d|Z")

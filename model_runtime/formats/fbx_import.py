@@ -32,6 +32,7 @@ CONTENT = re.compile(rb"(?s).{12,24}?\x07ContentR(.{4})")
 # By Assimp's number for each kind of texture. Some have two: Phong's, and that of a physically based material.
 ROLES: dict[int, TextureRole] = {1: "colour", 12: "colour", 4: "emission", 14: "emission", 6: "normal", 13: "normal"}
 GREYS = {7: ROUGHNESS, 16: ROUGHNESS, 15: METALLIC}
+COLOUR, OPACITY = 1, 8
 Y_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 OLDEST_VERSION = 7100
 
@@ -81,7 +82,8 @@ class _Scene:
         uv_map = uv_map_name(number) if (number := entry.get("UVWSRC_BASE")) else ""
         found = {kind: self._texture(names[0]) for kind, names in entry["TEXTURES"].items() if kind in ROLES | GREYS}
         pictures = {kind: replace(texture, uv_map=uv_map) for kind, texture in found.items() if texture}
-        if len(found) < len(entry["TEXTURES"]):
+        has_holes = COLOUR in pictures and entry["TEXTURES"].get(OPACITY) == entry["TEXTURES"][COLOUR]
+        if len(found) + has_holes < len(entry["TEXTURES"]):
             self.sources.note(f"The specular, opacity and height textures of {self.path.name} were left out.")
         textures = {ROLES[kind]: texture for kind, texture in pictures.items() if kind in ROLES}
         if greys := {GREYS[kind]: (texture, "R") for kind, texture in pictures.items() if kind in GREYS}:
@@ -96,6 +98,7 @@ class _Scene:
             1.0 if ROUGHNESS in greys else float(np.clip(roughness, 0, 1)),
             textures,
             emission=WHITE if "emission" in textures else tuple(entry.get("COLOR_EMISSIVE", (0.0,) * 3)[:3]),
+            alpha_cutoff=0.0 if has_holes else None,
         )
 
     def _piece(self, piece: Any) -> Mesh:

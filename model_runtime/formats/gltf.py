@@ -63,6 +63,7 @@ class _Tree:
             for (role, texture), number in zip(material.textures.items(), uv_numbers, strict=True)
         }
         metallic, roughness = np.clip([material.metallic, material.roughness], 0, 1).tolist()
+        cutoff = material.alpha_cutoff
         pbr = {
             "baseColorFactor": np.clip(material.colour, 0, 1).tolist(),
             "metallicFactor": metallic,
@@ -73,7 +74,8 @@ class _Tree:
         entry = {
             "name": material.name,
             "doubleSided": True,  # furniture is often made of single sheets, whose backs show once it opens
-            "alphaMode": "BLEND" if material.colour[3] < 1 else None,
+            "alphaMode": "MASK" if cutoff else "BLEND" if cutoff == 0 or material.is_glass else None,
+            "alphaCutoff": cutoff or None,
             "pbrMetallicRoughness": _given(pbr),
             "normalTexture": slots.get("normal"),
             "occlusionTexture": slots.get("occlusion"),

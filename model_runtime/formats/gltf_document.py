@@ -145,6 +145,7 @@ class Document:
                 textures[role] = replace(texture, uv_map=uv_map_name(uv_set(slot))) if uv_set(slot) else texture
         pbr, old = entry.get("pbrMetallicRoughness", {}), extension(entry, OLD_MATERIAL)
         red, green, blue, alpha = pbr.get("baseColorFactor", old.get("diffuseFactor", (1.0, 1.0, 1.0, 1.0)))
+        cutoffs = {"BLEND": 0.0, "MASK": entry.get("alphaCutoff", 0.5)}
         return Material(
             entry.get("name") or f"Material_{index}",
             (red, green, blue, 1.0 if entry.get("alphaMode", "OPAQUE") == "OPAQUE" else alpha),
@@ -152,4 +153,5 @@ class Document:
             pbr.get("roughnessFactor", 1.0 - old.get("glossinessFactor", 0.0)),
             textures,
             emission=tuple(entry.get("emissiveFactor", (0.0, 0.0, 0.0))),
+            alpha_cutoff=cutoffs.get(entry.get("alphaMode", "")) if "colour" in textures else None,
         )

@@ -6,10 +6,12 @@ from pathlib import Path
 
 import numpy as np
 
-from ..model.material import Material, Texture, TextureRole
+from ..model.material import Material, TextureRole
+from .pictures import METALLIC, ROUGHNESS, metallic_roughness
 from .sources import Sources, text_of
 
 ROLES: dict[str, TextureRole] = {"map_kd": "colour", "map_bump": "normal", "norm": "normal", "map_ke": "emission"}
+GREYS = {"map_pr": ROUGHNESS, "map_pm": METALLIC}
 NUMBER = r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?(?!\S)"
 OPTION = re.compile(rf"\s*-(\w+)((?:\s+{NUMBER}){{1,3}}|\s+\S+)(?=\s)")
 SHINIEST = 1000  # the specular exponent that Blender takes for a mirror
@@ -37,23 +39,27 @@ def _surface(name: str, body: str, folder: Path, sources: Sources) -> Surface:
         red, green, blue = np.clip(_numbers(given.get(key, ""), *[number(key, default)] * 3), 0, 1).tolist()
         return red, green, blue
 
-    textures: dict[TextureRole, Texture] = {}
-    placing: dict[str, str] = {}
+    files, options = {}, {}
     for key, words in given.items():
-        options = {}
         while option := OPTION.match(words):
-            options[option[1]], words = option[2], words[option.end() :]
-        if key in ROLES and (texture := sources.texture(words.strip(), folder)):
-            textures[ROLES[key]] = texture
-            placing = options if key == "map_kd" else placing
-        elif key not in ROLES and (key.startswith("map_") or key in ("bump", "disp")) and words != given.get("map_kd"):
+            options[key, option[1]], words = option[2], words[option.end() :]
+        files[key] = words.strip()
+    pictures = {key: one for key in files if key in ROLES | GREYS and (one := sources.texture(files[key], folder))}
+    for key in (key for key in files if key not in ROLES | GREYS):
+        if (key.startswith("map_") or key in ("bump", "disp")) and files[key] != files.get("map_kd"):
             sources.note(f"The {key} textures of the materials were left out.")
+    textures = {ROLES[key]: texture for key, texture in pictures.items() if key in ROLES}
+    if greys := {GREYS[key]: (texture, "R") for key, texture in pictures.items() if key in GREYS}:
+        textures["metallic_roughness"] = metallic_roughness(greys)
     gloss = np.sqrt(np.clip(number("ns", SHINIEST / 4) / SHINIEST, 0, 1))
     alpha, metallic, roughness = np.clip([number("d", 1), number("pm", 0), number("pr", 1 - gloss)], 0, 1).tolist()
     base = (1.0, 1.0, 1.0) if "colour" in textures else colour("kd", 0.8)
     emission = (1.0, 1.0, 1.0) if "emission" in textures else colour("ke", 0)
-    material = Material(name, (*base, alpha), metallic, roughness, textures, emission=emission)
-    return Surface(material, _numbers(placing.get("s", ""), 1, 1), _numbers(placing.get("o", ""), 0, 0))
+    metallic, roughness = 1.0 if METALLIC in greys else metallic, 1.0 if ROUGHNESS in greys else roughness
+    cutoff = 0.0 if "colour" in textures and files.get("map_d") == files["map_kd"] else None
+    material = Material(name, (*base, alpha), metallic, roughness, textures, emission=emission, alpha_cutoff=cutoff)
+    scale, offset = (options.get(("map_kd", option), "") if "colour" in textures else "" for option in "so")
+    return Surface(material, _numbers(scale, 1, 1), _numbers(offset, 0, 0))
 
 
 def read_surfaces(names: list[str], libraries: list[str], obj: Path, sources: Sources) -> list[Surface]:

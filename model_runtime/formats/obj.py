@@ -15,7 +15,14 @@ from .mtl_import import SHINIEST
 from .pictures import WHITE, Pictures
 from .surfaces import dressed, material_names, shared, uv_number
 
-MAPS = {"colour": "map_Kd", "emission": "map_Ke", "normal": "map_Bump", "roughness": "map_Pr", "metallic": "map_Pm"}
+MAPS = {
+    "colour": "map_Kd",
+    "emission": "map_Ke",
+    "normal": "map_Bump",
+    "roughness": "map_Pr",
+    "metallic": "map_Pm",
+    "alpha": "map_d",
+}
 
 
 def _lines(keyword: str, rows: Array, digits: int) -> str:

@@ -113,6 +113,8 @@ class Pictures:
         found: dict[str, tuple[Texture, tuple[float, ...]]] = {
             role: (texture, tints[role]) for role, texture in material.textures.items() if role in tints
         }
+        if "colour" in found and material.alpha_cutoff is not None:
+            found["alpha"] = found["colour"]
         if packed := material.textures.get("metallic_roughness"):
             found["roughness"] = grey(packed, ROUGHNESS, material.roughness), WHITE
             found["metallic"] = grey(packed, METALLIC, material.metallic), WHITE

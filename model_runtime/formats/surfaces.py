@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 
 from ..geometry.transforms import Array
 from ..geometry.triangles import distinct
+from ..model.asset import Asset
 from ..model.material import Material, Texture
 from ..model.mesh import FIRST_UV_MAP, Mesh
 from ..model.names import unique_name
@@ -59,3 +61,27 @@ def material_names(materials: Iterable[Material | None], plain: Callable[[str], 
     for material in filter(None, dict.fromkeys(materials)):
         names[material] = unique_name(plain(material.name), names.values(), "_")
     return names
+
+
+def with_pictures_placed(asset: Asset) -> Asset:
+    """With each picture's scale, rotation and offset taken into the UVs, where every format and engine honours them."""
+
+    @cache
+    def plain(material: Material | None) -> Material | None:
+        if material is None or all(texture.placing is None for texture in material.textures.values()):
+            return material
+        return replace(material, textures={role: replace(one, placing=None) for role, one in material.textures.items()})
+
+    def placed(mesh: Mesh) -> Mesh:
+        maps = {name: uv.astype(float) for name, uv in mesh.uv_maps.items()}
+        for number, material in enumerate(mesh.materials if maps else ()):
+            # Pictures that share a UV map all take the first one's.
+            placings = {uv_number(mesh, one): one.placing for one in reversed((material or PLAIN).textures.values())}
+            for index, uv in enumerate(maps.values()):
+                if (placing := placings.get(index)) is not None:
+                    own = np.repeat(mesh.material_indices == number, mesh.sizes)
+                    uv[own] = uv[own] @ placing[:2] + placing[2]
+        return replace(mesh, uv_maps=maps, materials=tuple(map(plain, mesh.materials)))
+
+    parts = [part for part in asset.parts if any(plain(one) is not one for one in part.mesh.materials)]
+    return asset.with_parts(replace(part, mesh=placed(part.mesh)) for part in parts)

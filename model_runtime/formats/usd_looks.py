@@ -88,7 +88,7 @@ class Looks:
     def _add_picture(self, made: UsdShade.Material, material: Material, role: TextureRole, uv: int) -> UsdShade.Shader:
         is_colour = role in ("colour", "emission")
         factors = {
-            "colour": (*material.colour[:3], 1),
+            "colour": material.colour,
             "emission": (*material.emission, 1),
             "metallic_roughness": (1, material.roughness, material.metallic, 1),
             "normal": (2, 2, 2, 1),
@@ -120,11 +120,13 @@ class Looks:
             metallic=(Types.Float, material.metallic),
             roughness=(Types.Float, material.roughness),
             opacity=(Types.Float, material.colour[3]),
+            opacityThreshold=(Types.Float, material.alpha_cutoff or 0.0),
         )
         made.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", Types.Token))
         for role, uv in zip(material.textures, uv_numbers, strict=True):
             picture = self._add_picture(made, material, role, uv)
-            for name, channel in FEEDS[role].items():
+            has_holes = role == "colour" and material.alpha_cutoff is not None
+            for name, channel in (FEEDS[role] | ({"opacity": "a"} if has_holes else {})).items():
                 output = picture.CreateOutput(channel, Types.Float3 if channel == "rgb" else Types.Float)
                 surface.CreateInput(name, INPUT_TYPES.get(name, Types.Float)).ConnectToSource(output)
         return made

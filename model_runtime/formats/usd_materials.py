@@ -107,5 +107,7 @@ def read_material(bound: UsdShade.Material, sources: Sources) -> tuple[Material,
         textures["metallic_roughness"] = metallic_roughness(greys)
     red, green, blue = feeds["diffuseColor"].value
     numbers = (red, green, blue, _value(surface, "opacity", 1.0)), feeds["metallic"].value, feeds["roughness"].value
-    material = Material(name, *numbers, textures, emission=tuple(feeds["emissiveColor"].value))
+    has_holes = "colour" in textures and _upstream(surface, "opacity", "UsdUVTexture")
+    cutoff = _value(surface, "opacityThreshold", 0.0) if has_holes else None
+    material = Material(name, *numbers, textures, emission=tuple(feeds["emissiveColor"].value), alpha_cutoff=cutoff)
     return material, next((one.placing for one in feeds.values() if one.texture), np.eye(3, 2))

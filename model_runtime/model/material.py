@@ -13,6 +13,7 @@ class Texture:
     name: str  # a file name, with its suffix
     data: Array  # the bytes of the picture's file, never decoded on the way
     uv_map: str = ""  # by default, the mesh's first
+    placing: Array | None = None  # (3, 2), from a row of u, v and 1 to the picture, where a Blender material maps them
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,6 +25,7 @@ class Material:
     textures: dict[TextureRole, Texture] = field(default_factory=dict)
     scene_id: int | None = None  # the session_uid of the Blender material that it describes
     emission: tuple[float, float, float] = (0.0, 0.0, 0.0)  # linear; it tints an emission texture
+    alpha_cutoff: float | None = None  # if the colour texture's alpha counts: less is a hole, and with 0 it is blended
 
     @property
     def is_glass(self) -> bool:

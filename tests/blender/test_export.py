@@ -1,9 +1,15 @@
 """The Export panel and the key button."""
 
+from dataclasses import replace
+
 import bpy
+import numpy as np
 import pytest
 from helpers import extent, world_points
-from physpart.physpart_blender import rig
+from physpart.model_runtime.formats.reading import read_asset
+from physpart.model_runtime.model.asset import Asset
+from physpart.model_runtime.model.material import Material
+from physpart.physpart_blender import rig, session
 from physpart.physpart_blender.assembly import add_asset
 from physpart.physpart_blender.parts import select_only
 
@@ -51,3 +57,24 @@ def test_fbx_and_obj_hold_the_closed_object_and_its_pictures(cabinet, dresser, t
         extent(dresser.by_name["lid"].vertices), abs=1e-5
     )
     assert {image.size[:] for image in bpy.data.images} == {(8, 8)}
+
+
+def test_a_mapping_node_holes_and_glow_are_exported_and_a_procedural_colour_is_named(scene, dresser, tmp_path):
+    mesh = dresser.body.mesh
+    cane = replace(mesh.materials[0], emission=(0.5, 0.25, 0.0), alpha_cutoff=0.0)
+    asset = Asset.of_mesh(replace(mesh, materials=(cane, Material("Marble"))))
+    scene.physpart.cabinet = add_asset(bpy.context, asset)[0]
+    tree, marble = (bpy.data.materials[name].node_tree for name in (cane.name, "Marble"))
+    marble.links.new(marble.nodes.new("ShaderNodeTexNoise").outputs["Color"], marble.nodes["Principled BSDF"].inputs[0])
+    mapping, picture = tree.nodes.new("ShaderNodeMapping"), tree.nodes["Principled BSDF"].inputs[0].links[0].from_node
+    tree.links.new(tree.nodes.new("ShaderNodeTexCoord").outputs["UV"], mapping.inputs["Vector"])
+    tree.links.new(mapping.outputs[0], picture.inputs["Vector"])
+    for name, value in {"Location": (0.5, 0, 0), "Rotation": (0, 0, np.pi / 2), "Scale": (2, 3, 1)}.items():
+        mapping.inputs[name].default_value = value
+    bpy.ops.physpart.export_simulation(filepath=str(tmp_path / "a.glb"), format="GLB")
+    assert "colour of Marble" in session.current.message and cane.name not in session.current.message
+    read = read_asset(tmp_path / "a.glb", up="Y").asset.mesh
+    assert (*read.materials[0].emission, read.materials[0].alpha_cutoff) == (0.5, 0.25, 0, 0)
+    u, v = (read.vertices[read.corners] @ [[1, 0.2], [0.5, 0.7], [0.1, 1]]).T
+    is_cane = read.material_indices.repeat(3) == 0
+    assert read.uv_maps["UVMap"] == pytest.approx(np.where(is_cane, [0.5 - 3 * v, 2 * u], [u, v]).T, abs=1e-5)

@@ -144,3 +144,18 @@ def test_usd_has_each_parts_polygons_and_looks(dresser, tmp_path):
     assert len(meshes) == len(dresser.parts)
     for part in dresser.parts:
         assert_looks_like(meshes[f"{prim_name(part.name)}_mesh"], part, 2)
+
+
+@pytest.mark.parametrize("key", ["glb", "fbx", "usd", "obj"])
+def test_holes_glow_and_a_roughness_picture_come_back(dresser, tmp_path, key):
+    mesh = dresser.by_name["lid"].mesh
+    cane = replace(mesh.materials[0], emission=(0.5, 0.25, 0.0), alpha_cutoff=0.0)
+    done = export_whole(Asset.of_mesh(replace(mesh, materials=(cane,))), [key], tmp_path, None)
+    asset = read_asset(tmp_path / (done.files.get(key) or "body.obj"), up="Z").asset
+    (read,) = asset.mesh.materials
+    assert (*read.emission, read.alpha_cutoff, read.textures.keys()) == (0.5, 0.25, 0, 0, cane.textures.keys())
+    before, after = (
+        one.roughness * np.asarray(Image.open(BytesIO(one.textures["metallic_roughness"].data)))[..., 1]
+        for one in (cane, read)
+    )
+    assert after == pytest.approx(before, abs=0.51)
