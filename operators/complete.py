@@ -46,6 +46,8 @@ def make_parts(snapshot: Snapshot, request: Request, slots: Sequence[Slot] | Non
     summaries = [part.summary for part in completed.parts]
     if len(summaries) > MOST_SUMMARIES:
         summaries = [f"Added {counted([part.kind for part in completed.parts])}."]
+    if linked := [obj.name for obj in objects if obj.data.users > 1]:
+        summaries.append(f"Linked to a twin's mesh: {', '.join(linked)}.")
     return " ".join([*summaries, *completed.notes])
 
 

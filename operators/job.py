@@ -12,6 +12,7 @@ from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import session
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime, warm_up
+from ..physpart_blender.shading import colours_of
 
 Steps = Generator[tuple[Any, ...], Any, str]
 
@@ -30,7 +31,7 @@ class Snapshot:
         self._uids = owner.session_uid, leaving_out and leaving_out.session_uid
         self._others = [other.session_uid for other in others]
         objects = self._members(owner, leaving_out)
-        self.cabinet = cabinets.read(bpy.context, objects, owner.name)
+        self.cabinet = cabinets.read(bpy.context, objects, owner.name, extra_maps=colours_of)
         self.asset, self.unit = self.cabinet.asset, self.cabinet.unit
         self._fingerprint = cabinets.fingerprint(bpy.context, objects)
 

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import bpy
@@ -24,6 +25,7 @@ from .parts import add_parts
 from .preferences import chosen_path, chosen_runtime
 from .proposal import new_front
 from .selection import pieces_of_furniture
+from .shading import colours_of
 from .units import scaling
 
 
@@ -63,9 +65,8 @@ class BlendFiles:
             self.members = set().union(*pieces_of_furniture(bpy.context, [self.owner]))
         else:
             self.members = cabinets.members(bpy.context, self.owner)
-        self.cabinet = (read_static if to_open else cabinets.read)(
-            bpy.context, self.members, with_pictures=with_pictures
-        )
+        read = read_static if to_open else partial(cabinets.read, extra_maps=colours_of)
+        self.cabinet = read(bpy.context, self.members, with_pictures=with_pictures)
         sources = tuple(map(Path, bpy.utils.blend_paths(absolute=True)))  # libraries, pictures and caches
         asset = replace(self.cabinet.asset, sources=sources)
         return asset.moved(scaling(1 / self.cabinet.unit)), self.cabinet.unit

@@ -15,9 +15,8 @@ from ..model_runtime.model.mesh import Mesh as Polygons
 from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, by_uid
 from .kitchen import unit_around
-from .materials import BlenderMaterials
-from .meshes import build_mesh
-from .sharing import share_mesh
+from .shading import Pinning
+from .sharing import share_axes, share_mesh
 from .units import scaling
 
 
@@ -101,11 +100,11 @@ def add_parts(
     old = remake.pair_up(grips, {one.part.name: one.part.moved(to_world) for one in others} if grips else {})
     old |= {first.part.name: replacing} if replacing else {}
     is_rehung = replacing and recipe.load(replacing, unit).report["hinge"] != first.hinge
-    materials, uids = BlenderMaterials(), set(np.unique(cabinet.owners).tolist())
+    meshing, uids = Pinning(), set(np.unique(cabinet.owners).tolist())
     furniture = [obj for obj in bpy.data.objects if obj.session_uid in uids]
     with all_or_nothing():
         meshes = [
-            build_mesh(f"{owner.name} {one.part.kind.title()}", in_joint(one.part, joint, to_world), materials)
+            meshing.build(f"{owner.name} {one.part.kind.title()}", in_joint(one.part, joint, to_world))
             for one, joint in zip(completions, joints, strict=True)
         ]
         for completion, joint, mesh in zip(completions, joints, meshes, strict=True):
@@ -118,11 +117,14 @@ def add_parts(
             if obj:
                 with remake.new_mesh(obj, mesh, _face_shift(obj, to_world @ completion.box)):
                     rig.rig(obj, obj.parent.parent, joint, part.kind)
+                    share_axes(obj, furniture)
             else:
                 host = completion.host is not None and by_uid(bpy.data.objects, cabinet.owners[completion.host])
                 front = made.get(part.parent or "")
                 holder = furniture_of(front) if front else unit_around(cabinet, completion.walls) or owner
                 obj = new_part(context, mesh, holder, front or host or holder, joint, part.kind)
+                share_axes(obj, furniture)
+                edits.record(obj)
             if part.made == "sibling" and not edits.has_work(obj):
                 share_mesh(obj, furniture)
             recipe.store(obj, completion, to_world, brought=part.parent in made)

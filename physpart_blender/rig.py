@@ -8,7 +8,8 @@ It needs no add-on and no scripts. Three things keep it exact whatever is done t
 - A hinge refuses its parent's scale. A second Volume, the frame, takes it and hands it to the part, which is
   therefore stretched first and turned afterwards.
 
-A part that shares its twin's mesh cannot have that mesh in its joint's frame. One more Volume, the offset, places it.
+A mesh that is shared, or whose material reads its coordinates, cannot be in its joint's frame. One more Volume, the
+offset, places it.
 """
 
 from typing import Any
@@ -63,7 +64,7 @@ def own_frame(body: Object) -> Object:
 
 
 def offset_of(part: Object) -> Object:
-    """The object that places a shared mesh on the part's joint; None if the mesh is in the joint's frame."""
+    """The object that places the part's mesh on its joint; None if the mesh is in the joint's frame."""
     return getattr(part.constraints.get(PLACE), "target", None)
 
 
@@ -216,7 +217,11 @@ def keep_rigid(part: Object) -> None:
 
 
 def place_mesh(part: Object, matrix: Array) -> None:
-    """Has the part show its mesh at `matrix` in the joint's frame, while its own transform stays empty."""
+    """Moves the part's mesh by `matrix`, in its own frame, while its own transform stays empty."""
+    if offset := offset_of(part):
+        offset.matrix_parent_inverse = offset.matrix_parent_inverse @ Matrix(matrix.tolist())
+        bpy.context.view_layer.update()
+        return
     offset = new_marker(f"{part.name} Offset", part)
     offset[OFFSET], offset.parent, offset.matrix_parent_inverse = True, part.parent, Matrix(matrix.tolist())
     spaces = {"target_space": "CUSTOM", "space_object": part.parent}

@@ -45,9 +45,9 @@ def _boxes(tree: NodeTree) -> list[Node]:
     return [n for n in tree.nodes if n.type == "TEX_IMAGE" and n.projection == "BOX" and n.inputs["Vector"].is_linked]
 
 
-def _is_tied(tree: NodeTree | None) -> bool:
+def is_tied(tree: NodeTree | None) -> bool:
     """Whether what the nodes draw depends on the object's origin, axes or bounds."""
-    return bool(tree and (_readers(tree) or _boxes(tree) or any(_is_tied(node.node_tree) for node in _groups(tree))))
+    return bool(tree and (_readers(tree) or _boxes(tree) or any(is_tied(node.node_tree) for node in _groups(tree))))
 
 
 def _box_axes(normals: Array) -> dict[str, Array]:
@@ -72,9 +72,13 @@ def colour_maps(data: bpy.types.Mesh) -> dict[str, Array]:
     return _as_maps({one.name: edits.values(one)[corners if one.domain == "POINT" else ...] for one in layers})
 
 
+def colours_of(drawn: Drawn) -> dict[str, Array]:
+    return colour_maps(drawn.mesh)
+
+
 def extra_maps(drawn: Drawn) -> dict[str, Array]:
     data, maps = drawn.mesh, colour_maps(drawn.mesh)
-    if not any(slot.material and _is_tied(slot.material.node_tree) for slot in drawn.evaluated.material_slots):
+    if not any(slot.material and is_tied(slot.material.node_tree) for slot in drawn.evaluated.material_slots):
         return maps
     vertices, corners = vertices_and_corners(data)
     space = own if hasattr(own := drawn.evaluated.original.data, "texspace_size") else data
@@ -104,7 +108,7 @@ def _pin(tree: NodeTree) -> None:
             uv.append(_node(tree, "Math", image, dot, row["Alpha"], operation="ADD").outputs[0])
         tree.links.new(_node(tree, "CombineXYZ", image, *uv).outputs[0], image.inputs["Vector"])
         image.projection = "FLAT"
-    for node in (node for node in _groups(tree) if _is_tied(node.node_tree)):
+    for node in (node for node in _groups(tree) if is_tied(node.node_tree)):
         node.node_tree = node.node_tree.copy()
         _pin(node.node_tree)
 
@@ -133,6 +137,6 @@ class Pinning:
         if layers and validate:  # only now, so that the attributes follow their corners
             data.validate()
         for slot, material in enumerate(data.materials if OBJECT in layers else ()):
-            if material and _is_tied(material.node_tree):
+            if material and is_tied(material.node_tree):
                 data.materials[slot] = self._pinned(material)
         return data

@@ -1,15 +1,17 @@
-"""Lets a copy use its twin's mesh, as a linked duplicate does."""
+"""What a new part shares with the artist's objects: a twin's mesh, or the axes that a material is laid out along."""
 
 from collections.abc import Iterable
 
 import bpy
 import numpy as np
 from bpy.types import Object
+from mathutils import Matrix
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.mesh import Mesh
 from . import edits, rig
 from .meshes import read_mesh
+from .shading import is_tied
 
 SAME_PLACE = 1e-5  # of the mesh's size: what single precision loses
 SAME_SIZE = 0.15  # a share: a front's thickness can lose this much to the clearance
@@ -56,4 +58,24 @@ def share_mesh(copy: Object, furniture: Iterable[Object]) -> None:
                 rig.attach(child, copy, anchor)
             bpy.context.view_layer.update()
             edits.record(copy)
+            return
+
+
+def share_axes(part: Object, furniture: Iterable[Object]) -> None:
+    """Gives a new part the Object and Generated coordinates of the object that lent it a material which reads them."""
+    tied = {one for one in part.data.materials if one and is_tied(one.node_tree)}
+    for lender in furniture:
+        if lender.type == "MESH" and tied.intersection(slot.material for slot in lender.material_slots):
+            matrix = np.linalg.pinv(rig.closed_matrix(part)) @ rig.closed_matrix(lender)
+            if np.linalg.matrix_rank(matrix) < len(matrix):
+                continue
+            part.data.transform(Matrix(np.linalg.inv(matrix).tolist()))
+            if np.linalg.det(matrix) < 0:
+                part.data.flip_normals()
+            part.data.use_auto_texspace = False
+            part.data.texspace_location, part.data.texspace_size = (
+                lender.data.texspace_location,
+                lender.data.texspace_size,
+            )
+            rig.place_mesh(part, matrix)
             return

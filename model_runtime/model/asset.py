@@ -129,6 +129,9 @@ class Asset:
         changed = {p.name: replace(p, parent=body) if p.parent is None and p.name != body else p for p in parts}
         return replace(self, parts=tuple((self.by_name | changed).values()))
 
+    def without_extra_maps(self) -> Self:
+        return self.with_parts(replace(part, mesh=part.mesh.without_extra_maps()) for part in self.parts)
+
     def with_notes(self, *notes: str) -> Self:
         return replace(self, notes=tuple(dict.fromkeys((*self.notes, *notes))))
 

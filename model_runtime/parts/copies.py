@@ -15,9 +15,11 @@ from ..model.mesh import Mesh, joined
 from .fit_grip import GAP, LONGEST_FOOT
 from .setting import Setting
 from .siblings.match import Copy
+from .swatches import maps_in_use, repeats
 
 FLAT = 1e-4  # normals this near to their polygons' own say nothing more
 NO_AREA = 1e-12  # square metres
+STRETCHED = 0.1  # a picture that is drawn out or squeezed by a smaller share does not show it
 BEHIND = 0.003  # a vertex this far behind a drawer's front is of its box
 LEAST_GAP = GAP / 6  # under a foot: its twin stands in the surface, and its solid was trimmed to GAP above that
 
@@ -32,6 +34,22 @@ def _reshaped(mesh: Mesh, vertices: Array) -> Mesh:
     return moved.subset((_areas(moved) > NO_AREA) | (_areas(mesh) <= NO_AREA))
 
 
+def _resized(mesh: Mesh, vertices: Array) -> Mesh:
+    """With its vertices moved. A picture that repeats keeps its scale, and an atlas stretches with its faces."""
+    if np.allclose(np.ptp(vertices, axis=0), np.ptp(mesh.vertices, axis=0), rtol=STRETCHED, atol=BEHIND):
+        return _reshaped(mesh, vertices)
+    largest = np.lexsort([normals_and_areas(mesh.triangles)[1], mesh.triangle_polygons])[(mesh.sizes - 2).cumsum() - 1]
+    to_shares = np.linalg.pinv(mesh.triangles[largest, 1:] - mesh.triangles[largest, :1])
+    moves = (vertices - vertices.mean(axis=0) - mesh.vertices + mesh.vertices.mean(axis=0))[mesh.corners]
+    uv_maps = {}
+    for name, uv in mesh.uv_maps.items():
+        tiles = np.array([repeats(mesh, name, slot) for slot in range(max(len(mesh.materials), 1))])
+        own = uv[mesh.triangle_corners[largest]]
+        slopes = to_shares @ (own[:, 1:] - own[:, :1]) * tiles[mesh.triangle_slots[largest], None, None]
+        uv_maps[name] = uv + np.einsum("ni,nij->nj", moves, np.repeat(slopes, mesh.sizes, axis=0))
+    return _reshaped(replace(mesh, uv_maps=uv_maps), vertices)
+
+
 def _touching(mesh: Mesh, vertices: Array) -> Array:
     """The polygons that have one of the vertices in a mask."""
     return np.logical_or.reduceat(vertices[mesh.corners], mesh.sizes.cumsum() - mesh.sizes)
@@ -39,7 +57,7 @@ def _touching(mesh: Mesh, vertices: Array) -> Array:
 
 def own_layers(mesh: Mesh) -> Mesh:
     """Without the materials, UV maps and normals that it has only from being joined to other meshes."""
-    flat = replace(mesh, normals=None, uv_maps={name: uv for name, uv in mesh.uv_maps.items() if uv.any()})
+    flat = replace(mesh, normals=None, uv_maps={name: mesh.uv_maps[name] for name in maps_in_use(mesh)})
     if mesh.normals is not None and not np.allclose(mesh.normals, flat.corner_normals, atol=FLAT):
         flat = replace(flat, normals=mesh.normals)
     if mesh.material_indices is None:
@@ -65,7 +83,7 @@ class Twins:
 
     def plain(self, copy: Copy) -> Mesh:
         mesh = self._original(copy).moved(copy.matrix)
-        return _reshaped(mesh, copy.stretch(mesh.vertices)) if copy.stretch else mesh
+        return _resized(mesh, copy.stretch(mesh.vertices)) if copy.stretch else mesh
 
     def grips(self, copy: Copy, solid: Mesh) -> Iterator[Mesh]:
         """Where the fit stood the solid. What was sunk in the panel is pressed flat, and feet follow the soles."""
@@ -93,7 +111,7 @@ class Twins:
         of_box = np.zeros(len(box), bool)
         of_box[whole.corners[np.repeat(_touching(whole, box[:, 2] < back - BEHIND), whole.sizes)]] = True
         box[:, 2] = np.where(box[:, 2] < back - BEHIND / 2, box[:, 2], front[:, 2])
-        yield _reshaped(whole, np.where(of_box[:, None], box, front))
+        yield _resized(whole, np.where(of_box[:, None], box, front))
 
     def drawers(self, face: Copy, body: Copy | None, new_box: Callable[[], Mesh]) -> Iterator[Mesh]:
         """With the twin's own box, as it is and then resized to the pocket; and last with the solid's box."""
@@ -106,4 +124,4 @@ class Twins:
         depths = back - plate.vertices[:, 2]
         plate = plate.subset(_touching(plate, depths < -BEHIND) | ~_touching(plate, depths > BEHIND))
         trimmed = np.maximum(plate.vertices, [-np.inf, -np.inf, back])
-        yield joined([_reshaped(plate, face.stretch(trimmed) if face.stretch else trimmed), new_box()])
+        yield joined([_resized(plate, face.stretch(trimmed) if face.stretch else trimmed), new_box()])

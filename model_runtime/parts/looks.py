@@ -23,6 +23,8 @@ from .siblings.match import Copy
 from .swatches import Swatch, covered
 
 SAME_OUTLINE = 0.004  # metres: a twin's trim may stand this far out of its solid
+RIM = 0.001  # a face this near to a front's outline is its edge,
+SIDEWAYS = 0.1  # if its normal has less z than this
 IN_FRONT = 1e-4  # a face this near to the front's back is that back
 
 
@@ -31,10 +33,14 @@ def _generated(solid: Mesh, flat: Mesh, palette: Palette, like: Swatch | None) -
     placement = palette.placement
     if placement.kind.is_grip:
         return covered(solid, [like or palette.grip], np.zeros(len(solid.sizes), int))
-    front = like or palette.front
+    front, centres, (low, high) = like or palette.front, flat.centres, placement.box
+    on_rim = (np.minimum(centres - low, high - centres)[:, :2] < RIM).any(axis=1)
+    chosen = np.where(on_rim & (np.abs(flat.polygon_normals[:, 2]) < SIDEWAYS), 1, 0)
     if placement.pocket is not None:
-        return covered(solid, [front, palette.box(front)], (flat.centres[:, 2] < placement.box[0, 2] - IN_FRONT) * 1)
-    return covered(solid, [front, palette.pane], panes(flat) * int(placement.style == "glazed"))
+        chosen[centres[:, 2] < low[2] - IN_FRONT], third = 2, palette.box(front)
+    else:
+        chosen[panes(flat) & (placement.style == "glazed")], third = 2, palette.pane
+    return covered(solid, [front, palette.edge(front), third], chosen)
 
 
 def _copied(solid: Mesh, copies: list[Copy], palette: Palette) -> Iterator[Mesh]:

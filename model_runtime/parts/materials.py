@@ -8,6 +8,7 @@ from functools import cached_property
 
 import numpy as np
 
+from ..analysis.fronts import Front
 from ..geometry.boxes import OUTWARD, bounds, size
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import OUT, Array
@@ -86,13 +87,30 @@ class Palette:
         donors = triangles[np.argsort(-votes, kind="stable")[: min(MOST_DONORS, np.count_nonzero(votes))]]
         wanted = size(self.placement.box)[:2] if sides is None else sides
         swatches = (Swatch.at(self.mesh, self.setting.furniture, donor) for donor in donors)
-        return max(swatches, key=lambda swatch: swatch.scales(wanted).prod().round(2))
+        return max(swatches, key=lambda swatch: swatch.patch().scales(wanted).prod().round(2))
+
+    def _seen(self, triangles: Array, axis: int) -> Array:
+        """Which of those triangles of the furniture each ray hits, from the high end of an axis."""
+        own = Surface(self.setting.furniture.triangles[triangles])
+        hit = own.cast(_grid(_side(own.bounds, axis, 1)), -np.eye(3)[axis])[1]
+        return triangles[hit[hit >= 0]]
 
     def face_of(self, triangles: Array) -> Swatch | None:
         """Of what shows from the front, among those triangles of the furniture."""
-        own = Surface(self.setting.furniture.triangles[triangles])
-        hit = own.cast(_grid(_side(own.bounds, 2, 1)), -OUT)[1]
-        return self.commonest(triangles[hit[hit >= 0]])
+        return self.commonest(self._seen(triangles, 2))
+
+    @cached_property
+    def _neighbours(self) -> list[Front]:
+        return [] if self._is_bare else self.setting.siblings.fronts(self.placement.box)
+
+    def edge(self, front: Swatch) -> Swatch:
+        """As the edge banding of the likest door or drawer, if that is of another material than its face."""
+        for neighbour in self._neighbours[:1]:
+            hit = self._seen(self.setting.siblings.triangles_of(neighbour), 0)
+            is_ahead = self.setting.furniture.boxes[hit, 1, 2] > neighbour.box[1, 2] - FLUSH / 2
+            if (edge := self.commonest(hit[is_ahead])) and edge.material is not front.material:
+                return edge
+        return front
 
     def _carcass(self) -> Swatch | None:
         """Of the faces that are level with the front, or else the sides; never the worktop."""
@@ -114,8 +132,7 @@ class Palette:
         """As the likest door or drawer or, on furniture with none, as the carcass."""
         if self._is_bare:
             return Swatch()
-        siblings = self.setting.siblings
-        faces = (self.face_of(siblings.triangles_of(front)) for front in siblings.fronts(self.placement.box))
+        faces = (self.face_of(self.setting.siblings.triangles_of(front)) for front in self._neighbours)
         return next(filter(None, faces), None) or self._carcass() or Swatch()
 
     def _inside(self, box: Array) -> Swatch | None:
@@ -131,7 +148,7 @@ class Palette:
         """As another drawer's box or the carcass's inside, unless that is painted like the front. Steel stays steel."""
         if not front.material or front.material.metallic > 0.5:
             return front
-        boxes = [*(one.box for one in self.setting.siblings.fronts(self.placement.box)[:1]), self.placement.box]
+        boxes = [*(one.box for one in self._neighbours[:1]), self.placement.box]
         insides = filter(None, map(self._inside, boxes))
         return next((one for one in insides if one.material not in (None, front.material)), Swatch(BIRCH))
 

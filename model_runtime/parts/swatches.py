@@ -10,7 +10,7 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import OUT, Array
 from ..geometry.triangles import normals_and_areas
 from ..model.material import Material
-from ..model.mesh import FIRST_UV_MAP, Mesh
+from ..model.mesh import EXTRA_MAP, FIRST_UV_MAP, Mesh
 from .polygons import modelled
 
 PLANE_AXES = np.array([[2, 1], [0, 2], [0, 1]])  # across and up, on a face that looks along x, y or z
@@ -29,7 +29,11 @@ def _padded(points: Array, value: float) -> Array:
     return np.concatenate([points, np.full((*points.shape[:-1], 1), value)], axis=-1)
 
 
-def _repeats(uv: Array, areas: Array) -> bool:
+def repeats(mesh: Mesh, name: str, slot: int) -> bool:
+    """Whether a UV map tiles a material's pictures, rather than laying its faces out on an atlas."""
+    alike = np.flatnonzero(mesh.triangle_slots == slot)
+    corners = mesh.triangle_corners[alike[:: 1 + len(alike) // ENOUGH_FACES]]
+    uv, areas = mesh.uv_maps[name][corners], normals_and_areas(mesh.vertices[mesh.corners[corners]])[1]
     crosses = (np.floor(uv.min(axis=1) + OVERSHOOT) < np.floor(uv.max(axis=1) - OVERSHOOT)).any(axis=1)
     return bool(areas[crosses].sum() > TILED * areas.sum())
 
@@ -49,31 +53,27 @@ def _rectangle(flat: Array, donor: Array) -> Array:
 
 
 @dataclass(frozen=True)
-class Swatch:
-    material: Material | None = None
-    mappings: dict[str, Array] = field(default_factory=dict)  # (3, 2) for each UV map, from a plane's (x, y, 1)
-    window: Array | None = None  # the box of that plane that may be used; all of it, if the pictures repeat
+class Patch:
+    """A piece of one UV map, as it lies on a flat face."""
+
+    mapping: Array  # (3, 2), from that face's (across, up, 1)
+    window: Array | None = None  # the box of the face that may be used; all of its plane, if the pictures repeat
 
     @classmethod
-    def at(cls, mesh: Mesh, surface: Surface, triangle: int) -> Self:
-        """From around one triangle of a mesh. `surface` begins with the mesh's triangles, in the slot's frame."""
-        slots, donor = mesh.triangle_slots, surface.triangles[triangle]
-        material = mesh.materials[slots[triangle]] if mesh.materials else None
+    def at(cls, mesh: Mesh, name: str, surface: Surface, triangle: int) -> Self:
+        uv, donor, slots = mesh.uv_maps[name], surface.triangles[triangle], mesh.triangle_slots
         axis = np.abs(normals_and_areas(donor[None])[0][0]).argmax()
         plane = _padded(donor[:, PLANE_AXES[axis]], 1)
-        own = {name: uv[mesh.triangle_corners[triangle]] for name, uv in mesh.uv_maps.items()}
-        mappings = {name: np.linalg.pinv(plane) @ uv for name, uv in own.items() if uv.any()}
-        if not mappings:
-            return cls(material)
-        name, alike = next(iter(mappings)), np.flatnonzero(slots == slots[triangle])
-        uv, some = mesh.uv_maps[name], alike[:: 1 + len(alike) // ENOUGH_FACES]
-        if _repeats(uv[mesh.triangle_corners[some]], normals_and_areas(surface.triangles[some])[1]):
-            return cls(material, mappings)
+        mapping = np.linalg.pinv(plane) @ uv[mesh.triangle_corners[triangle]]
+        if name.startswith(EXTRA_MAP):  # a colour, which must not be carried on past where it was painted
+            return cls(mapping, plane[:, :2].mean(axis=0) * np.ones((2, 1)))
+        if repeats(mesh, name, slots[triangle]):
+            return cls(mapping)
         around = bounds(donor) + OUTWARD * np.where(np.arange(3) == axis, SAME_PLANE, REACH)
-        near = alike[overlapping(surface.boxes[alike], around)]
+        near = np.flatnonzero((slots == slots[triangle]) & overlapping(surface.boxes[: len(slots)], around))
         flat = surface.triangles[near][..., PLANE_AXES[axis]]
-        errors = np.abs(_padded(flat, 1) @ mappings[name] - uv[mesh.triangle_corners[near]]).max(axis=(1, 2))
-        return cls(material, mappings, _rectangle(flat[(errors < SAME_UV) | (near == triangle)], plane[:, :2]))
+        errors = np.abs(_padded(flat, 1) @ mapping - uv[mesh.triangle_corners[near]]).max(axis=(1, 2))
+        return cls(mapping, _rectangle(flat[(errors < SAME_UV) | (near == triangle)], plane[:, :2]))
 
     def scales(self, sides: Array) -> Array:
         """How much faces with those sides, (..., 2), must shrink along each to lie within the window."""
@@ -82,25 +82,55 @@ class Swatch:
         scales = np.minimum(1, size(self.window) / np.maximum(sides, SAME_PLANE))
         return np.minimum(scales, MOST_STREAK * scales.min(axis=-1, keepdims=True))
 
-    def uv(self, points: Array, facing: Array) -> dict[str, Array]:
+    def uv(self, points: Array, facing: Array) -> Array:
         """Each corner is projected along the axis that its polygon faces, upright as on the furniture."""
         box, axes = bounds(points), PLANE_AXES[facing]
         flat = np.take_along_axis(points - box.mean(axis=0), axes, axis=1) * self.scales(size(box)[PLANE_AXES])[facing]
         flat += box.mean(axis=0)[axes] if self.window is None else self.window.mean(axis=0)
-        return {name: _padded(flat, 1) @ mapping for name, mapping in self.mappings.items()} or {"": flat}
+        return _padded(flat, 1) @ self.mapping
+
+
+BY_THE_METRE = Patch(np.eye(3)[:, :2])
+
+
+@dataclass(frozen=True)
+class Swatch:
+    material: Material | None = None
+    patches: dict[str, Patch] = field(default_factory=dict)  # of each UV map
+
+    @classmethod
+    def at(cls, mesh: Mesh, surface: Surface, triangle: int) -> Self:
+        """From around one triangle of a mesh. `surface` begins with the mesh's triangles, in the slot's frame."""
+        material = mesh.materials[mesh.triangle_slots[triangle]] if mesh.materials else None
+        names = maps_in_use(mesh, mesh.triangle_corners[triangle])
+        return cls(material, {name: Patch.at(mesh, name, surface, triangle) for name in names})
+
+    def patch(self, name: str = "") -> Patch:
+        """Of that UV map or, if it has none of that name, of its first."""
+        if name.startswith(EXTRA_MAP):
+            return self.patches.get(name, Patch(np.zeros((3, 2))))
+        own = (patch for key, patch in self.patches.items() if not key.startswith(EXTRA_MAP))
+        return self.patches.get(name) or next(own, BY_THE_METRE)
+
+
+def maps_in_use(mesh: Mesh, corners: Array | slice = slice(None)) -> list[str]:
+    """Without those that some corners have only from being joined to other meshes. Extra maps go together."""
+    used = {name for name, uv in mesh.uv_maps.items() if uv[corners].any()}
+    has_extras = any(name.startswith(EXTRA_MAP) for name in used)
+    return [name for name in mesh.uv_maps if name in used or (has_extras and name.startswith(EXTRA_MAP))]
 
 
 def covered(mesh: Mesh, swatches: list[Swatch], chosen: Array) -> Mesh:
     """Each polygon under the swatch of the number `chosen` for it. Bare triangles become polygons with normals."""
     used, of_corner = np.unique(chosen).tolist(), np.repeat(chosen, mesh.sizes)
     facing = np.repeat(np.abs(mesh.polygon_normals).argmax(axis=1), mesh.sizes)
-    names = dict.fromkeys(name for number in used for name in swatches[number].mappings) or [FIRST_UV_MAP]
+    names = [name for number in used for name in swatches[number].patches]
+    names = [FIRST_UV_MAP] * all(name.startswith(EXTRA_MAP) for name in names) + names
     uv_maps = {name: np.zeros((len(mesh.corners), 2)) for name in names}
     for number in used:
         corners = of_corner == number
-        own = swatches[number].uv(mesh.vertices[mesh.corners[corners]], facing[corners])
         for name, uv in uv_maps.items():
-            uv[corners] = own.get(name, next(iter(own.values())))
+            uv[corners] = swatches[number].patch(name).uv(mesh.vertices[mesh.corners[corners]], facing[corners])
     mesh = replace(mesh, uv_maps=uv_maps)
     materials = list(dict.fromkeys(swatches[number].material for number in used))
     if any(materials):

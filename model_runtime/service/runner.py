@@ -107,7 +107,7 @@ def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blende
         completed = _completed(job, whole, found.asset, models)
     except PartError as error:
         raise PartError(" ".join((str(error), *found.doubts))) from error
-    asset, new = completed.applied_to(found.asset), completed.parts
+    asset, new = completed.applied_to(found.asset).without_extra_maps(), completed.parts
     for part in () if job.units or job.reads_blend else new:
         check_part_size(part.kind, np.ptp(part.vertices, axis=0))
     formats, names = {"ply", *job.export}, [part.name for part in new]
@@ -129,7 +129,7 @@ def _open(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: B
     asset, proposed = opened(found.asset, job.request.mark)
     if blender and "blend" in job.export:
         blender.write_opened(staging / SCENE, found.asset, asset, proposed, found.unit if job.reads_blend else None)
-    asset = asset.with_parts(replace(part, mesh=part.mesh.without_extra_maps()) for part in asset.parts)
+    asset = asset.without_extra_maps()
     done = export_whole(asset, {"ply", *job.export}, staging, _print_settings(job, asset.parts))
     facings = (part.frame[:3, 2] for part in asset.parts if part.made == "cut" and part.kind in ("drawer", "door"))
     out = next(facings, FRONT)

@@ -60,7 +60,7 @@ def test_an_export_comes_back_in_and_opens_the_same_way(nested, tmp_path, suffix
 def test_complete_all_then_print_everything_and_try_the_gripper(scene, tmp_path):
     scene.physpart.cabinet = add_sideboard()
     bpy.ops.physpart.complete_all()
-    assert session.current.message == "Added 1 drawer, 1 door, 2 handles."
+    assert session.current.message.startswith("Added 1 drawer, 1 door, 2 handles. Linked to a twin's mesh: ")
     before = {obj: world_points(obj) for obj in scene.objects if obj.type == "MESH"}
     scene.physpart.printing.ratio, scene.physpart.printing.all_parts = 5, True
     bpy.ops.physpart.export_print(filepath=str(tmp_path / "a.stl"), format="STL")
