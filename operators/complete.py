@@ -10,6 +10,7 @@ from bpy.types import Context
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Completed, Slot, counted
 from ..model_runtime.model.asset import Part
+from ..model_runtime.model.fixing import MM
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
 from ..model_runtime.model.request import Request
 from ..physpart_blender import session
@@ -59,6 +60,7 @@ def _request(kind: KindName) -> Request:
         seed=settings.seed,
         clearance=None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
         match_siblings=settings.match_siblings,
+        fixing=settings.hardware.for_runtime(kind) if KINDS[kind].is_grip and settings.hardware.at_mark else None,
         **{
             name: settings.grip.lower() if name == "grip" else chosen(getattr(settings, name))
             for name in KINDS[kind].options
@@ -105,18 +107,23 @@ class CompleteAll(JobOperator):
 
 
 class FromMeasurements(JobOperator):
-    """Make a drawer or door for an opening that you measured, with a plain carcass to stand for the furniture"""
+    """Make a part for an opening or for hardware that you measured, with plain boards to stand for the furniture"""
 
     bl_idname = "physpart.from_measurements"
     bl_label = "Part for Opening"
 
     def steps(self) -> Steps:
         settings, unit = bpy.context.scene.physpart, metres_per_unit(bpy.context.scene)
-        carcass, request = yield "opening", _request(settings.kind.lower()), *settings.opening_metres
+        request, is_grip = _request(settings.kind.lower()), KINDS[settings.kind.lower()].is_grip
+        if is_grip:
+            request = replace(request, fixing=settings.hardware.for_runtime(request.kind))
+            carcass, request = yield "fixing", request, tuple(side * MM for side in settings.hardware.size_mm)
+        else:
+            carcass, request = yield "opening", request, tuple(settings.opening_metres)
         completed: Completed = yield "complete", carcass, request
         refuse_faults(completed.parts)
         with all_or_nothing():
-            owner, cabinet = add_asset(bpy.context, carcass, "Opening")
+            owner, cabinet = add_asset(bpy.context, carcass, "Panel" if is_grip else "Opening")
             parts = add_parts(bpy.context, completed.made, owner, cabinet, unit)
         owner.location = bpy.context.scene.cursor.location
         bpy.context.scene.physpart.cabinet = owner

@@ -28,15 +28,18 @@ class ExportPrint(FileExport):
 
 
 class ExportTestPiece(FileExport):
-    """A peg and six holes, 0.1 to 0.6 mm a side: the first hole that the peg slides in gives your clearance"""
+    """A peg with six holes, and six bores for your hardware: the tightest that fits gives your clearance"""
 
     bl_idname = "physpart.export_test_piece"
     bl_label = "Export Test Piece"
     format = "STL"
 
     def steps(self) -> Steps:
-        yield "test piece", self.path
-        return "Print it. Each notch by the tightest hole that the peg slides in is 0.1 mm of clearance."
+        hardware = bpy.context.scene.physpart.hardware
+        kind = "handle" if bpy.context.scene.physpart.kind == "HANDLE" else "knob"
+        is_set = hardware.type != "screws" or hardware.hold != "tapped" or kind == "handle"
+        yield "test piece", self.path, hardware.for_runtime(kind) if is_set else None
+        return "Print it. A notch is 0.1 mm of clearance on the bar of square holes, and 0.05 mm on the bar of bores."
 
 
 CLASSES = (ExportPrint, ExportTestPiece)

@@ -91,6 +91,10 @@ class OpeningPanel(Panel):
     bl_label = "From Measurements"
     bl_options = {"DEFAULT_CLOSED"}
 
+    @classmethod
+    def poll(cls, context: Context) -> bool:
+        return not KINDS[context.scene.physpart.kind.lower()].is_grip
+
     def draw(self, context: Context) -> None:
         column = self.layout.column(align=True)
         for index, side in enumerate(("Width", "Height", "Depth")):

@@ -14,9 +14,9 @@ from bpy.props import (
 )
 
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, SIDES
-from ..model_runtime.model.print_settings import PRINTERS, PrintSettings
 from . import session
 from .preferences import warm_up
+from .print_properties import Hardware, Printing
 from .simulating import Simulating
 from .units import metres_per_unit
 
@@ -42,29 +42,6 @@ def _cabinet_changed(settings: "Settings", context: bpy.types.Context) -> None:
     session.current.forget()
     if settings.cabinet and session.current.device is None and not bpy.app.background:
         warm_up()
-
-
-def _printer_changed(printing: "Printing", context: bpy.types.Context) -> None:
-    printing.clearance_mm, printing.wall_mm, _ = PRINTERS[printing.printer.lower()]
-
-
-class Printing(bpy.types.PropertyGroup):
-    """Lengths are millimetres on the print, whatever the scene's units."""
-
-    ratio: FloatProperty(name="Scale 1:", default=1, min=0.01, max=100, description="5 prints at a fifth of the size")
-    printer: EnumProperty(name="Printer", items=[("FDM", "FDM", ""), ("RESIN", "Resin", "")], update=_printer_changed)
-    clearance_mm: FloatProperty(
-        name="Clearance mm", default=PRINTERS["fdm"][0], min=0.02, max=10, description="Per side"
-    )
-    wall_mm: FloatProperty(name="Wall mm", default=PRINTERS["fdm"][1], min=0.2, max=20, description="The thinnest")
-    bed_mm: FloatVectorProperty(name="Bed mm", default=PrintSettings.bed_mm, min=1, precision=0)
-    all_parts: BoolProperty(name="All Parts", description="Every part of the cabinet, and not only the active one")
-    cabinet: BoolProperty(name="Cabinet Too", description="It comes anyway if hinges, runners or pegs change it")
-    lay_flat: BoolProperty(name="Lay Flat", default=True)
-
-    def for_runtime(self) -> PrintSettings:
-        lengths = self.clearance_mm, self.wall_mm, tuple(self.bed_mm)
-        return PrintSettings(1 / self.ratio, self.printer.lower(), *lengths, self.cabinet, lay_flat=self.lay_flat)
 
 
 class Describing(bpy.types.PropertyGroup):
@@ -126,8 +103,9 @@ class Settings(bpy.types.PropertyGroup):
     )
     show_fronts: BoolProperty(name="Show Fronts", default=True, description="Colour and number the fronts in the view")
     printing: PointerProperty(type=Printing)
+    hardware: PointerProperty(type=Hardware)
     describing: PointerProperty(type=Describing)
     simulating: PointerProperty(type=Simulating)
 
 
-CLASSES = (Simulating, Printing, Describing, Settings)
+CLASSES = (Simulating, Printing, Hardware, Describing, Settings)

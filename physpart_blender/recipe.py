@@ -10,6 +10,7 @@ from bpy.types import Object
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.model.answers import Completion
 from ..model_runtime.model.asset import Part
+from ..model_runtime.model.fixing import Fixing
 from ..model_runtime.model.request import Mark, Request
 from ..model_runtime.service.messages import as_text, from_text
 from .rig import closed_frame, is_part
@@ -71,5 +72,6 @@ def load(obj: Object, unit: float) -> Recipe:
         box[:, axis] *= -1
         for record in (asked, report):
             record["hinge"] = {one: other, other: one}.get(record["hinge"], record["hinge"])
-    request = Request(**asked | {"mark": Mark(**asked["mark"])})
+    fixing = asked.get("fixing") and Fixing(**asked["fixing"] | {"collar_mm": tuple(asked["fixing"]["collar_mm"])})
+    request = Request(**asked | {"mark": Mark(**asked["mark"]), "fixing": fixing})
     return Recipe(_moved(request, scaling(unit) @ to_world), box, report, stored["brought"])

@@ -100,6 +100,12 @@ class Furniture:
             return longest / max(full_size, FULL_SIZE[0])
         return longest / FULL_SIZE[0] if longest < MINIATURE else 1.0
 
+    def at_scale(self, scale: float) -> "Furniture":
+        """This furniture, known to be at that scale against full size."""
+        known = copy(self)
+        known.scale = scale
+        return known
+
     def with_parts(self, parts: list[Array]) -> "Furniture":
         """This furniture with new parts' triangles appended. Its scale and its facings do not change."""
         if not parts:

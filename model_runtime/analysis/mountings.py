@@ -26,6 +26,7 @@ SAME_WIDTH = 0.001
 MOST_IN_LINE = 6  # more holes about the mark are for shelf pins or air
 THREAD_FOR = {"M3": 0.0039, "M4": 0.0054, "M5": 0.0066}  # the widest hole that is drilled for each
 
+SEARCHED = OUTWARD * [CENTRES[1] * MM / 2, CENTRES[1] * MM / 2, DEPTHS[1] * MM]  # all that can matter at a mark
 SHAFT_SEARCH = np.linspace(-0.012, 0.012, 17)  # around the mark, at steps that miss no shaft
 SHAFT_WIDTHS = (0.0025, 0.0135)  # anything wider is a knob already
 PANEL_RADIUS = 0.014  # from a shaft's axis: clear of its nut, and within the recess that it may stand in
@@ -175,7 +176,8 @@ def shaft_at_mark(furniture: Surface) -> Mounting | None:
     if not len(tip) or np.ptp(tip, axis=0).max() > SHAFT_WIDTHS[1]:
         return None
     centre = tip.mean(axis=0)
-    ring = furniture.heights(*(centre + PANEL_RADIUS * _around(16)[:, :2]).T, DEPTHS[1] * MM)
+    x, y = (centre + PANEL_RADIUS * _around(16)[:, :2]).T
+    ring = furniture.heights(x, y, DEPTHS[1] * MM)
     panel = ring.max()
     if not (DEPTHS[0] * MM + TIP < top - panel < DEPTHS[1] * MM and ring.min() > panel - LEVEL):
         return None
@@ -193,3 +195,11 @@ def shaft_at_mark(furniture: Surface) -> Mounting | None:
     collar = (2 * lower.max() / MM, (levels[wider.argmax() - 1] - panel) / MM) if wider.any() else (0.0, 0.0)
     fixing = replace(fixing, depth_mm=(top - panel) / MM, collar_mm=collar, is_modelled=True)
     return Mounting(np.array([*centre, panel]), fixing)
+
+
+def without_shaft(furniture: Surface, shaft: Fixing) -> Surface:
+    """With the shaft at the origin pressed flat into its panel. Every triangle keeps its number."""
+    triangles = furniture.triangles.copy()
+    x, y, z = triangles.transpose(2, 0, 1)
+    z[(np.hypot(x, y) < PANEL_RADIUS) & (z > 0) & (z < shaft.depth_mm * MM + TIP)] = 0
+    return Surface(triangles)

@@ -13,6 +13,7 @@ from ..model.opening import Opening
 from ..model.placement import Placement
 from ..model.proposal import Proposal
 from ..model.survey import Survey
+from ..parts.fixings import box_for, style_for
 from ..parts.kinds import rules_for
 from .task import Task
 
@@ -35,7 +36,9 @@ def opening_for(task: Task, view: Survey, proposal: Proposal) -> Opening | None:
 
 def _place(proposal: Proposal, view: Survey, task: Task) -> list[Placement]:
     rules, request, asked = rules_for(task.kind), task.request, _asked_box(task)
-    proposed = Placement(task.kind, rules.style(proposal, request), proposal.box)
+    fixing = task.setting.fixing
+    proposed = Placement(task.kind, style_for(fixing, request) or rules.style(proposal, request), proposal.box)
+    asked = box_for(fixing, proposed.style) if asked is None else asked
     box = rules.snapped(proposed, request, view, task.setting) if asked is None else asked
     return rules.placements(replace(proposed, box=box), proposal, request, task.setting)
 

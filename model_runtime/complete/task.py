@@ -11,6 +11,7 @@ from ..model.kinds import CLEARANCE, KINDS, Kind
 from ..model.request import Request
 from ..networks.models import Models
 from ..parts.setting import Setting
+from .mounting import mounted
 from .unmarked import likely_mark
 
 
@@ -29,8 +30,9 @@ class Task:
 
 
 def task_for(furniture: Furniture, request: Request, models: Models) -> Task:
-    kind = KINDS[request.kind]
+    kind, furniture = KINDS[request.kind], furniture.at_scale(request.scale or furniture.scale)
     mark = request.mark or likely_mark(furniture, kind, models, np.random.default_rng(request.seed))
     site = site_for(furniture, kind, mark)
+    site, fixing = mounted(furniture, site, kind, request) if kind.is_grip else (site, None)
     clearance = CLEARANCE if request.clearance is None else request.clearance / site.scale
-    return Task(replace(request, mark=mark), Setting(site, clearance), models)
+    return Task(replace(request, mark=mark), Setting(site, clearance, fixing=fixing), models)

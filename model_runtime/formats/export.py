@@ -10,14 +10,14 @@ import numpy as np
 from ..model.asset import Asset, Part
 from ..model.names import file_stem, unique_name
 from ..model.print_settings import PrintSettings
-from ..printing.prepare import prepare
+from ..printing.prepare import Printed, prepare
 from ..simulation.links import links_of
 from . import simulators
 from .fbx import write_fbx
 from .gltf import write_glb
 from .mesh_files import Y_UP
 from .obj import ObjFiles
-from .prints import Indexed, write_3mf, write_stl, write_test_piece
+from .prints import Indexed, on_plates, write_3mf, write_stl, write_test_piece
 from .surfaces import with_pictures_placed
 
 WHOLE_OBJ = "whole obj"  # the sidebar's, with every part in one file
@@ -46,21 +46,53 @@ def _write_ply(part: Part, path: Path) -> None:
     path.write_bytes(header.encode() + part.vertices.astype("<f8").tobytes() + faces.tobytes())
 
 
-def _for_printing(done: Exported, settings: PrintSettings | None, only: Collection[str]) -> dict[str | None, Indexed]:
-    """Each part's mesh in millimetres, and under None the cabinet's. With settings, the parts are fitted again."""
+def _for_printing(done: Exported, settings: PrintSettings | None, only: Collection[str]) -> dict[str | None, Printed]:
+    """Each part's print, and under None the cabinet's. With settings, the parts are fitted again."""
     if settings is None:
-        solids = (part.as_solid for part in done.asset.parts if part.name in only)
-        return {part.name: (1000 * part.vertices, part.faces) for part in solids}
-    meshes: dict[str | None, Indexed] = {}
+        return {part.name: Printed.as_it_is(part.as_solid) for part in done.asset.parts if part.name in only}
+    prints: dict[str | None, Printed] = {}
     for printed in prepare(done.asset, settings, only):
         name = None if printed.fitted.kind == "body" else printed.fitted.name
-        meshes[name] = printed.vertices, printed.faces
+        prints[name], done.asset = printed, done.asset.with_notes(*printed.notes)
         if name is None:
             done.cabinet = printed.report
         else:
             done.entries[name]["print"] = printed.report
             done.asset = done.asset.with_parts([printed.fitted])
-    return meshes
+    return prints
+
+
+def _write_prints(
+    done: Exported,
+    prints: dict[str | None, Printed],
+    stems: dict[str | None, str],
+    formats: Collection[str],
+    path: Path,
+    settings: PrintSettings | None,
+) -> None:
+    """What is printed in pieces has a file for each. Laid flat it has no other, since the whole would not print."""
+    taken, lying, standing = {*stems.values(), "test-piece"}, dict[str, Indexed](), dict[str, Indexed]()
+    for name, printed in prints.items():
+        pieces = {}
+        for ending, mesh in printed.pieces.items():
+            taken.add(own := unique_name(f"{stems[name]}-{ending}", taken) if ending else stems[name])
+            pieces[own] = mesh
+        whole = {stems[name]: (printed.vertices, printed.faces)}
+        lying |= {f"{name}{own.removeprefix(stems[name])}" if name else own: mesh for own, mesh in pieces.items()}
+        standing[name or stems[None]] = whole[stems[name]]
+        if "stl" in formats:
+            files = pieces if settings and settings.lay_flat and pieces else whole | pieces | whole
+            for own, mesh in files.items():
+                write_stl(mesh, path.with_name(f"{own}.stl"))
+            first, *others = (f"{own}.stl" for own in files)
+            (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = first
+            done.files |= {file: file for file in others}
+            printed.report["pieces"] = [f"{own}.stl" for own in pieces]
+    plates = on_plates(lying, settings.bed_mm) if settings and settings.lay_flat else [standing]
+    for number, plate in enumerate(plates if "3mf" in formats else (), 1):
+        key, file = ("3mf", path.name) if number == 1 else (f"3mf_{number}", f"{path.stem}-{number}.3mf")
+        done.files[key] = file
+        write_3mf(plate, path.with_name(file))
 
 
 def export(
@@ -84,7 +116,7 @@ def export(
         )
     prints = _for_printing(done, settings, only) if {"stl", "3mf"} & set(formats) else {}
     if with_body:
-        prints.setdefault(None, (1000 * asset.body.vertices, asset.body.faces))
+        prints.setdefault(None, Printed.as_it_is(asset.body))
     objs = ObjFiles(folder, f"{file_stem(stem)}-textures")
     for part in (*bodies, *(part for part in done.asset.parts if part.name in only)):
         entry, own = done.entries[part.name], stems.get(part.name, stems[None])
@@ -94,16 +126,11 @@ def export(
         if "obj" in formats:
             entry["obj"] = f"{own}.obj"
             objs.write(part.mesh.moved(Y_UP), entry["obj"])
-    for name, mesh in prints.items() if "stl" in formats else ():
-        (done.entries[name] if name else done.files)["stl" if name else "cabinet_stl"] = f"{stems[name]}.stl"
-        write_stl(mesh, folder / f"{stems[name]}.stl")
-    if "3mf" in formats:
-        done.files["3mf"] = f"{stem}.3mf"
-        bed_width = settings.bed_mm[0] if settings and settings.lay_flat else None
-        write_3mf({name or stems[None]: mesh for name, mesh in prints.items()}, folder / done.files["3mf"], bed_width)
+    _write_prints(done, prints, stems, formats, folder / f"{stem}.3mf", settings)
     if settings and settings.test_piece:
         done.files["test_piece"] = "test-piece.stl"
-        write_test_piece(folder / done.files["test_piece"])
+        fixings = (printed.fixing for printed in prints.values() if printed.fixing)
+        write_test_piece(folder / done.files["test_piece"], next(fixings, None))
     if "glb" in formats:
         done.files["glb"] = f"{stem}.glb"
         write_glb(asset, folder / done.files["glb"])

@@ -1,7 +1,7 @@
 """The real hardware that holds a handle or knob. Its sizes are millimetres, as it is sold and measured."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, Self
 
 from ..errors import PartError
 
@@ -14,6 +14,14 @@ SHAFTS = (2.0, 20.0)  # a trimmer's, and a stopcock's
 DEPTHS = (3.0, 60.0)  # less holds no knob, and more is no knob
 LEAST_FLAT = {"d-shaft": 0.5, "double-d": 0.25}  # of the diameter: a deeper flat leaves no such shaft
 TEETH = (6, 48)
+SHAFT_KEYS = ("diameter_mm", "depth_mm", "pointer_deg")
+KEYS = {  # what a user can say of each type
+    "screws": ("centres_mm", "thread", "hold"),
+    **dict.fromkeys(FLATTED, ("diameter_mm", "flat_mm", "depth_mm", "pointer_deg")),
+    "splined": (*SHAFT_KEYS, "teeth"),
+    "square": SHAFT_KEYS,
+    "round": SHAFT_KEYS,
+}
 
 
 class Thread(NamedTuple):
@@ -52,6 +60,13 @@ class Fixing:
     is_modelled: bool = False
     bearing_deg: float = 0.0  # clockwise from straight up to the flat, or from level to the line of the screws
     collar_mm: tuple[float, float] = (0.0, 0.0)  # the diameter and height of what is round or wider at a shaft's root
+
+    @classmethod
+    def of(cls, given: dict[str, Any]) -> Self:
+        """From a user's keys, of which none may be for another type."""
+        if stray := given.keys() - {"type", *KEYS[given["type"]]}:
+            raise PartError(f"`fixing.{min(stray)}` is not for `fixing.type` {given['type']}.")
+        return cls(**given)
 
     @property
     def is_shaft(self) -> bool:

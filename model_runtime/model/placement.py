@@ -7,6 +7,7 @@ import numpy as np
 
 from ..geometry.boxes import bounds, size
 from ..geometry.transforms import Array
+from .fixing import Fixing
 from .joint import Joint
 from .kinds import DOOR, DRAWER, HANDLE, PIECE, SIDES, Kind, Side
 
@@ -38,6 +39,7 @@ class Placement:
     face: str | None = None  # a door's style, for a drawer's front
     turns: bool = False  # a knob that is a dial
     motion: Joint | None = None  # a lid's or a cap's, which its box does not imply
+    fixing: Fixing | None = None  # what holds a grip, about the origin
 
     @property
     def solids(self) -> list[Array]:

@@ -1,10 +1,19 @@
 """What a print is made for."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
-# Sliding clearance per side, thinnest wall and thinnest pin.
-PRINTERS = {"fdm": (0.25, 1.6, 3.0), "resin": (0.2, 1.0, 1.5)}
+
+class Printer(NamedTuple):
+    """In millimetres."""
+
+    clearance: float  # per side, for parts that slide
+    wall: float  # the thinnest
+    pin: float  # the thinnest
+
+
+PRINTERS = {"fdm": Printer(0.25, 1.6, 3.0), "resin": Printer(0.2, 1.0, 1.5)}
+FULL_SIZE = (0.9, 1.1)  # a scale within these only makes up for shrinkage
 
 
 @dataclass(frozen=True)
@@ -18,22 +27,48 @@ class PrintSettings:
     hardware: bool | None = None
     lay_flat: bool = False
     test_piece: bool = False
+    split: bool = True
+    supports: bool = False
+    dividers: tuple[int, int] = (0, 0)  # that run from front to back, and from side to side
+    label: bool = False
+    finger_pull: bool = False
+    stop: bool = False
+    unit: float = 1.0  # scene metres in a metre of the frame that is being worked in
 
     def metres(self, millimetres: float) -> float:
-        """A length on the print as a length in the scene."""
-        return millimetres / 1000 / self.scale
+        """A length on the print as a length in that frame."""
+        return millimetres / 1000 / self.scale / self.unit
+
+    @property
+    def printed(self) -> Printer:
+        usual = PRINTERS[self.printer]
+        return Printer(self.clearance_mm or usual.clearance, self.wall_mm or usual.wall, usual.pin)
 
     @property
     def clearance(self) -> float:
-        return self.metres(self.clearance_mm or PRINTERS[self.printer][0])
+        return self.metres(self.printed.clearance)
 
     @property
     def wall(self) -> float:
-        return self.metres(self.wall_mm or PRINTERS[self.printer][1])
+        return self.metres(self.printed.wall)
 
     @property
     def pin(self) -> float:
-        return self.metres(PRINTERS[self.printer][2])
+        return self.metres(self.printed.pin)
+
+    @property
+    def is_full_size(self) -> bool:
+        return FULL_SIZE[0] < self.scale < FULL_SIZE[1]
+
+    @property
+    def takes_screws(self) -> bool:
+        """A scale model takes none, whether it is the print or the mesh that is small."""
+        return FULL_SIZE[0] < self.scale * self.unit < FULL_SIZE[1]
+
+    @property
+    def has_supports(self) -> bool:
+        """A resin print always hangs on them."""
+        return self.supports or self.printer == "resin"
 
     @property
     def prints_hardware(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 from ..geometry.transforms import Array
+from .fixing import Fixing
 from .kinds import KindName, Side
 
 Vector = tuple[float, float, float]
@@ -27,6 +28,8 @@ class Request:
     mount: Literal["inset", "overlay"] | None = None
     box: tuple[Vector, Vector] | None = None  # two opposite corners of the front or the grip, in place of a proposal
     grip: Literal["auto", "handle", "knob", "none"] | None = None  # what a new drawer or door brings with it
+    fixing: Fixing | None = None  # a grip's real hardware; by default, what the mesh shows at the mark
+    scale: float | None = None  # of the furniture, against full size; by default, judged from its mesh
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True

@@ -6,6 +6,7 @@ from ..geometry.surface import Surface
 from ..model.asset import Part
 from ..model.placement import Placement
 from .check import check
+from .fixings import aligned, as_shown
 from .kinds import rules_for
 from .kinds.rules import Shaper
 from .setting import Setting
@@ -20,7 +21,11 @@ def fit_part(shaper: Shaper, placement: Placement, furniture: Surface, clearance
 
 def build_part(shaper: Shaper, placement: Placement, setting: Setting, fit: bool = True) -> Part:
     """The fitted and checked part, in the scene's frame, with its faults."""
-    if fit:
+    if setting.fixing:
+        shape, placement = aligned(shaper(placement), placement, setting.fixing)
+        solid, placement = fit_part(lambda _: shape, placement, setting.furniture, setting.clearance)
+        solid = as_shown(solid, placement, setting.clearance)
+    elif fit:
         solid, placement = fit_part(shaper, placement, setting.furniture, setting.clearance)
     else:
         solid = shaper(placement)

@@ -2,13 +2,16 @@
 
 import argparse
 import sys
+from dataclasses import fields
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from ..errors import PartError
+from ..model.fixing import KEYS, THREADS
 from ..model.kinds import KINDS, SIDES
 from ..model.names import file_stem, unique_name
+from ..model.print_settings import PrintSettings
 from .arguments import add_batch_arguments, add_run_arguments, count, full_path
 
 RUN_OPTIONS = (
@@ -31,7 +34,8 @@ OWN_PARSERS = {
 GROUPS = {
     "mark": ("point", "normal"),
     "size": ("width", "height", "depth"),
-    "print": ("scale", "clearance_mm", "printer", "cabinet", "lay_flat", "test_piece"),
+    "print": tuple(field.name for field in fields(PrintSettings)),
+    "fixing": ("type", *{key: None for keys in KEYS.values() for key in keys}),
     "real_size": ("real_width", "real_height", "real_depth"),
 }
 
@@ -47,7 +51,10 @@ def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--scale", type=float, help="of the print")
     parser.add_argument("--clearance-mm", type=float, help="per side, on the print")
     parser.add_argument("--printer", help="fdm or resin")
-    for option in ("lay-flat", "test-piece"):
+    parser.add_argument("--wall-mm", type=float, help="the thinnest, on the print")
+    parser.add_argument("--bed-mm", nargs=3, type=float, metavar=("WIDTH", "DEPTH", "HEIGHT"))
+    parser.add_argument("--dividers", nargs=2, type=int, metavar=("LENGTHWISE", "CROSSWISE"), help="in a drawer")
+    for option in ("lay-flat", "test-piece", "split", "supports", "label", "finger-pull", "stop"):
         parser.add_argument(f"--{option}", action=argparse.BooleanOptionalAction)
     simulators = parser.add_argument_group("for simulators")
     simulators.add_argument("--density", type=float, help="in kg/m³ (600)")
@@ -59,6 +66,21 @@ def _add_job_arguments(parser: argparse.ArgumentParser) -> None:
         )
     simulators.add_argument("--new-collisions", action="store_true", help="in place of a URDF's own")
     simulators.add_argument("--ros-package", metavar="NAME", help="to write around the URDF")
+
+
+def _add_fixing_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("a handle or knob for real hardware, with or without a file")
+    group.add_argument("--fixing", dest="type", type=str.lower, choices=KEYS)
+    group.add_argument("--centres-mm", type=float, help="between a handle's screws")
+    group.add_argument("--thread", help=", ".join(THREADS))
+    group.add_argument("--hold", help="tapped, insert or nut")
+    group.add_argument("--diameter-mm", type=float, help="of a shaft, or a square one's side")
+    group.add_argument("--flat-mm", type=float, help="from the flat to the far side")
+    group.add_argument("--depth-mm", type=float, help="how far the shaft goes in")
+    group.add_argument("--teeth", type=int, help="of a splined shaft")
+    group.add_argument("--pointer-deg", type=float, help="clockwise from the flat")
+    for side in GROUPS["size"]:
+        group.add_argument(f"--{side}", type=float, help="of the grip, in --units")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -85,6 +107,7 @@ def _parser() -> argparse.ArgumentParser:
     for stage in ("guidance", "fit", "match-siblings", "cabinet"):
         one.add_argument(f"--{stage}", action=argparse.BooleanOptionalAction)
     _add_job_arguments(one)
+    _add_fixing_arguments(one)
     whole = commands.add_parser("describe", help="make a whole object", argument_default=argparse.SUPPRESS)
     whole.add_argument("prompt", nargs="?", help='such as "a sideboard with two drawers over two doors"')
     whole.add_argument("--image", help="a picture, in place of a prompt")
@@ -116,7 +139,7 @@ def _single_job(options: dict[str, Any]) -> dict[str, Any]:
         named = file_stem(Path(job["image"]).stem if "image" in job else job.setdefault("prompt", "") or "object")
         return {"name": named} | job
     what = job.get("kind") or file_stem(job.get("drop", "export"))
-    return {"name": f"{Path(job.get('input', 'opening')).stem}-{what}"} | job
+    return {"name": f"{Path(job.get('input', 'opening' if 'opening' in job else 'measured')).stem}-{what}"} | job
 
 
 def _is_urdf(name: Any) -> bool:

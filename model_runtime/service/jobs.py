@@ -21,6 +21,7 @@ from pydantic import (
 from pydantic_core import PydanticCustomError
 
 from ..errors import PartError
+from ..model.fixing import THREADS, Fixing, FixingType, Hold
 from ..model.kinds import KINDS, KindName, Side
 from ..model.limits import METRES_PER_UNIT
 from ..model.print_settings import PrintSettings
@@ -36,6 +37,7 @@ ONLY_FOR = {
     "style": list(KINDS),
     "mark": [*KINDS, "openable"],
     "opening": [name for name, kind in KINDS.items() if not kind.is_grip],
+    "fixing": [name for name, kind in KINDS.items() if kind.is_grip],
     "boxes": ["all"],
 }
 OF_FURNITURE = ("kind", "real_size", "drop", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
@@ -51,7 +53,13 @@ def _unit(value: Any) -> Any:
     return UNIT_NAMES[spelt[1]] if spelt else _word(value)
 
 
+def _thread(value: Any) -> Any:
+    return value.strip().lstrip("#").upper() if isinstance(value, str) else value
+
+
 Word = BeforeValidator(_word)
+BedSide = Annotated[float, Field(ge=20)]
+Dividers = Annotated[int, Field(ge=0, le=30)]
 Export = Annotated[Literal["ply", "obj", "stl", "3mf", "glb", "fbx", "usd", "urdf", "mjcf", "gapartnet", "blend"], Word]
 
 
@@ -82,16 +90,38 @@ class Size(_Strict):
     depth: NonNegativeFloat = 0
 
 
+class JobFixing(_Strict):
+    type: Annotated[FixingType, Word] = "screws"
+    centres_mm: PositiveFloat | None = None
+    thread: Annotated[Literal[*THREADS], BeforeValidator(_thread)] | None = None  # type: ignore[valid-type]
+    hold: Annotated[Hold | None, Word] = None
+    diameter_mm: PositiveFloat | None = None
+    flat_mm: PositiveFloat | None = None
+    depth_mm: PositiveFloat | None = None
+    teeth: int | None = None
+    pointer_deg: float | None = None
+
+    @property
+    def fixing(self) -> Fixing:
+        return Fixing.of(self.model_dump(exclude_none=True))
+
+
 class Print(_Strict):
     scale: float = Field(default=1.0, ge=0.01, le=100)
     printer: Annotated[Literal["fdm", "resin"], Word] = "fdm"
     clearance_mm: float | None = Field(default=None, ge=0.02, le=10)
     wall_mm: float | None = Field(default=None, ge=0.2, le=20)
-    bed_mm: Vector = PrintSettings.bed_mm
+    bed_mm: tuple[BedSide, BedSide, BedSide] = PrintSettings.bed_mm
     cabinet: bool = False
     hardware: bool | None = None
     lay_flat: bool = False
     test_piece: bool = False
+    split: bool = True
+    supports: bool = False
+    dividers: tuple[Dividers, Dividers] = (0, 0)
+    label: bool = False
+    finger_pull: bool = False
+    stop: bool = False
 
     @property
     def settings(self) -> PrintSettings:
@@ -102,6 +132,7 @@ class Job(_Strict, SimulationKeys):
     name: str
     input: str = ""
     opening: JobOpening | None = None
+    fixing: JobFixing | None = None
     prompt: str | None = None
     image: str | None = None
     size: Size = Size()
@@ -128,22 +159,33 @@ class Job(_Strict, SimulationKeys):
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         styles = (*KINDS[self.kind].styles, *KINDS[self.kind].faces) if self.kind in KINDS else ()
-        sources = bool(self.input), bool(self.opening), self.prompt is not None, bool(self.image)
-        others = OF_FURNITURE if self.is_whole else ("size", "variety")
+        sources = bool(self.input), self.is_measured and not self.is_whole, self.prompt is not None, bool(self.image)
+        others = (
+            OF_FURNITURE if self.is_whole else ("variety",) if self.is_measured and self.fixing else ("size", "variety")
+        )
         misplaced = next((key for key in others if getattr(self, key) != Job.model_fields[key].default), None)
         faults = {
-            "A job needs one of `input`, `opening`, `prompt` and `image`, and only one": sum(sources) != 1,
+            "A job needs one of `input`, `opening`, `prompt` and `image`, and only one, or else a `fixing`": sum(
+                sources
+            )
+            != 1,
             f"`{misplaced}` is {'not ' * self.is_whole}for a `prompt` or an `image`": misplaced,
             "`kind` is missing": not (self.kind or self.is_whole or self.input.lower().endswith((".urdf", ".xacro"))),
             "`drop` is for a URDF, and not for `kind` openable": self.drop is not None
             and (self.kind == "openable" or not self.input.lower().endswith((".urdf", ".xacro"))),
             "`ros_package` needs `urdf` in `export`": self.ros_package and "urdf" not in self.export,
-            "An `opening` has its real size already. Remove `real_size`": self.opening and self.real_size,
+            "What was measured has its real size already. Remove `real_size`": self.is_measured and self.real_size,
             "`object` names a cabinet inside a .blend file, but the input is not one": self.object
             and not self.reads_blend,
             "A .blend file or an `opening` is always Z up. Remove `up`": self.up == "y"
             and (self.reads_blend or self.opening),
             "An `opening` needs no `mark`": self.opening and self.mark,
+            "A `fixing` with no `input` needs no `mark` or `up`": self.fixing
+            and self.is_measured
+            and (self.mark or self.up == "y"),
+            "A `fixing` is real hardware, so `print.scale` must be 1": self.fixing
+            and self.print
+            and not self.print.settings.is_full_size,
         }
         for key, kinds in ONLY_FOR.items():
             faults[f"`{key}` is for a {' or '.join(kinds)}, not for `kind` {self.kind}"] = (
@@ -171,17 +213,29 @@ class Job(_Strict, SimulationKeys):
         return self.input.lower().endswith(".blend")
 
     @property
-    def opening_metres(self) -> list[float]:
-        assert self.opening
-        return [side * METRES_PER_UNIT[self.units or "m"] for side in self.opening.model_dump().values()]
+    def is_measured(self) -> bool:
+        """Whether a tape measure stands in for the furniture."""
+        return bool(self.opening or (self.fixing and not self.input))
+
+    @property
+    def sides_metres(self) -> Vector:
+        """The width, height and depth of the opening, or else of the grip."""
+        sides, unit = self.opening or self.size, METRES_PER_UNIT[self.units or "m"]
+        return sides.width * unit, sides.height * unit, sides.depth * unit
+
+    @property
+    def print_settings(self) -> PrintSettings | None:
+        """A grip for real hardware is always made to be printed."""
+        return self.print.settings if self.print else PrintSettings() if self.fixing else None
 
     @property
     def request(self) -> Request:
         """For `all` and `openable`, what its parts share."""
-        shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark"})
+        shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark", "fixing"})
         shared |= {"kind": "door"} if self.kind not in KINDS else {}
         mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
-        return Request(mark=mark, clearance=self.print.settings.clearance if self.print else None, **shared)
+        settings, fixing = self.print_settings, self.fixing.fixing if self.fixing else None
+        return Request(mark=mark, clearance=settings.clearance if settings else None, fixing=fixing, **shared)
 
     @property
     def box_requests(self) -> list[Request]:
@@ -192,7 +246,9 @@ def _explain(problem: Any) -> str:
     key = ".".join(map(str, problem["loc"]))
     if problem["type"] == "extra_forbidden":
         known = [
-            name for model in (Job, JobMark, JobBox, JobOpening, Size, Print, RealSize) for name in model.model_fields
+            name
+            for model in (Job, JobMark, JobBox, JobOpening, JobFixing, Size, Print, RealSize)
+            for name in model.model_fields
         ]
         guesses = difflib.get_close_matches(str(problem["loc"][-1]).lower(), known, 1)
         return f"Unknown key `{key}`." + "".join(f" Did you mean `{guess}`?" for guess in guesses)

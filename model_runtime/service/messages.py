@@ -12,6 +12,7 @@ from ..geometry.transforms import Array
 from ..model import (
     answers,
     asset,
+    fixing,
     joint,
     material,
     mesh,
@@ -28,6 +29,7 @@ from . import queued_job
 MODULES = (
     answers,
     asset,
+    fixing,
     joint,
     material,
     mesh,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ..complete.again import in_place_of, request_like, without_link
 from ..complete.complete_all import complete_all
-from ..complete.tape_measure import carcass_around, for_opening
+from ..complete.tape_measure import for_fixing, for_opening
 from ..describe.pipeline import describe, object_models
 from ..describe.vocabulary import LABELS, NUMBERS
 from ..errors import PartError
@@ -21,9 +21,9 @@ from ..geometry.transforms import Array
 from ..model.answers import Completed, Described
 from ..model.asset import Asset, Part
 from ..model.limits import METRES_PER_UNIT, check_part_size
-from ..model.mesh import Mesh
 from ..model.print_settings import PrintSettings
 from ..model.proposed import ProposedPart
+from ..model.request import Request
 from ..networks.models import Models, device_note
 from ..openable.pipeline import opened
 from ..simulation.gripper import try_opening, untried
@@ -54,10 +54,13 @@ class BlendFiles(Protocol):
         """Saves furniture that opens: in the file last read, if it was read from that with `unit`."""
 
 
+def _measured(job: Job) -> tuple[Asset, Request]:
+    return (for_opening if job.opening else for_fixing)(job.request, job.sides_metres)
+
+
 def _read_file(job: Job, base: Path, blender: BlendFiles | None) -> Input:
-    if job.opening:
-        carcass = Mesh.of_triangles(carcass_around(*job.opening_metres))
-        return Input(Asset.of_mesh(carcass), METRES_PER_UNIT[job.units or "m"])
+    if job.is_measured:
+        return Input(_measured(job)[0], METRES_PER_UNIT[job.units or "m"])
     path = input_path(job.input, base)
     if job.reads_blend and blender:
         require_file(path)
@@ -82,7 +85,7 @@ def _completed(job: Job, whole: Asset, asset: Asset, models: Models) -> Complete
         return Completed()
     if job.kind == "all":
         return complete_all(asset, job.request, models, job.box_requests)
-    return complete_part(asset, for_opening(job.request, *job.opening_metres) if job.opening else job.request, models)
+    return complete_part(asset, _measured(job)[1] if job.is_measured else job.request, models)
 
 
 @dataclass(frozen=True)
@@ -96,7 +99,7 @@ class Made:
 
 
 def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
-    return job.print.settings if job.print and not any(part.faults for part in parts) else None
+    return job.print_settings if not any(part.faults for part in parts) else None
 
 
 def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:

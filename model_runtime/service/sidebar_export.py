@@ -10,6 +10,7 @@ from ..formats.export import WHOLE_OBJ, export
 from ..formats.prints import write_stl, write_test_piece
 from ..geometry.solids import arrays_of
 from ..model.asset import Asset
+from ..model.fixing import Fixing
 from ..model.print_settings import PrintSettings
 from ..parts.check import is_one_solid
 from ..printing.piece import piece_of
@@ -31,7 +32,9 @@ def export_to(asset: Asset, target: Path, settings: PrintSettings | None, only: 
         if complaints := [part.complaint for part in done.asset.parts if part.faults]:
             raise PartError(" ".join(complaints))
         files = [entry["stl"] for entry in done.entries.values() if "stl" in entry] + list(done.files.values())
-        names = {file: f"{target.stem}-{file}" for file in files} | {file: file for file in done.assets}
+        names = {file: f"{target.stem}-{file.removeprefix(f'{target.stem}-')}" for file in files} | {
+            file: file for file in done.assets
+        }
         if key != "stl" or len(only) == 1:
             names[done.files.get(key, files[0])] = target.name
         for file, name in names.items():
@@ -52,16 +55,16 @@ def export_stl(asset: Asset, target: Path) -> str:
     vertices, faces, part = asset.mesh.vertices, asset.mesh.faces, asset.parts[-1]
     if part.made == "sibling" and not is_one_solid(part):  # it shows its twin's polygons, which need not be a solid
         with suppress(PartError):  # the artist has added pieces that do not touch it
-            vertices, faces = arrays_of(piece_of(part).in_scene)
+            vertices, faces = arrays_of(piece_of(part, PrintSettings()).in_scene)
     vertices = 1000 * (vertices - vertices.min(axis=0))
     with recorded_files(target.parent, target.stem, chosen=target.name) as staging:
         write_stl((vertices, faces), staging / target.name)
     return "Wrote {:.1f} x {:.1f} x {:.1f} mm".format(*vertices.max(axis=0))
 
 
-def export_test_piece(target: Path) -> None:
+def export_test_piece(target: Path, fixing: Fixing | None) -> None:
     with recorded_files(target.parent, target.stem, chosen=target.name) as staging:
-        write_test_piece(staging / target.name)
+        write_test_piece(staging / target.name, fixing)
 
 
 def _report_line(name: str, report: dict[str, Any]) -> str:

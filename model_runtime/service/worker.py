@@ -13,7 +13,6 @@ from typing import IO, Any
 from ..errors import FrontExists, PartError, explain
 from ..geometry.surface import Surface
 from ..model.asset import Asset
-from ..model.mesh import Mesh
 from .fingerprint import weight_stamps
 from .messages import receive, send
 from .queued_job import QueuedJob
@@ -59,7 +58,7 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         from ..complete.cavity import cavity_for
         from ..complete.complete_all import complete_all
         from ..complete.slots import find_slots_in
-        from ..complete.tape_measure import carcass_around, for_opening
+        from ..complete.tape_measure import for_fixing, for_opening
         from ..describe.pipeline import describe, object_models
         from ..formats.urdf_import import read_urdf
         from ..motion.check import first_hit
@@ -100,13 +99,11 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         "front at": openable.front_at,
         "build": openable.build,
         "all": lambda asset, request, slots: complete_all(asset, request, models, [], blender.progress, slots),
-        "opening": lambda request, *sides: (
-            Asset.of_mesh(Mesh.of_triangles(carcass_around(*sides))),
-            for_opening(request, *sides),
-        ),
+        "opening": for_opening,
+        "fixing": for_fixing,
         "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
         "stl": lambda asset, target: export_stl(asset, Path(target)),
-        "test piece": lambda target: export_test_piece(Path(target)),
+        "test piece": lambda target, fixing: export_test_piece(Path(target), fixing),
         "urdf": lambda path, settings: at_real_size(replace(read_urdf(Path(path)), simulation=settings))[0],
         "gripper": lambda asset: try_opening(at_real_size(asset)[0]),
         "describe": lambda wish, recipe=None, kept=None: describe(

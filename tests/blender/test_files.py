@@ -64,7 +64,7 @@ def test_complete_all_then_print_everything_and_try_the_gripper(scene, tmp_path)
     before = {obj: world_points(obj) for obj in scene.objects if obj.type == "MESH"}
     scene.physpart.printing.ratio, scene.physpart.printing.all_parts = 5, True
     bpy.ops.physpart.export_print(filepath=str(tmp_path / "a.stl"), format="STL")
-    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".physpart", *[".stl"] * 5]
+    assert sorted(path.suffix for path in tmp_path.iterdir()) == [".physpart", *[".stl"] * 6]
     assert all(trimesh.load_mesh(path).is_volume for path in tmp_path.glob("*.stl"))
     assert "gap 0.25, fits the bed" in session.current.message
     assert all(np.array_equal(world_points(obj), points) for obj, points in before.items())
@@ -74,6 +74,7 @@ def test_complete_all_then_print_everything_and_try_the_gripper(scene, tmp_path)
 
 def test_one_part_and_the_test_piece_go_to_the_chosen_files(scene, tmp_path):
     select_only(bpy.context, press_complete(add_sideboard(), "DRAWER", DRAWER_MARK))
+    scene.physpart.printing.bed_mm = 1000, 1000, 250
     bpy.ops.physpart.export_print(filepath=str(tmp_path / "one.3mf"), format="3MF")
     bpy.ops.physpart.export_test_piece(filepath=str(tmp_path / "gauge"))
     assert sorted(path.name for path in tmp_path.iterdir()) == ["gauge.stl", "one.3mf"]

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import mesh_of
-from physpart.model_runtime.complete.tape_measure import carcass_around, for_opening
+from physpart.model_runtime.complete.tape_measure import for_opening
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.formats.mesh_files import TO_Z_UP
 from physpart.model_runtime.formats.reading import read_asset
@@ -20,7 +20,7 @@ def placed(triangles, shares):
     return triangles - triangles.min(axis=(0, 1)) - np.ptp(triangles, axis=(0, 1)) * shares
 
 
-CUPBOARD = carcass_around(0.5, 0.7, 0.35)
+CUPBOARD = for_opening(Request("door"), (0.5, 0.7, 0.35))[0].body.triangles
 FEET = [block((x, y, -0.1), (x + 0.04, y + 0.04, -0.018)) for x in (0, 0.46) for y in (0, 0.31)]
 CHEST = placed(CUPBOARD @ TO_Z_UP["Y"], 0)  # it opens upward
 ON_THE_FLOOR, CENTRED, AT_A_CORNER, AT_THE_BACK = (0.5, 0.5, 0), 0.5, 0, (0.5, 1, 0.5)
@@ -60,7 +60,7 @@ def test_what_stands_upright_is_read_wherever_its_origin_is(tmp_path, thing, nam
 
 def test_a_part_of_a_size_that_none_has_names_the_units(batch, tmp_path):
     for kind, sides in [("drawer", (0.5, 2.1, 0.55)), ("drawer", (1.9, 0.2, 0.9)), ("door", (1.2, 2.6, 4))]:
-        assert for_opening(Request(kind), *sides).kind == kind
+        assert for_opening(Request(kind), sides)[1].kind == kind
     mesh_of(placed(CUPBOARD, ON_THE_FLOOR) * 10).export(tmp_path / "dm.ply")
     mesh_of(block((0, 0, 0), (3, 2, 3))).export(tmp_path / "feet.ply")
     door = {"kind": "door", "min": [0, -0.02, 0], "max": [3, -0.002, 3]}

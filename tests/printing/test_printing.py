@@ -4,7 +4,6 @@ import subprocess
 
 import numpy as np
 import pytest
-import trimesh
 from helpers import asset_of, collides_in_motion, distance, extent, job_for, mesh_of
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.geometry.solids import solid_from
@@ -33,20 +32,16 @@ def assert_works(printed, cabinet, settings, least=0.97):
 
 
 @pytest.mark.parametrize("mount", ["inset", "overlay"])
-def test_a_drawers_box_runs_at_the_asked_clearance_on_each_side(batch, tmp_path, mount):
+def test_a_drawers_box_runs_at_the_asked_clearance_on_each_side(run, tmp_path, mount):
     mesh_of(POCKET).export(tmp_path / "pocket.ply")
-    jobs = [
-        job_for("drawer", mark_at(0.2, 0.09), name=str(gap), input="pocket.ply", export=["stl"], mount=mount)
-        | {"print": {"scale": 0.2, "clearance_mm": gap}}
-        for gap in (0.15, 0.25, 0.4)
-    ]
-    for name, result in batch(*jobs)[1].items():
-        (part,) = result["parts"]
-        drawer = trimesh.load_mesh(tmp_path / "out" / name / part["stl"])
+    job = job_for("drawer", mark_at(0.2, 0.09), input="pocket.ply", mount=mount)
+    for gap in (0.15, 0.25, 0.4):
+        result, files = run(**job, print={"scale": 0.2, "clearance_mm": gap})
+        (part,), drawer = result["parts"], files["drawer"]
         left, right = (first_hits(drawer, [[x, 40, 12]], [way, 0, 0]) for x, way in ((3.6, 1), (83.6, -1)))
         below = first_hits(drawer, [[40, 40, 3.6]], [0, 0, 1])
-        assert [*left, *right, *below] == pytest.approx([float(name)] * 3, abs=0.03)
-        assert part["print"]["smallest_gap_mm"] == pytest.approx(float(name), abs=0.01)
+        assert [*left, *right, *below] == pytest.approx([gap] * 3, abs=0.03)
+        assert part["print"]["smallest_gap_mm"] == pytest.approx(gap, abs=0.01)
         assert part["print"]["thinnest_wall_mm"] >= 1.6
         assert part["print"]["fits_bed"]
 
@@ -107,7 +102,7 @@ def test_a_full_size_handle_has_m4_holes_at_standard_centres(make, sideboard):
     handle = make(sideboard, "handle", mark_at(0.2, 0.6, out=0.019), style="bar")
     (printed,) = prepare(asset_of(sideboard, [handle]), PrintSettings())
     section = solid_from(printed.vertices, printed.faces).rotate((-90, 0, 0)).slice(22).to_polygons()
-    holes = [ring.mean(axis=0) for ring in section if np.ptp(ring, axis=0) == pytest.approx([3.3, 3.3], abs=0.05)]
+    holes = [ring.mean(axis=0) for ring in section if np.ptp(ring, axis=0) == pytest.approx([3.8, 3.8], abs=0.05)]
     assert len(holes) == 2
     assert min(abs(np.linalg.norm(holes[0] - holes[1]) - centres) for centres in (64, 76, 96, 128, 160, 192, 224)) < 0.1
 
@@ -130,16 +125,14 @@ def test_a_carcass_of_single_planes_is_printed_solid_and_hollow(make):
     assert cabinet.report["thinnest_wall_mm"] >= 1.59
 
 
-def test_a_tape_measure_is_enough(batch, tmp_path):
+def test_a_tape_measure_is_enough(run):
     job = {"name": "a", "opening": {"width": 300, "height": 120, "depth": 350}, "units": "mm", "kind": "drawer"}
-    result = batch(job | {"export": ["stl"], "print": {"lay_flat": True, "test_piece": True}})[1]["a"]
-    drawer = trimesh.load_mesh(tmp_path / "out/a/drawer.stl")
-    assert result["status"] == "ok"
+    result, files = run(**job, print={"lay_flat": True, "test_piece": True, "split": False})
+    drawer, gauge = files["drawer"], files["test-piece"]
     assert not result["parts"][0]["print"]["fits_bed"]
     assert drawer.bounds[0] == pytest.approx([0, 0, 0])
     assert drawer.extents[[0, 2]] == pytest.approx([299.5, 119.5], abs=0.03)
     assert 330 < drawer.extents[1] < 350
-    gauge = trimesh.load_mesh(tmp_path / "out/a" / result["files"]["test_piece"])
     widths = 2 * first_hits(gauge, [[7 + 14 * hole, 9.5, 2] for hole in range(6)], [1, 0, 0])
     assert np.sort(widths) == pytest.approx(6 + 0.2 * np.arange(1, 7), abs=1e-4)
 
@@ -163,7 +156,8 @@ def test_a_real_slicer_takes_the_files_at_their_size_with_nothing_to_repair(side
         info = subprocess.run(["prusa-slicer", "--info", *names], cwd=tmp_path, capture_output=True, text=True).stdout
         assert re.findall(r"manifold = (\w+)", info) == ["yes"] * len(sizes)
         assert not re.search("fixed|removed|reversed|backwards|degenerate|open_edges", info)
-        assert np.array(re.findall(r"size_. = (\S+)", info), float) == pytest.approx(np.ravel(sizes), abs=0.02)
+        found = np.array(re.findall(r"size_. = (\S+)", info), float).reshape(-1, 3)
+        assert np.sort(found, axis=0) == pytest.approx(np.sort(sizes, axis=0), abs=0.02)
     for name, height in (
         ("drawer.stl", done.entries["drawer"]["print"]["size_mm"][2]),
         ("test-piece.stl", 6),

@@ -1,0 +1,103 @@
+"""A printed drawer's front: its label holder, its finger pull, and the dovetails on which it comes off to be printed.
+
+All is in the piece's frame. Constants are millimetres on the print.
+"""
+
+from itertools import pairwise
+
+import numpy as np
+from manifold3d import CrossSection, JoinType, Manifold
+
+from ..errors import PartError
+from ..geometry.boxes import OUTWARD, corners_of, size
+from ..geometry.solids import block, box_of
+from ..geometry.surface import Surface
+from ..geometry.transforms import Array
+from ..model.print_settings import PrintSettings
+
+PULL = (45.0, 18.0)  # wide and deep: two fingers, to the first joint
+PULL_SHARE = (0.5, 0.3)  # of the box, at most
+SHALLOWEST_PULL = 4.0  # takes a fingernail
+CARD = (76.0, 25.0)  # the largest: a shelf label
+SMALLEST_CARD = (12.0, 6.0)
+CARD_SHARE = 0.6  # of the front's width
+HOLDER = 1.6  # how far it stands out, and so how far it laps the card
+EMBEDDED = 0.05  # what is added runs this far into the front, so that the two unite
+RAIL = (2.0, 1.5, 4.0)  # a dovetail's neck, the least depth that holds, and the most that is of use
+RAIL_FLARE = 0.35  # of its depth, on each side
+
+
+def finger_pull(front: Array, box: Array, inside: Array, grips: list[Array], settings: PrintSettings) -> Manifold:
+    """The scoop to cut from the top edge, clear of any grip."""
+    half, depth = np.minimum(settings.metres(1) * np.array(PULL), size(box)[:2] * PULL_SHARE) * [0.5, 1]
+    bottom = max([min(front[1, 1], box[1, 1]) - depth, *(grip[1, 1] + settings.wall for grip in grips)])
+    if front[1, 1] - bottom < settings.metres(SHALLOWEST_PULL):
+        raise PartError(
+            "The front is too low for `finger_pull`" + " as well as a grip." * bool(grips) + "." * (not grips)
+        )
+    scoop = CrossSection.circle(1, 48).scale((half, depth)).translate((box[:, 0].mean(), bottom + depth))
+    outline = (scoop + scoop.translate((0, size(front)[1]))).hull()
+    return outline.extrude(front[1, 2] - inside[1, 2] + 2 * settings.wall).translate(
+        (0, 0, inside[1, 2] - settings.wall)
+    )
+
+
+def _frustum(outline: Array, low: float, high: float) -> Manifold:
+    """Narrowing at 45 degrees from an outline's box at z = low."""
+    ends = (outline, low), (outline - OUTWARD * (high - low), high)
+    return Manifold.hull_points(np.vstack([np.insert(corners_of(box), 2, z, axis=1) for box, z in ends]))
+
+
+def label_holder(front: Array, face: Surface, taken: list[Array], settings: PrintSettings) -> tuple[Manifold, Array]:
+    """Three lips that a card drops behind, in the highest band of the front that is free, and the card's size.
+
+    The lips lean at 45 degrees, so that they print with the front upright or flat.
+    """
+    millimetre, lip = settings.metres(1), np.sqrt(2) * settings.wall
+    edges = np.sort([*front[:, 1], *(y for box in taken for y in box[:, 1].clip(*front[:, 1]))])
+    bands = [band for band in pairwise(edges) if not any(b[0, 1] < np.mean(band) < b[1, 1] for b in taken)]
+    low, high = max(bands, key=np.ptp, default=(0, 0))
+    card = np.minimum(millimetre * np.array(CARD), [CARD_SHARE * size(front)[0], high - low - lip - 2 * settings.wall])
+    if (card < millimetre * np.array(SMALLEST_CARD)).any():
+        raise PartError("The front has no room for a `label` of {:g} x {:g} mm.".format(*SMALLEST_CARD))
+    outline = np.array([front[:, 0].mean(), (low + high + lip) / 2]) + OUTWARD * card / 2
+    outer = outline + OUTWARD * lip
+    x, y = np.vstack([corners_of(outline), corners_of(outer), outline.mean(axis=0)]).T
+    levels = face.heights(x, y, front[1, 2] + 1)
+    level, top = levels.max(), levels.max() + millimetre * HOLDER
+    outer[1, 1] = outline[1, 1] + top - level
+    pad = block(np.column_stack([outer, [levels.min() - millimetre * EMBEDDED, level]]))
+    holder = (pad + _frustum(outer, level, top)).hull().trim_by_plane((0, -1, 0), -outline[1, 1])
+    slot = outline + np.array([[0, 0], [0, size(front)[1]]])
+    return holder - _frustum(slot, level, top + millimetre * EMBEDDED), card / millimetre
+
+
+def rail_strips(box: Array, settings: PrintSettings) -> Array:
+    """From where to where in x each of the two dovetails may reach, (2, 2)."""
+    width = settings.metres(max(RAIL[0], settings.printed.wall) + 2 * RAIL_FLARE * RAIL[2]) + 2 * settings.clearance
+    return np.sort(box[:, :1] - OUTWARD * (settings.wall + np.array([0, width])), axis=1)
+
+
+def rail_room(settings: PrintSettings) -> float:
+    """How much thicker than a wall a front must be where its dovetails are."""
+    return settings.metres(RAIL[1]) + settings.clearance
+
+
+def parted(drawer: Manifold, box: Array, face: Surface, settings: PrintSettings) -> tuple[Manifold, Manifold]:
+    """The box with two upright dovetails on it, and the front, which slides down over them."""
+    joint, gap, whole = box[1, 2], settings.clearance, box_of(drawer) + OUTWARD * settings.wall
+    strips, neck = rail_strips(box, settings), settings.metres(max(RAIL[0], settings.printed.wall)) / 2
+    heights = face.heights(strips.reshape(-1, 1), np.linspace(box[0, 1], box[1, 1], 12)[1:-1], whole[1, 2])
+    depth = min(settings.metres(RAIL[2]), heights[np.isfinite(heights)].min() - joint - gap - settings.wall)
+    head, top = neck + RAIL_FLARE * depth, box[1, 1] - settings.wall - gap
+    tail = CrossSection.even_odd(
+        [np.array([[-neck, -gap], [neck, -gap], [neck, 0], [head, depth], [-head, depth], [-neck, 0]])]
+    )
+    rails, slots = Manifold(), Manifold()
+    for x in strips.mean(axis=1):
+        rails += tail.extrude(top - box[0, 1]).rotate((90, 0, 0)).translate((x, top, joint))
+        slots += (
+            tail.offset(gap, JoinType.Miter).extrude(size(whole)[1]).rotate((90, 0, 0)).translate((x, top + gap, joint))
+        )
+    behind = block(np.column_stack([whole[:, :2], [whole[0, 2], joint]]))
+    return drawer ^ (behind + rails), drawer - behind - slots
