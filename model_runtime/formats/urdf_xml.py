@@ -44,6 +44,8 @@ def number(element: Element | None, key: str, default: float) -> float:
 
 def origin_of(element: Element) -> Array:
     origin = element.find("origin")
+    if origin is None:
+        return np.eye(4)
     matrix = euler_matrix(*vector(origin, "rpy", "0 0 0").reshape(3))
     matrix[:3, 3] = vector(origin, "xyz", "0 0 0").reshape(3)
     return matrix
@@ -51,10 +53,10 @@ def origin_of(element: Element) -> Array:
 
 def set_origin(element: Element, matrix: Array) -> None:
     """What already stands there keeps its very digits."""
-    now = origin_of(element)
-    if not np.allclose(now[:3, 3], matrix[:3, 3], 0, UNCHANGED):
+    differs = np.abs(origin_of(element) - matrix) > UNCHANGED
+    if differs[:3, 3].any():
         child(element, "origin").set("xyz", numbers(matrix[:3, 3].round(DIGITS) + 0))
-    if not np.allclose(now[:3, :3], matrix[:3, :3], 0, UNCHANGED):
+    if differs[:3, :3].any():
         # Near a pitch of a quarter turn, rounding alone would decide the other two angles.
         turn = np.where(np.abs(matrix) < UNCHANGED / 10, 0, matrix)
         child(element, "origin").set("rpy", numbers(np.array(euler_from_matrix(turn)) + 0))

@@ -8,16 +8,16 @@ from functools import cache, cached_property
 
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, overlapping
+from ..geometry.boxes import OUTWARD, bounds, overlapping
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array
 from ..model.asset import Asset, Part
-from ..model.joint import Joint
+from ..model.joint import Joint, fixed_joint
 from ..motion.check import first_hit
 from .convex import SHEET
 from .hull import Hull, hull_of
 
-GAP = 0.0022  # metres between hulls that pass each other: Bullet pads each by a millimetre
+GAP = 0.0028  # metres between hulls that pass each other: Bullet pads each by a millimetre
 TOUCHING = 1e-4  # metres: primitives, which cannot be trimmed, rub when they are closer
 SHALLOW = 0.004  # metres of overlap: less is pared off a hull's whole face, and more is cut out of it
 GRAZE = 1.2 * SHEET  # hulls overlap by this much where two sheets only touch
@@ -38,7 +38,7 @@ class _Sweep:
     carrier: Part
     joint: Joint
     hull: Hull
-    opens: bool  # and not the other half of a range that runs both ways
+    opens: bool = True  # and not the other half of a range that runs both ways
 
     @cached_property
     def _shape(self) -> tuple[Hull, Array]:
@@ -46,7 +46,7 @@ class _Sweep:
         if joint.type == "slide":
             return hull_of(np.concatenate([points, points + joint.limit * joint.axis])) or self.hull, np.eye(4)[None]
         turn = min(joint.limit, 2 * np.pi)
-        return self.hull, joint.pose(np.linspace(0, turn, int(turn / STEP) + 2))
+        return self.hull, joint.pose(np.linspace(0, turn, int(np.ceil(turn / STEP)) + 1))
 
     @cached_property
     def points(self) -> Array:
@@ -57,6 +57,10 @@ class _Sweep:
     @cached_property
     def boxes(self) -> Array:
         return np.stack([self.points.min(axis=2), self.points.max(axis=2)], axis=1) + OUTWARD * GAP
+
+    @cached_property
+    def box(self) -> Array:
+        return bounds(self.boxes)
 
     @cached_property
     def _planes(self) -> tuple[Array, Array]:
@@ -121,18 +125,25 @@ class Clearing:
         solid = [part for part in asset.parts if hulls[part.name]]
         sweeps = {part: self._sweeps(part) for part in solid}
         for part in sorted(solid, key=lambda part: -len(self._carriers[part.name])):  # the fixed links give way last
+            self._stand_off(part, solid[: solid.index(part)])
             own = set(self._carriers[part.name])
-            self._clear(part, [sweep for some in sweeps.values() for sweep in some if sweep[0].carrier not in own])
+            self._clear(part, [sweep for some in sweeps.values() for sweep in some if sweep.carrier not in own])
             sweeps[part] = self._sweeps(part)
 
-    def _sweeps(self, link: Part) -> list[tuple[_Sweep, Array]]:
-        """Each with a box around all of it."""
+    def _sweeps(self, link: Part) -> list[_Sweep]:
         sweeps = []
         for carrier in self._carriers[link.name][:MOST_CARRIERS]:
             joint, back = carrier.joint, self._backward.get(carrier.name, 0.0)
             for way in [joint] + [replace(joint, axis=-joint.axis, limit=back)] * (back > 0):
                 sweeps += [_Sweep(link, carrier, way, hull, way is joint) for hull in self.hulls[link.name]]
-        return [(one, np.array([one.boxes[:, 0].min(axis=0), one.boxes[:, 1].max(axis=0)])) for one in sweeps]
+        return sweeps
+
+    def _stand_off(self, link: Part, earlier: list[Part]) -> None:
+        """Takes a grip's hulls out of the front that it is fixed to: in Bullet, their contact would lock the joint."""
+        carrier = self._carriers[link.name][:1]
+        hosts = [part for part in earlier if self._carriers[part.name][:1] == carrier] if carrier else []
+        if link.name not in self._rigid:
+            self._clear(link, [_Sweep(host, link, fixed_joint(), hull) for host in hosts for hull in self.hulls[host.name]])
 
     def _meshes_cross(self, link: Part, joint: Joint, other: Part) -> bool:
         return bool(len(link.faces) and len(other.faces) and first_hit(link.triangles, joint, self._surface(other)))
@@ -140,6 +151,8 @@ class Clearing:
     def _verdict(self, sweep: _Sweep, other: Part, overlap: float) -> str | None:
         """None if trimming alone is the answer."""
         is_rigid = other.name in self._rigid
+        if sweep.joint.type == "fixed":
+            return None
         if not sweep.opens:
             return OVERLAP if overlap > GRAZE else None
         if overlap > GRAZE and self._crosses(sweep.link, sweep.carrier, other):
@@ -148,10 +161,8 @@ class Clearing:
         gives_way = self._carriers[other.name] and sweep.link.name not in self._rigid and overlap < SHALLOW
         return CRUDE if is_rigid and not gives_way else None
 
-    def _clear(self, link: Part, others: list[tuple[_Sweep, Array]]) -> None:
-        if not others:
-            return
-        sweeps, boxes = [sweep for sweep, _ in others], np.array([box for _, box in others])
+    def _clear(self, link: Part, sweeps: list[_Sweep]) -> None:
+        boxes = np.reshape([sweep.box for sweep in sweeps], (-1, 2, 3))
         self.hulls[link.name] = [
             piece for hull in self.hulls[link.name] for piece in self._cleared(link, hull, sweeps, boxes)
         ]

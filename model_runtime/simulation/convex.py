@@ -19,7 +19,8 @@ from ..geometry.triangles import inner_side, normals_and_areas
 from .hull import FILM, Hull, light_hull_of
 
 SHEET = 0.001  # metres: the thickness given to a surface that has none
-SNUG = 1e-3  # of the cube on a part's middle side: a hull that adds less to its piece is left whole
+SNUG = 4e-4  # of the cube on a part's middle side: a hull that adds less to its piece is left whole
+LEAST_WASTE = 5e-7  # cubic metres: nor is a smaller hollow of use, even to a fingertip
 FAITHFUL = 0.005  # of a piece's own volume: and so is one that adds no more than this
 PROUD = 3e-4  # metres: less than this before a face is rounding, and no reason to cut there
 SLAB = 0.003  # metres either side of a sheet's plane: bevels and skins so near go with it
@@ -158,7 +159,7 @@ def convex_pieces(triangles: Array, keep_out: list[Array], most_cuts: int) -> li
     triangles = triangles[normals_and_areas(triangles)[1] > 0]
     if not len(triangles):
         return []
-    snug = SNUG * float(np.median(size(bounds(triangles)))) ** 3 / 8
+    snug = max(SNUG * float(np.median(size(bounds(triangles)))) ** 3, LEAST_WASTE)
     loose = Pieces(Surface(triangles))
     largest = np.sort(loose.sizes)[:, 1:].prod(axis=1).argsort()[::-1]
     pieces = [_piece(loose.distinct_triangles(member), keep_out, snug) for member in largest[:MOST_PIECES]]
