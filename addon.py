@@ -3,6 +3,7 @@
 import bpy
 
 from .operators import (
+    asset,
     cavity,
     change,
     complete,
@@ -19,10 +20,10 @@ from .operators import (
 )
 from .panels import describe as describe_panels
 from .panels import export as export_panels
+from .panels import menus, output, sidebar
 from .panels import openable as openable_panels
-from .panels import output, sidebar
 from .panels import printing as print_panels
-from .physpart_blender import gizmos, overlay, preferences, properties, session, upgrade
+from .physpart_blender import gizmos, overlay, preferences, properties, session, thumbnails, upgrade
 
 MODULES = (
     properties,
@@ -40,7 +41,9 @@ MODULES = (
     export,
     files,
     printing,
+    asset,
     gizmos,
+    menus,
     sidebar,
     openable_panels,
     describe_panels,
@@ -66,15 +69,19 @@ def register() -> None:
         handlers.append(_forget_findings)
     for handlers in OLD_RIGS_AFTER:
         handlers.append(upgrade.upgrade_rigs)
+    bpy.types.WindowManager.physpart_style = change.PART_STYLE
+    menus.add_entries()
     overlay.start()
 
 
 def unregister() -> None:
     overlay.stop()
+    menus.remove_entries()
+    thumbnails.release()
     session.current.worker.stop()
     for handlers in STALE_AFTER:
         handlers.remove(_forget_findings)
     for handlers in OLD_RIGS_AFTER:
         handlers.remove(upgrade.upgrade_rigs)
-    del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep
+    del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep, bpy.types.WindowManager.physpart_style
     _unregister_classes()

@@ -2,6 +2,7 @@
 
 import json
 import textwrap
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -10,17 +11,17 @@ from bpy.props import BoolProperty, EnumProperty, FloatProperty, StringProperty
 from bpy.types import Context, Event
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.model.kinds import CLEARANCE, KINDS
+from ..model_runtime.model.kinds import CLEARANCE
 from ..model_runtime.model.request import Request
 from ..physpart_blender import edits, recipe, session
 from ..physpart_blender.parts import furniture_of
-from ..physpart_blender.properties import HINGES, MOUNTS, choices, chosen
+from ..physpart_blender.properties import HINGES, MOUNTS, chosen
+from ..physpart_blender.thumbnails import place_of, style_choices
 from ..physpart_blender.units import metres_per_unit
 from .complete import make_parts
 from .job import JobOperator, Snapshot, Steps
 
 DIALOG_LETTERS = 48
-STYLE_CHOICES = {name: choices(*kind.styles, *kind.faces) for name, kind in KINDS.items()}
 
 
 def active_recipe(context: Context) -> recipe.Recipe:
@@ -72,6 +73,9 @@ class Replacing(JobOperator):
 
 
 class Remake(Replacing):
+    bl_options = {"REGISTER", "UNDO"}
+    panel = "part"
+
     def changes(self, request: Request) -> dict[str, Any]:
         raise NotImplementedError
 
@@ -103,7 +107,7 @@ class SetHinge(Remake):
 
     bl_idname = "physpart.set_hinge"
     bl_label = "Hinge"
-    hinge: EnumProperty(items=HINGES)
+    hinge: EnumProperty(name="Hinge", items=HINGES)
 
     def changes(self, request: Request) -> dict[str, Any]:
         return {"hinge": chosen(self.hinge)}
@@ -114,15 +118,15 @@ class SetMount(Remake):
 
     bl_idname = "physpart.set_mount"
     bl_label = "Mount"
-    mount: EnumProperty(items=MOUNTS)
+    mount: EnumProperty(name="Mount", items=MOUNTS)
 
     def changes(self, request: Request) -> dict[str, Any]:
         return {"mount": chosen(self.mount), "box": None}
 
 
-def _styles(self: bpy.types.Operator, context: Context | None) -> list[tuple[str, str, str]]:
+def _styles(self: bpy.types.bpy_struct, context: Context | None) -> list[Any]:
     has_part = context is not None and recipe.has_recipe(context.object)
-    return STYLE_CHOICES[active_recipe(context).request.kind] if has_part else []
+    return style_choices(active_recipe(context).request.kind) if has_part else []
 
 
 class SetStyle(Remake):
@@ -130,10 +134,29 @@ class SetStyle(Remake):
 
     bl_idname = "physpart.set_style"
     bl_label = "Style"
-    style: EnumProperty(items=_styles)
+    style: EnumProperty(name="Style", items=_styles)
 
     def changes(self, request: Request) -> dict[str, Any]:
         return {"style": chosen(self.style)}
+
+
+def _style_now(manager: bpy.types.WindowManager) -> int:
+    made = active_recipe(bpy.context) if recipe.has_recipe(bpy.context.object) else None
+    return place_of(made.request.kind, made.request.style or made.report["style"]) if made else 0
+
+
+def _restyle(manager: bpy.types.WindowManager, place: int) -> None:
+    """Thumbnails can only set a property. The operator starts once their pop-up has closed."""
+    style, where = _styles(manager, bpy.context)[place][0], {"window": bpy.context.window, "area": bpy.context.area}
+
+    def start() -> None:
+        with bpy.context.temp_override(**where), suppress(RuntimeError):  # the sidebar shows what went wrong
+            bpy.ops.physpart.set_style("INVOKE_DEFAULT", True, style=style)
+
+    bpy.app.timers.register(start)
+
+
+PART_STYLE = EnumProperty(name="Style", description="The active part's", items=_styles, get=_style_now, set=_restyle)
 
 
 class SetClearance(Remake):

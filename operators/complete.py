@@ -19,8 +19,10 @@ from ..physpart_blender.neighbours import making_way
 from ..physpart_blender.parts import add_parts, all_or_nothing, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
-from ..physpart_blender.properties import chosen
+from ..physpart_blender.properties import Settings, chosen
+from ..physpart_blender.thumbnails import styles_of
 from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
+from .adjust import Adjustable, mirror
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
 from .mark import slots_of_selection
 
@@ -58,6 +60,7 @@ def _request(kind: KindName) -> Request:
     return Request(
         kind,
         seed=settings.seed,
+        style=settings.style_name if settings.style_name in styles_of(kind) else None,
         clearance=None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
         match_siblings=settings.match_siblings,
         fixing=settings.hardware.for_runtime(kind) if KINDS[kind].is_grip and settings.hardware.at_mark else None,
@@ -68,11 +71,26 @@ def _request(kind: KindName) -> Request:
     )
 
 
-class CompletePart(JobOperator):
+class CompletePart(Adjustable):
     """Make a checked, rigged part at the mark. In Edit Mode, the selected rim is the mark"""
 
     bl_idname = "physpart.complete_part"
     bl_label = "Complete Part"
+    bl_options = {"REGISTER", "UNDO"}
+    kind: mirror(Settings, "kind")
+    style: mirror(Settings, "style")
+    hinge: mirror(Settings, "hinge")
+    mount: mirror(Settings, "mount")
+    grip: mirror(Settings, "grip")
+    knob: mirror(Settings, "knob")
+    clearance: mirror(Settings, "clearance")
+    seed: mirror(Settings, "seed")
+    match_siblings: mirror(Settings, "match_siblings")
+
+    def draw(self, context: Context) -> None:
+        self.layout.use_property_split = True
+        for name in ("kind", "style", *KINDS[self.kind.lower()].options, "clearance", "seed", "match_siblings"):
+            self.layout.prop(self, name)
 
     def steps(self) -> Steps:
         context, settings = bpy.context, bpy.context.scene.physpart
@@ -89,11 +107,17 @@ class CompletePart(JobOperator):
         return report
 
 
-class CompleteAll(JobOperator):
+class CompleteAll(Adjustable):
     """Fill every empty slot of the cabinet or the selected units, each with a front and its handle or knob"""
 
     bl_idname = "physpart.complete_all"
     bl_label = "Complete All"
+    bl_options = {"REGISTER", "UNDO"}
+    mount: mirror(Settings, "mount")
+    grip: mirror(Settings, "grip")
+    clearance: mirror(Settings, "clearance")
+    seed: mirror(Settings, "seed")
+    match_siblings: mirror(Settings, "match_siblings")
 
     def steps(self) -> Steps:
         request = _request("door")

@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from bpy.props import BoolProperty
-from bpy.types import Context
+from bpy.types import Context, Event
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Described
@@ -13,10 +13,12 @@ from ..model_runtime.model.request import Wish
 from ..physpart_blender import objects, session
 from ..physpart_blender.parts import all_or_nothing, select_only
 from ..physpart_blender.preferences import chosen_path
+from ..physpart_blender.properties import Describing
 from ..physpart_blender.units import metres_per_unit
+from .adjust import Adjustable, mirror
 from .change import Replacing
 from .complete import refuse_faults
-from .job import JobOperator, Snapshot, Steps
+from .job import Snapshot, Steps
 
 
 def _wish() -> Wish:
@@ -28,12 +30,30 @@ def _wish() -> Wish:
     return Wish(asked.prompt, image, size, asked.seed, asked.variety, chosen_path("encoders"), bpy.app.online_access)
 
 
-class DescribeObject(JobOperator):
+class DescribeObject(Adjustable):
     """Make a whole rigged object, at the 3D cursor, from the prompt or the picture"""
 
     bl_idname = "physpart.describe"
     bl_label = "Make Object"
+    bl_options = {"REGISTER", "UNDO"}
+    bl_property = "prompt"
     panel = "describe"
+    prompt: mirror(Describing, "prompt")
+    size: mirror(Describing, "size")
+    variety: mirror(Describing, "variety")
+    seed: mirror(Describing, "seed")
+    count: mirror(Describing, "count")
+    ask: BoolProperty(description="Ask for the prompt first", options={"SKIP_SAVE", "HIDDEN"})
+
+    def settings(self, context: Context) -> Describing:
+        return context.scene.physpart.describing
+
+    def invoke(self, context: Context, event: Event) -> set[str]:
+        if not self.ask:
+            return super().invoke(context, event)
+        self.ask, self._asking, self.settings(context).source = False, True, "WORDS"
+        self.prepare(context)
+        return context.window_manager.invoke_props_dialog(self, width=420, title="Describe", confirm_text=self.bl_label)
 
     @classmethod
     def poll(cls, context: Context) -> bool:

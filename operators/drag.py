@@ -62,8 +62,8 @@ class DragFace(Remake):
 
     bl_idname = "physpart.drag_face"
     bl_label = "Resize Part"
-    face: IntProperty(min=0, max=len(FACES) - 1, description="Left, right, bottom or top")
-    distance: FloatProperty(subtype="DISTANCE", description="Outward", options={"SKIP_SAVE"})
+    face: IntProperty(min=0, max=len(FACES) - 1, description="Left, right, bottom or top", options={"HIDDEN"})
+    distance: FloatProperty(name="Distance", subtype="DISTANCE", description="Outward", options={"SKIP_SAVE"})
 
     def _box(self, context: Context) -> Array:
         return with_face_moved(active_recipe(context).box, *FACES[self.face], self.distance)

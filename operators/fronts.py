@@ -59,6 +59,7 @@ class ChooseFront(bpy.types.Operator):
 
 
 class Correction(Replacing):
+    bl_options = {"REGISTER", "UNDO"}
     panel = "openable"
     index: _number()
 

@@ -7,20 +7,23 @@ from typing import Any
 import bpy
 from bpy.types import Context, Event, Object
 
-from ..model_runtime.errors import FrontExists, PartError
+from ..model_runtime.errors import NO_ROOM, FrontExists, PartError
 from ..physpart_blender import cabinet as cabinets
 from ..physpart_blender import session
+from ..physpart_blender.following import follow_selection
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime, warm_up
 from ..physpart_blender.shading import colours_of
+from ..physpart_blender.wording import in_sidebar_words
 
+OFFERS = {NO_ROOM: "cut_cavity"}
 Steps = Generator[tuple[Any, ...], Any, str]
 
 
 def chosen_cabinet(context: Context) -> Object:
     cabinet = context.scene.physpart.cabinet or context.object
     if cabinet is None or cabinet.name not in context.view_layer.objects:
-        raise PartError("Choose the cabinet first.")
+        raise PartError("Select the furniture first.")
     return cabinet
 
 
@@ -60,14 +63,18 @@ class JobOperator(bpy.types.Operator):
     def steps(self) -> Steps:
         raise NotImplementedError
 
+    def prepare(self, context: Context) -> None:
+        """Runs before the steps."""
+
     @classmethod
     def poll(cls, context: Context) -> bool:
         return not session.current.job
 
     def _fail(self, error: PartError) -> set[str]:
-        session.current.say(str(error), failed=True)
-        session.current.offer = "make_openable" if isinstance(error, FrontExists) else ""
-        self.report({"ERROR"}, str(error))
+        message = in_sidebar_words(str(error), bpy.context.scene.physpart.has_mark)
+        session.current.say(message, failed=True)
+        session.current.offer = "make_openable" if isinstance(error, FrontExists) else OFFERS.get(str(error), "")
+        self.report({"ERROR"}, message)
         return {"CANCELLED"}
 
     def _advance(self, first: bool = False) -> set[str]:
@@ -77,6 +84,7 @@ class JobOperator(bpy.types.Operator):
             if first:
                 state.hit, state.cancelled, state.panel = None, False, self.panel
                 state.say("")
+                self.prepare(bpy.context)
                 self._steps = self.steps()
             task = self._steps.send(None if first else self._answer.result())
             if state.device is None:
@@ -85,8 +93,8 @@ class JobOperator(bpy.types.Operator):
         except PartError as error:
             return self._fail(error)
         except StopIteration as end:
-            state.message, self._finished = end.value, True
-            self.report({"WARNING" if state.failed else "INFO"}, end.value)
+            state.message, self._finished = in_sidebar_words(end.value, False), True
+            self.report({"WARNING" if state.failed else "INFO"}, state.message)
             return {"FINISHED"}
         return {"RUNNING_MODAL"}
 
@@ -95,6 +103,8 @@ class JobOperator(bpy.types.Operator):
             answers = {name: getattr(self, name) for name in self.properties.keys()}  # noqa: SIM118 - not a dict
             getattr(bpy.ops.physpart, self.bl_idname.rpartition("_OT_")[2])("INVOKE_DEFAULT", True, **answers)
             return {"CANCELLED"}
+        if self.options.is_repeat:  # following the selection is no undo step, so the undo has taken it back
+            follow_selection(context)
         outcome = self._advance(first=True)
         while "RUNNING_MODAL" in outcome:
             outcome = self._advance()
@@ -107,6 +117,7 @@ class JobOperator(bpy.types.Operator):
         return outcome
 
     def start(self, context: Context) -> bool:
+        follow_selection(context)
         return "RUNNING_MODAL" in self._wait(context, self._advance(first=True))
 
     def invoke(self, context: Context, event: Event) -> set[str]:

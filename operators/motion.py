@@ -15,6 +15,7 @@ from ..physpart_blender import opened, proposal, rig, session
 from ..physpart_blender.existing import add_rig, remove_rig
 from ..physpart_blender.parts import furniture_of, select_only
 from ..physpart_blender.properties import HINGES, choices, chosen
+from ..physpart_blender.selection import furniture_around
 from ..physpart_blender.units import length_text, scaling
 from .change import Replacing
 from .fronts import KIND_CHOICES
@@ -50,6 +51,7 @@ class CheckMotion(JobOperator):
 
     bl_idname = "physpart.check_motion"
     bl_label = "Check Motion"
+    panel = "part"
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -72,6 +74,8 @@ class RigExistingPart(JobOperator):
 
     bl_idname = "physpart.rig_existing"
     bl_label = "Rig Existing Part"
+    bl_options = {"REGISTER", "UNDO"}
+    panel = "part"
     kind: EnumProperty(name="Kind", items=[*choices(), *KIND_CHOICES], options={"SKIP_SAVE"})
     hinge: EnumProperty(name="Hinge", items=HINGES, options={"SKIP_SAVE"})
 
@@ -88,14 +92,15 @@ class RigExistingPart(JobOperator):
 
     def steps(self) -> Steps:
         part = bpy.context.object
-        owner = bpy.context.scene.physpart.cabinet or part.parent
-        if owner is None or owner in cabinets.family(part):
-            raise PartError("Choose the cabinet, then select the door or drawer as an object of its own.")
+        owners = bpy.context.scene.physpart.cabinet, part.parent, furniture_around(bpy.context, part)
+        owner = next((one for one in owners if one and one not in cabinets.family(part)), None)
+        if owner is None:
+            raise PartError("Select a door or drawer that is an object of its own, or else press Make Openable.")
         snapshot = Snapshot(owner, leaving_out=part)
         body = snapshot.asset.body.mesh
-        owners = snapshot.cabinet.owners[(body.sizes - 2).cumsum() - 1]
+        sources = snapshot.cabinet.owners[(body.sizes - 2).cumsum() - 1]
         kind = chosen(self.kind.replace("_", " "))
-        rigged: Rigged = yield "rig", snapshot.asset, owners, _mesh(part), kind, chosen(self.hinge)
+        rigged: Rigged = yield "rig", snapshot.asset, sources, _mesh(part), kind, chosen(self.hinge)
         owner, part = snapshot.objects()
         bpy.context.scene.physpart.cabinet = add_rig(bpy.context, part, owner, rigged, snapshot.unit)
         hollowed = " The carcass was in its way, so it is hidden and a hollowed copy is shown." * bool(len(rigged.cut))
@@ -107,6 +112,7 @@ class RemoveRig(Replacing):
 
     bl_idname = "physpart.remove_rig"
     bl_label = "Remove Rig"
+    panel = "part"
 
     @staticmethod
     def _parts(obj: Object) -> list[Object]:

@@ -127,6 +127,7 @@ def _covers(part: ProposedPart, other: ProposedPart) -> bool:
 
 
 class _Opening(Replacing):
+    bl_options = {"REGISTER", "UNDO"}
     panel = "openable"
 
     @classmethod

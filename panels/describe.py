@@ -6,31 +6,44 @@ from ..physpart_blender import objects, rig
 from .sidebar import Panel, draw_main_button, draw_report
 
 MOST_WORDS = 12
+EXAMPLE = "a dresser with six drawers"
 
 
 class DescribePanel(Panel):
     bl_idname = "PHYSPART_PT_describe"
     bl_label = "Describe"
-    bl_options = {"DEFAULT_CLOSED"}
+    bl_order = 0
 
     def draw(self, context: Context) -> None:
         layout, asked = self.layout, context.scene.physpart.describing
-        layout.row().prop(asked, "source", expand=True)
-        layout.prop(asked, "prompt" if asked.source == "WORDS" else "image", text="")
-        column = layout.column(align=True)
+        row = layout.row(align=True)
+        row.prop(asked, "prompt" if asked.source == "WORDS" else "image", text="", placeholder=EXAMPLE)
+        row.prop(asked, "source", expand=True, icon_only=True)
+        draw_main_button(layout, "describe", "physpart.describe", "MESH_CUBE")
+        draw_report(layout, context, "describe")
+
+
+class DescribeOptionsPanel(Panel):
+    bl_idname = "PHYSPART_PT_describe_options"
+    bl_parent_id = DescribePanel.bl_idname
+    bl_label = "Options"
+    bl_order = 0
+    bl_options = {"DEFAULT_CLOSED"}
+
+    def draw(self, context: Context) -> None:
+        asked, column = context.scene.physpart.describing, self.layout.column(align=True)
         for index, side in enumerate(("Width", "Depth", "Height")):
             column.prop(asked, "size", index=index, text=side if asked.size[index] else f"Any {side}")
-        column = layout.column(align=True)
+        column = self.layout.column(align=True)
         for name in ("variety", "seed", "count"):
             column.prop(asked, name)
-        draw_main_button(layout, "describe", "physpart.describe", "MOD_BUILD")
-        draw_report(layout, context, "describe")
 
 
 class EditPanel(Panel):
     bl_idname = "PHYSPART_PT_edit"
     bl_parent_id = DescribePanel.bl_idname
     bl_label = "Edit"
+    bl_options = {"DEFAULT_CLOSED"}
 
     @classmethod
     def poll(cls, context: Context) -> bool:
@@ -54,4 +67,4 @@ class EditPanel(Panel):
             column.progress(factor=share, text=f"{word}  {share:.0%}")
 
 
-CLASSES = (DescribePanel, EditPanel)
+CLASSES = (DescribePanel, DescribeOptionsPanel, EditPanel)

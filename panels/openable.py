@@ -62,6 +62,7 @@ def _draw_corrections(layout: UILayout, context: Context, body: Object, index: i
 class OpenablePanel(Panel):
     bl_idname = "PHYSPART_PT_openable"
     bl_label = "Make Openable"
+    bl_order = 0
 
     def draw(self, context: Context) -> None:
         layout, body = self.layout, proposal.body_of(context.object)

@@ -7,11 +7,12 @@ import bpy
 import numpy as np
 from bpy.types import Context, UILayout
 
-from ..model_runtime.errors import NO_ROOM
 from ..model_runtime.model.kinds import CLEARANCE, KINDS
 from ..operators.change import active_recipe
 from ..operators.mark import world_slots
 from ..physpart_blender import recipe, rig, session
+from ..physpart_blender.following import follow_soon
+from ..physpart_blender.thumbnails import AUTO
 from ..physpart_blender.units import length_text, metres_per_unit
 
 
@@ -19,6 +20,13 @@ class Panel(bpy.types.Panel):
     bl_space_type = "VIEW_3D"
     bl_region_type = "UI"
     bl_category = "PhysPart"
+    bl_order = 2  # after the three that make things, and the active part's
+
+
+def draw_running(row: UILayout) -> None:
+    state = session.current
+    row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
+    row.operator("physpart.cancel", text="", icon="X")
 
 
 def draw_main_button(layout: UILayout, panel: str, operator: str, icon: str, height: float = 1.6) -> UILayout | None:
@@ -26,8 +34,7 @@ def draw_main_button(layout: UILayout, panel: str, operator: str, icon: str, hei
     state, row = session.current, layout.row(align=True)
     row.scale_y = height
     if state.job and state.panel == panel:
-        row.label(text=(state.worker.stage or state.job) + "." * int(4 * time.monotonic() % 4), icon="TIME")
-        row.operator("physpart.cancel", text="", icon="X")
+        draw_running(row)
         return None
     row.operator(operator, icon=icon)
     return row
@@ -44,12 +51,23 @@ def draw_report(layout: UILayout, context: Context, panel: str) -> None:
         column.label(text=line)
 
 
+def draw_styles(layout: UILayout, owner: bpy.types.bpy_struct, name: str) -> None:
+    """The chosen style's picture, which opens the others', beside its name."""
+    split = layout.split(factor=0.4, align=True)
+    split.template_icon_view(owner, name, show_labels=True, scale=3, scale_popup=4.5)
+    column = split.column(align=True)
+    column.label(text=" Style")
+    column.label(text=f" {getattr(owner, name).replace(AUTO, 'Automatic').title()}")
+
+
 class CompletePanel(Panel):
     bl_idname = "PHYSPART_PT_complete"
-    bl_label = "Complete"
+    bl_label = "Complete Part"
+    bl_order = 0
 
     def draw(self, context: Context) -> None:
         layout, settings, state = self.layout, context.scene.physpart, session.current
+        follow_soon(context)
         layout.prop(settings, "cabinet")
         layout.row().prop(settings, "kind", expand=True)
         row = layout.row(align=True)
@@ -68,7 +86,7 @@ class CompletePanel(Panel):
         draw_report(layout, context, "complete")
         if state.offer == "make_openable":
             layout.operator("physpart.make_openable", icon="CON_ROTLIMIT").at_mark = True
-        if state.message == NO_ROOM:
+        if state.offer == "cut_cavity":
             layout.operator("physpart.cut_cavity", icon="MOD_BOOLEAN")
 
 
@@ -80,6 +98,7 @@ class OptionsPanel(Panel):
 
     def draw(self, context: Context) -> None:
         layout, settings = self.layout, context.scene.physpart
+        draw_styles(layout, settings, "style")
         layout.use_property_split, layout.use_property_decorate = True, False
         for name in (*KINDS[settings.kind.lower()].options, "clearance", "seed", "match_siblings"):
             layout.prop(settings, name)
@@ -105,13 +124,14 @@ class OpeningPanel(Panel):
 class PartPanel(Panel):
     bl_idname = "PHYSPART_PT_part"
     bl_label = "Part"
+    bl_order = 1
 
     def _draw_changes(self, context: Context) -> None:
         request, _, report, _ = active_recipe(context)
+        draw_styles(self.layout, context.window_manager, "physpart_style")
         self.layout.operator("physpart.next_variation", icon="FILE_REFRESH")
         column = self.layout.column(align=True)
         column.operator_context = "INVOKE_DEFAULT"
-        column.operator_menu_enum("physpart.set_style", "style", text=f"Style: {report['style']}")
         if report["hinge"]:
             column.operator_menu_enum("physpart.set_hinge", "hinge", text=f"Hinge: {report['hinge']}")
         if not KINDS[request.kind].is_grip:
@@ -136,11 +156,16 @@ class PartPanel(Panel):
             row = layout.row(align=True)
             row.operator("physpart.check_motion")
             row.operator("physpart.export_stl")
-        layout.operator("physpart.remove_rig", icon="X")
+        row = layout.row(align=True)
+        row.operator("physpart.remove_rig")
+        row.operator("physpart.mark_asset")
         row = layout.row(align=True)
         row.operator("physpart.open_all").amount = 1
         row.operator("physpart.open_all", text="Close All").amount = 0
         row.operator("physpart.key_motion", text="", icon="KEY_HLT")
+        if session.current.job and session.current.panel == "part":
+            draw_running(layout.row(align=True))
+        draw_report(layout, context, "part")
 
 
 CLASSES = (CompletePanel, OptionsPanel, OpeningPanel, PartPanel)

@@ -11,7 +11,7 @@ from . import cabinet as cabinets
 from . import originals, rig
 from .materials import BlenderMaterials
 from .meshes import build_mesh
-from .parts import all_or_nothing
+from .parts import all_or_nothing, new_collection
 from .units import metres_per_unit, scaling
 
 
@@ -25,12 +25,14 @@ def add_asset(context: Context, asset: Asset, name: str = "") -> tuple[Object, c
     """Builds and rigs a whole object. Returns its body, under `name` if one is given, and the cabinet that it is."""
     unit, materials = metres_per_unit(context.scene), BlenderMaterials()
     made: dict[str, Object] = {}
+    collection = context.scene.collection
     with all_or_nothing():
         for part in asset.moved(scaling(1 / unit)).parts:
             label = part.name if part.parent else name or part.name
             mesh = part.mesh.moved(np.linalg.inv(rig.joint_frame(part.joint))) if part.parent else part.mesh
             made[part.name] = obj = bpy.data.objects.new(label, build_mesh(label, mesh, materials))
-            context.scene.collection.objects.link(obj)
+            collection = collection if part.parent else new_collection(obj.name, collection)
+            collection.objects.link(obj)
             if part.parent:
                 rig.rig(obj, made[part.parent], part.joint, part.kind)
                 obj.parent[rig.JOINT_NAME] = part.joint_name or ""

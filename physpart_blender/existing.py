@@ -10,8 +10,9 @@ from . import edits, recipe, remake, rig
 from .cabinet import by_uid
 from .materials import BlenderMaterials
 from .meshes import build_mesh
-from .opened import main_object, require_own
+from .opened import require_own
 from .parts import all_or_nothing, collection_for
+from .selection import main_object
 from .units import scaling
 
 HOLLOWED = "physpart_hollowed"  # on the copy of a carcass that had to be cut

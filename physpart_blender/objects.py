@@ -16,7 +16,7 @@ from . import edits, recipe, remake, rig
 from .cabinet import family, read
 from .materials import BlenderMaterials
 from .meshes import build_mesh
-from .parts import all_or_nothing, in_joint, new_part
+from .parts import all_or_nothing, in_joint, new_collection, new_part
 from .units import metres_per_unit, scaling
 
 TREE, NODE = "physpart_object", "physpart_node"
@@ -121,7 +121,7 @@ def add_object(context: Context, described: Described) -> Object:
     with all_or_nothing():
         name = root.style.title()
         body = bpy.data.objects.new(name, build_mesh(name, root.mesh.moved(scaling(1 / unit)), BlenderMaterials()))
-        context.scene.collection.objects.link(body)
+        new_collection(body.name, context.scene.collection).objects.link(body)
         rig.give_frame(body)
         edits.record(body)
         _remember(body, described, unit)

@@ -11,7 +11,7 @@ from bpy.types import Context, Object
 from mathutils import Matrix
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.geometry.boxes import bounds, size
+from ..model_runtime.geometry.boxes import bounds
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.mesh import joined
@@ -21,6 +21,7 @@ from .meshes import read_mesh
 from .objects import require_rigid
 from .parts import all_or_nothing, collection_for, new_collection
 from .proposal import NODE, Front, Proposal
+from .selection import main_object
 from .shaders import Descriptions
 from .units import metres_per_unit, scaling
 
@@ -28,15 +29,6 @@ SOURCE = "physpart_static"  # on the body: the mesh of the furniture as it was, 
 ORIGINAL = "physpart_original"  # on each hidden original: the copy's token, and whether it was hidden in renders
 BUILT = "physpart_built"  # on the body and its parts: enough to tell whether a new build differs
 SAME = 1e-5  # metres
-
-
-def main_object(context: Context, objects: Iterable[Object]) -> Object:
-    """The largest of the static objects or, if it is among them, its parent."""
-    boxes, objects = cabinets.extents(context), set(objects)
-    main = max(objects & set(boxes), key=lambda obj: (not rig.carrier_of(obj), size(boxes[obj]).prod(), obj.name))
-    while main.parent in objects:
-        main = main.parent
-    return main
 
 
 def read_static(context: Context, objects: set[Object], with_pictures: bool = False) -> cabinets.Cabinet:

@@ -18,9 +18,8 @@ from . import session
 from .preferences import warm_up
 from .print_properties import Hardware, Printing
 from .simulating import Simulating
+from .thumbnails import AUTO, place_of, style_choices, styles_of
 from .units import metres_per_unit
-
-AUTO = "AUTO"
 
 
 def choices(*names: str, automatic: bool = True) -> list[tuple[str, str, str]]:
@@ -38,14 +37,17 @@ GRIPS = [("NONE", "None", ""), *choices("handle", "knob")]
 
 
 def _cabinet_changed(settings: "Settings", context: bpy.types.Context) -> None:
-    settings.has_mark = False
+    active = context.view_layer.objects.active
+    settings.has_mark, settings.followed = False, active.name if active else ""
     session.current.forget()
     if settings.cabinet and session.current.device is None and not bpy.app.background:
         warm_up()
 
 
 class Describing(bpy.types.PropertyGroup):
-    source: EnumProperty(name="From", items=choices("words", "picture", automatic=False))
+    source: EnumProperty(
+        name="From", items=[("WORDS", "Words", "", "FONT_DATA", 0), ("PICTURE", "Picture", "", "IMAGE_DATA", 1)]
+    )
     prompt: StringProperty(name="Prompt", description="Such as: a sideboard with two drawers over two doors")
     image: StringProperty(name="Picture", subtype="FILE_PATH", description="Of one object, seen from in front")
     size: FloatVectorProperty(
@@ -63,9 +65,10 @@ class Settings(bpy.types.PropertyGroup):
     cabinet: PointerProperty(
         type=bpy.types.Object,
         name="Cabinet",
-        description="The furniture. Its children and the objects that touch it count as part of it",
+        description="The furniture, with its children and the objects that touch it. It follows the selection",
         update=_cabinet_changed,
     )
+    followed: StringProperty(description="The object that was active when the cabinet was last chosen")
     kind: EnumProperty(
         name="Kind", items=choices(*KINDS, automatic=False), update=lambda self, _: setattr(self, "kind_chosen", True)
     )
@@ -76,7 +79,14 @@ class Settings(bpy.types.PropertyGroup):
     hinge: EnumProperty(name="Hinge", items=HINGES)
     mount: EnumProperty(name="Mount", items=MOUNTS)
     knob: EnumProperty(name="Action", items=KNOBS)
-    grip: EnumProperty(name="Bring", items=GRIPS, description="A handle or knob for the new drawer or door")
+    grip: EnumProperty(name="Handle", items=GRIPS, default=AUTO, description="What a new drawer or door is opened by")
+    style_name: StringProperty(description="By name, as a list's positions differ between kinds and releases")
+    style: EnumProperty(
+        name="Style",
+        items=lambda self, _: style_choices(self.kind.lower()),
+        get=lambda self: place_of(self.kind.lower(), self.style_name),
+        set=lambda self, place: setattr(self, "style_name", ("", *styles_of(self.kind.lower()))[place]),
+    )
     match_siblings: BoolProperty(name="Match Siblings", default=True, description="Reuse a part that the furniture has")
     seed: IntProperty(name="Seed", min=0)
     clearance_metres: FloatProperty(default=CLEARANCE, min=1e-5, max=0.01)

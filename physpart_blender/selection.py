@@ -32,12 +32,42 @@ def _is_within(box: Array, other: Array) -> bool:
     return bool((box[0] >= other[0]).all() and (box[1] <= other[1]).all())
 
 
+def main_object(context: Context, objects: Iterable[Object]) -> Object:
+    """The largest of the static objects or, if it is among them, its parent."""
+    boxes, objects = cabinets.extents(context), set(objects)
+    main = max(objects & set(boxes), key=lambda obj: (not rig.carrier_of(obj), size(boxes[obj]).prod(), obj.name))
+    while main.parent in objects:
+        main = main.parent
+    return main
+
+
+def _host(boxes: dict[Object, Array], box: Array, unit: float) -> Object:
+    """The largest object, short of a room, that has the box in it or on its face; None if there is none."""
+    hosts = (
+        obj
+        for obj, own in boxes.items()
+        if _is_within(box, own + OUTWARD * PROTRUDES / unit) and size(own).max() * unit < cabinets.ROOM_SIZED
+    )
+    return max(hosts, key=lambda obj: size(boxes[obj]).prod(), default=None)
+
+
+def furniture_around(context: Context, obj: Object) -> Object:
+    """The carcass that an object is, or is a front, a handle or a shelf of; None for a light and the like."""
+    boxes, found = cabinets.extents(context), holder_of(obj)
+    if boxes.keys().isdisjoint(cabinets.family(found)):
+        return None
+    if found in boxes:
+        found = holder_of(_host(boxes, boxes[found], metres_per_unit(context.scene)) or found)
+    return found
+
+
 def pieces_of_furniture(context: Context, chosen: Iterable[Object]) -> list[set[Object]]:
     """The objects and their children, grouped as they touch, with the fronts and handles that were not selected.
 
     Unlike a cabinet's members, a piece does not spread to the furniture beside it or to what stands on it.
     """
-    boxes, reach = cabinets.extents(context), PROTRUDES / metres_per_unit(context.scene)
+    boxes, unit = cabinets.extents(context), metres_per_unit(context.scene)
+    reach = PROTRUDES / unit
     left = {obj for one in chosen for obj in cabinets.family(holder_of(one)) if obj in boxes}
     if not left:
         raise PartError("Select the furniture first: its meshes, or their parent.")
@@ -45,12 +75,11 @@ def pieces_of_furniture(context: Context, chosen: Iterable[Object]) -> list[set[
     free = set(boxes)
     while left:
         largest = max(left, key=lambda obj: (size(boxes[obj]).prod(), obj.name))
+        if size(boxes[largest]).min() < reach:  # a front or a handle was clicked, and its carcass is meant
+            left.add(largest := _host({obj: boxes[obj] for obj in free}, boxes[largest], unit) or largest)
         near = cabinets.members(context, largest) & free
         piece = near & left
         box = bounds(np.array([boxes[obj] for obj in piece]))
-        if size(box).min() < reach:  # only a front was clicked, so its carcass is meant
-            hosts = [boxes[obj] for obj in near if _is_within(box, boxes[obj] + OUTWARD * reach)]
-            box = bounds(np.array([box, *hosts]))
         piece |= {obj for obj in near | left if _is_within(boxes[obj], box + OUTWARD * reach)}
         pieces.append(cabinets.with_parts(context, piece))
         left, free = left - pieces[-1], free - pieces[-1]

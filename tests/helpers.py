@@ -71,6 +71,8 @@ def world_points(obj):
 def press_complete(cabinet, kind, mark, **options):
     settings = bpy.context.scene.physpart
     settings.cabinet, settings.kind = cabinet, kind
+    if not settings.is_property_set("grip"):
+        settings.grip = "NONE"
     for name, value in options.items():
         setattr(settings, name, value)
     bpy.context.view_layer.update()

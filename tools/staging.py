@@ -8,13 +8,11 @@ import numpy as np
 from mathutils import Vector
 
 from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.model.asset import Asset
 from ..model_runtime.model.material import Material
 from ..model_runtime.model.mesh import Mesh
-from ..physpart_blender.assembly import add_asset
 from ..physpart_blender.cabinet import extents
 from ..physpart_blender.materials import BlenderMaterials
-from ..physpart_blender.units import metres_per_unit
+from ..physpart_blender.meshes import build_mesh
 from .samples import cupboard, sideboard
 
 
@@ -24,8 +22,10 @@ def _material(name: str, colour: tuple[float, float, float], metallic: float = 0
 
 def furniture_object(triangles: Array, name: str = "Furniture") -> bpy.types.Object:
     """From triangles in the scene's units."""
-    mesh = Mesh.of_triangles(triangles * metres_per_unit(bpy.context.scene))
-    return add_asset(bpy.context, Asset.of_mesh(mesh), name)[0]
+    mesh = Mesh.of_triangles(triangles)
+    obj = bpy.data.objects.new(name, build_mesh(name, mesh, BlenderMaterials()))
+    bpy.context.scene.collection.objects.link(obj)
+    return obj
 
 
 def _add_furniture(pieces: dict[str, Array]) -> bpy.types.Object:

@@ -6,17 +6,26 @@ import shutil
 import struct
 import subprocess
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import bpy
+import numpy as np
 from PIL import Image
 
 from ..model_runtime.describe.encoders import WORDS, Source
+from ..physpart_blender.cabinet import extents
 from .build_extension import pack
-from .staging import add_sideboard
+from .catalogue import add_model
+from .staging import add_cupboard, add_sideboard
 
 LAUNCHER = "PHYSPART_WINDOW"  # names a command that runs Blender on a virtual screen, as .ci/windowed-blender does
+TEXTURED = "BlendSwap-CC-BY", "wardrobe"  # by SirOccor
+START = (
+    f"import sys; sys.path.append({str(Path(__file__).resolve().parents[1])!r}); "
+    "from tools import window_artist, window_script; sys.path.pop(); window_artist.run(window_script.walk)"
+)
 WINDOWED_BLENDER = "4.3.0"  # older than the manifest admits, but Debian builds it with a newer numpy
 
 
@@ -28,27 +37,37 @@ def _read_screen(path: Path) -> Image.Image:
     return Image.frombuffer("RGB", (width, height), data[start:], "raw", "BGRX", stride, 1)
 
 
-def walk_through(folder: Path, pretty: bool = False) -> tuple[dict[str, Any], dict[str, Image.Image]]:
-    """The facts that the script noted, and its screenshots. `pretty` draws them well, which is slow without a GPU."""
+def _save_scene(path: Path) -> list[float]:
+    """As OBJ, which the older Blender reads. Returns its width and height."""
+    bpy.context.view_layer.update()
+    bpy.ops.wm.obj_export(filepath=str(path), forward_axis="Y", up_axis="Z")
+    size = np.ptp(np.concatenate(list(extents(bpy.context).values())), axis=0)
+    bpy.ops.wm.read_homefile(use_empty=True)
+    return [size[0], size[2]]
+
+
+def walk_through(
+    folder: Path, pretty: bool = False, chapters: Sequence[str] = ()
+) -> tuple[dict[str, Any], dict[str, Image.Image]]:
+    """The facts that the script noted, and its screenshots.
+
+    `pretty` draws them well, which is slow without a GPU, and opens a textured model from sweethome3d-furniture.
+    """
     bpy.ops.wm.read_homefile(use_empty=True)
     add_sideboard()
-    scene = [
-        {
-            "name": obj.name,
-            "vertices": [tuple(vertex.co) for vertex in obj.data.vertices],
-            "faces": [tuple(face.vertices) for face in obj.data.polygons],
-            "colour": tuple(obj.active_material.diffuse_color),
-        }
-        for obj in bpy.context.scene.objects
-    ]
+    _save_scene(folder / "sideboard.obj")
+    if pretty:
+        add_model(*TEXTURED, folder)
+    else:
+        add_cupboard().location.x = -0.4
+    setup = {"static": _save_scene(folder / "static.obj"), "pretty": pretty, "chapters": list(chapters)}
     extension = folder / "physpart.zip"
     pack(extension, [], {"blender_version_min": WINDOWED_BLENDER})
-    setup = {"zip": str(extension), "python": sys.executable, "scene": scene, "pretty": pretty}
+    setup |= {"zip": str(extension), "python": sys.executable}
     (folder / "setup.json").write_text(json.dumps(setup))
     (folder / "profile").mkdir()
     # The window may run in a chroot, which does not see the cache.
     shutil.copytree(Source(allow_download=True).find(WORDS), folder / Path(WORDS).name)
-    script = Path(__file__).with_name("window_script.py")
     command = [
         os.environ[LAUNCHER],
         "--enable-event-simulate",
@@ -61,6 +80,6 @@ def walk_through(folder: Path, pretty: bool = False) -> tuple[dict[str, Any], di
         "1",
     ]
     environment = os.environ | {"FRAMEBUFFER": str(folder), "BLENDER_USER_RESOURCES": str(folder / "profile")}
-    subprocess.run([*command, "--python", str(script), "--", str(folder)], env=environment, check=True, timeout=240)
+    subprocess.run([*command, "--python-expr", START, "--", str(folder)], env=environment, check=True, timeout=480)
     screens = {path.stem: _read_screen(path) for path in sorted(folder.glob("*.xwd"))}
     return json.loads((folder / "facts.json").read_text()), screens
