@@ -23,11 +23,12 @@ from .panels import export as export_panels
 from .panels import menus, output, sidebar
 from .panels import openable as openable_panels
 from .panels import printing as print_panels
-from .physpart_blender import gizmos, overlay, preferences, properties, session, thumbnails, upgrade
+from .physpart_blender import gizmos, overlay, preferences, properties, session, slots, thumbnails, upgrade
 
 MODULES = (
     properties,
     preferences,
+    slots,
     mark,
     complete,
     change,
@@ -70,6 +71,8 @@ def register() -> None:
     for handlers in OLD_RIGS_AFTER:
         handlers.append(upgrade.upgrade_rigs)
     bpy.types.WindowManager.physpart_style = change.PART_STYLE
+    bpy.types.WindowManager.physpart_slots = bpy.props.CollectionProperty(type=slots.SlotRow, options={"SKIP_SAVE"})
+    bpy.types.WindowManager.physpart_slot = bpy.props.IntProperty(name="Slot")
     menus.add_entries()
     overlay.start()
 
@@ -83,5 +86,7 @@ def unregister() -> None:
         handlers.remove(_forget_findings)
     for handlers in OLD_RIGS_AFTER:
         handlers.remove(upgrade.upgrade_rigs)
-    del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep, bpy.types.WindowManager.physpart_style
+    del bpy.types.Scene.physpart, bpy.types.Object.physpart_keep
+    for name in ("physpart_style", "physpart_slots", "physpart_slot"):
+        delattr(bpy.types.WindowManager, name)
     _unregister_classes()

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import bpy
 import numpy as np
+from bpy.props import StringProperty
 from bpy.types import Context
 
 from ..model_runtime.errors import PartError
@@ -20,6 +21,7 @@ from ..physpart_blender.parts import add_parts, all_or_nothing, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import Settings, chosen
+from ..physpart_blender.slots import as_chosen, choices_text
 from ..physpart_blender.thumbnails import styles_of
 from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .adjust import Adjustable, mirror
@@ -108,7 +110,7 @@ class CompletePart(Adjustable):
 
 
 class CompleteAll(Adjustable):
-    """Fill every empty slot of the cabinet or the selected units, each with a front and its handle or knob"""
+    """Fill the empty slots of the cabinet or the selected units, but for any that you unticked after Find Slots"""
 
     bl_idname = "physpart.complete_all"
     bl_label = "Complete All"
@@ -118,14 +120,16 @@ class CompleteAll(Adjustable):
     clearance: mirror(Settings, "clearance")
     seed: mirror(Settings, "seed")
     match_siblings: mirror(Settings, "match_siblings")
+    listed: StringProperty(description="What was chosen in Find Slots' list", options={"SKIP_SAVE", "HIDDEN"})
 
     def steps(self) -> Steps:
-        request = _request("door")
-        request = replace(request, hinge=None, grip="auto" if request.grip == "none" else request.grip)
+        request, self.listed = replace(_request("door"), hinge=None), self.listed or choices_text(bpy.context)
         snapshot, overview = yield from slots_of_selection(chosen_cabinet(bpy.context))
         if not overview.slots:
             raise PartError("No empty slot was found. Select the units to fill, or use Mark Slot and Complete Part.")
-        report = yield from make_parts(snapshot, request, overview.slots)
+        if not (slots := as_chosen(overview.slots, self.listed)):
+            raise PartError("No slot is ticked. Tick those to fill.")
+        report = yield from make_parts(snapshot, request, slots)
         session.current.slots = ()
         return report
 

@@ -10,25 +10,16 @@ from bpy.props import IntProperty
 from bpy.types import Context, Event
 
 from ..model_runtime.errors import PartError
-from ..model_runtime.model.answers import Overview, Slot
+from ..model_runtime.model.answers import Overview, counted
 from ..model_runtime.model.kinds import KINDS
 from ..physpart_blender import pointing, session
+from ..physpart_blender.following import follow_selection
 from ..physpart_blender.kitchen import selected_units, unit_triangles
 from ..physpart_blender.overlay import redraw
 from ..physpart_blender.preferences import chosen_runtime
-from ..physpart_blender.rig import closed_matrix
-from ..physpart_blender.units import scaling
+from ..physpart_blender.slots import keep_slots, world_slots
+from ..physpart_blender.wording import in_sidebar_words
 from .job import JobOperator, Snapshot, Steps, chosen_cabinet
-
-
-def _keep_slots(overview: Overview, cabinet: bpy.types.Object, unit: float) -> None:
-    to_cabinet = np.linalg.pinv(closed_matrix(cabinet)) @ scaling(1 / unit)
-    session.current.slots = tuple(pointing.moved_slot(slot, to_cabinet) for slot in overview.slots)
-
-
-def world_slots(context: Context) -> tuple[Slot, ...]:
-    cabinet = context.scene.physpart.cabinet
-    return tuple(pointing.moved_slot(slot, closed_matrix(cabinet)) for slot in session.current.slots) if cabinet else ()
 
 
 def _adopt_cabinet(context: Context) -> bpy.types.Object:
@@ -46,6 +37,7 @@ class MarkSlot(bpy.types.Operator):
     bl_options = {"UNDO"}
 
     def invoke(self, context: Context, event: Event) -> set[str]:
+        follow_selection(context)
         self._for_grip = KINDS[context.scene.physpart.kind.lower()].is_grip
         self._overview: Overview | None = None
         self._search: Future[Overview] | None = None
@@ -57,19 +49,17 @@ class MarkSlot(bpy.types.Operator):
                 asset, whole = self._snapshot.asset, [np.arange(len(self._snapshot.cabinet.owners))]
                 self._search = session.current.worker.submit("slots", asset, whole, **chosen_runtime())
         except PartError as error:
-            self.report({"ERROR"}, str(error))
+            self.report({"ERROR"}, in_sidebar_words(str(error), False))
             return {"CANCELLED"}
         self._timer = context.window_manager.event_timer_add(0.05, window=context.window)
         context.window_manager.modal_handler_add(self)
-        context.window.cursor_modal_set("EYEDROPPER")
-        context.workspace.status_text_set("Click to mark. Esc cancels.")
+        pointing.begin_picking(context, "Click to mark. Esc cancels.")
         return {"RUNNING_MODAL"}
 
     def cancel(self, context: Context) -> None:
         session.current.highlight, session.current.slots = None, ()
         context.window_manager.event_timer_remove(self._timer)
-        context.window.cursor_modal_restore()
-        context.workspace.status_text_set(None)
+        pointing.end_picking(context)
         redraw()
 
     def _look(self, context: Context) -> bool:
@@ -108,11 +98,11 @@ class MarkSlot(bpy.types.Operator):
             search, self._search, changed = self._search, None, True
             if error := search.exception():
                 self.cancel(context)
-                self.report({"ERROR"}, str(error))
+                self.report({"ERROR"}, in_sidebar_words(str(error), False))
                 return {"CANCELLED"}
             self._overview = search.result()
-            _keep_slots(self._overview, context.scene.physpart.cabinet, self._snapshot.unit)
-        click = event.type == "LEFTMOUSE" and event.value == "PRESS" and not event.alt
+            keep_slots(context, self._overview.slots, context.scene.physpart.cabinet, self._snapshot.unit)
+        click = pointing.is_click(event)
         viewport = (
             (click or event.type == "MOUSEMOVE") and not self._clicked and pointing.viewport_under(context, event)
         )
@@ -139,8 +129,8 @@ class FindSlots(JobOperator):
 
     def steps(self) -> Steps:
         snapshot, overview = yield from slots_of_selection(_adopt_cabinet(bpy.context))
-        _keep_slots(overview, snapshot.objects()[0], snapshot.unit)
-        return f"Empty slots: {len(overview.slots)}."
+        keep_slots(bpy.context, overview.slots, snapshot.objects()[0], snapshot.unit)
+        return f"Found {counted(['empty slot'] * len(overview.slots))}." if overview.slots else "Found no empty slot."
 
 
 class UseSlot(bpy.types.Operator):

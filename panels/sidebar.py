@@ -2,6 +2,7 @@
 
 import textwrap
 import time
+from typing import Any
 
 import bpy
 import numpy as np
@@ -9,11 +10,12 @@ from bpy.types import Context, UILayout
 
 from ..model_runtime.model.kinds import CLEARANCE, KINDS
 from ..operators.change import active_recipe
-from ..operators.mark import world_slots
 from ..physpart_blender import recipe, rig, session
 from ..physpart_blender.following import follow_soon
 from ..physpart_blender.thumbnails import AUTO
-from ..physpart_blender.units import length_text, metres_per_unit
+from ..physpart_blender.units import length_text, metres_per_unit, size_text
+
+MOST_ROWS = 8  # a longer list of slots scrolls
 
 
 class Panel(bpy.types.Panel):
@@ -60,6 +62,24 @@ def draw_styles(layout: UILayout, owner: bpy.types.bpy_struct, name: str) -> Non
     column.label(text=f" {getattr(owner, name).replace(AUTO, 'Automatic').title()}")
 
 
+class SlotList(bpy.types.UIList):
+    bl_idname = "PHYSPART_UL_slots"
+
+    def draw_item(
+        self, context: Context, layout: UILayout, data: Any, row: Any, icon: int, active: Any, name: str, index: int
+    ) -> None:
+        box = rig.closed_matrix(context.scene.physpart.cabinet) @ session.current.slots[index].box
+        width, height = np.linalg.norm(box[:3, :2], axis=0)
+        split = layout.split(factor=0.2, align=True)
+        split.prop(row, "use", text=str(index + 1))
+        split = split.split(factor=0.42, align=True)
+        split.prop(row, "kind", text="")
+        split.operator("physpart.use_slot", text=size_text(context.scene, width, height)).index = index
+
+    def draw_filter(self, context: Context, layout: UILayout) -> None:
+        """Slots have no names to filter by."""
+
+
 class CompletePanel(Panel):
     bl_idname = "PHYSPART_PT_complete"
     bl_label = "Complete Part"
@@ -75,10 +95,11 @@ class CompletePanel(Panel):
         row.operator("physpart.find_slots", icon="VIEWZOOM")
         if settings.has_mark:
             row.operator("physpart.clear_mark", text="", icon="X")
-        column = layout.column(align=True)
-        for index, slot in enumerate(world_slots(context)):
-            width, height = (length_text(context.scene, side) for side in np.linalg.norm(slot.box[:3, :2], axis=0))
-            column.operator("physpart.use_slot", text=f"{slot.kind.title()}, {width} x {height}").index = index
+        if state.slots and settings.cabinet:
+            manager, rows = context.window_manager, min(len(state.slots), MOST_ROWS)
+            layout.template_list(
+                SlotList.bl_idname, "", manager, "physpart_slots", manager, "physpart_slot", rows=rows, maxrows=rows
+            )
         if row := draw_main_button(layout, "complete", "physpart.complete_part", "MOD_BUILD"):
             beside = row.row(align=True)
             beside.ui_units_x = 2
@@ -168,4 +189,4 @@ class PartPanel(Panel):
         draw_report(layout, context, "part")
 
 
-CLASSES = (CompletePanel, OptionsPanel, OpeningPanel, PartPanel)
+CLASSES = (SlotList, CompletePanel, OptionsPanel, OpeningPanel, PartPanel)

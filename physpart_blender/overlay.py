@@ -15,8 +15,9 @@ from ..model_runtime.model.kinds import SIDES
 from . import proposal, rig, session
 from .handles import opening_path
 from .pointing import kept_mark
+from .slots import world_slots
 
-BLUE, ORANGE, RED = (0.3, 0.7, 1.0), (1.0, 0.6, 0.1), (1.0, 0.15, 0.1)
+BLUE, ORANGE, RED, GREY = (0.3, 0.7, 1.0), (1.0, 0.6, 0.1), (1.0, 0.15, 0.1), (0.5, 0.5, 0.5)
 FRONT = np.array([[0.0, 0, 1], [1, 0, 1], [1, 1, 1], [0, 1, 1], [0, 0, 1]])
 HINGE_BAR = 0.015  # metres wide
 _handlers: list[Any] = []
@@ -100,9 +101,15 @@ def _draw() -> None:
     if not context.space_data.overlay.show_overlays:
         return
     gpu.state.blend_set("ALPHA")
-    cabinet, part = context.scene.physpart.cabinet, rig.active_part(context)
-    for slot in state.slots if cabinet else ():
-        _outline(_pixels(transform(rig.closed_matrix(cabinet) @ slot.box, FRONT)), BLUE, 0.06)
+    part, listed = (
+        rig.active_part(context),
+        zip(world_slots(context), context.window_manager.physpart_slots, strict=False),
+    )
+    for number, (slot, row) in enumerate(listed, 1):
+        pixels = _pixels(transform(slot.box, FRONT))
+        _outline(pixels, BLUE if row.use else GREY, 0.15 * row.use)
+        if pixels and not state.highlight:
+            _number(np.mean(pixels[:4], axis=0), f"{number} {slot.kind.title()}")
     body = proposal.body_of(context.object)
     if body and context.scene.physpart.show_fronts and context.object.select_get() and _is_sidebar_open():
         _draw_fronts(body)

@@ -24,3 +24,9 @@ def moved_mark(mark: Mark, matrix: Array) -> Mark:
 
 def length_text(scene: bpy.types.Scene, units: float) -> str:
     return bpy.utils.units.to_string(scene.unit_settings.system, "LENGTH", units * metres_per_unit(scene), precision=3)
+
+
+def size_text(scene: bpy.types.Scene, width: float, height: float) -> str:
+    """As cabinetmakers give it: in whole millimetres, or in inches."""
+    factor, unit = (1 / 0.0254, '"') if scene.unit_settings.system == "IMPERIAL" else (1000, "")
+    return " x ".join(f"{side * metres_per_unit(scene) * factor:.0f}{unit}" for side in (width, height))

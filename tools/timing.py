@@ -51,7 +51,7 @@ def _scene_with(triangles: Array, **options: Any) -> Any:
 
 def complete_part(case: Case, match: bool = True) -> float:
     triangles, mark, truth = case
-    _scene_with(triangles, kind=truth.kind.upper(), match_siblings=match)
+    _scene_with(triangles, kind=truth.kind.upper(), match_siblings=match, grip="NONE")
     pointing.keep_mark(bpy.context, mark)
     return _attempted(bpy.ops.physpart.complete_part)
 

@@ -37,6 +37,12 @@ def complete(artist: Artist) -> Pause:
     facts["cabinet"], opening = bpy.context.scene.physpart.cabinet.name, artist.pixel((0.7, 0, 0.45))
     yield from artist.screenshot("start")
 
+    yield from artist.press("find_slots", 0.7)
+    yield from artist.finish("slots")
+    yield from artist.point_at("use_slot(index=0)", 0.7)
+    yield from artist.tap((artist.region("UI").x + 32, artist.pointer[1]))
+    facts["ticked"] = [row.use for row in bpy.context.window_manager.physpart_slots]
+    yield from artist.screenshot("slots")
     yield from artist.press("mark_slot", 0.25)
     yield from artist.tap(opening, "ESC")
     facts["marked after Esc"] = bpy.context.scene.physpart.has_mark
@@ -74,7 +80,7 @@ def change(artist: Artist) -> Pause:
 
     point, outward = handles.face_handle(old_box, 1, 0)
     door.data.vertices[0].co.z += 0.001
-    yield from artist.drag([point + outward * distance for distance in (0.03, 0.0, 0.02, 0.08)])
+    yield from artist.drag([point + outward * distance for distance in (0.03, -0.02, -0.07)])
     yield from artist.screenshot("ask")
     facts["edit kept while asking"] = bool(artist.module("edits").is_reshaped(door))
     yield from artist.tap(artist.pointer, "RET")
@@ -89,7 +95,7 @@ def change(artist: Artist) -> Pause:
     yield from artist.point_at("next_variation", start=560)
     yield from artist.tap((artist.pointer[0] - 40, artist.pointer[1] + 45))
     yield from artist.screenshot("styles")
-    yield from artist.tap((artist.pointer[0] - 200, artist.pointer[1] + 150))
+    yield from artist.tap((artist.pointer[0] - 200, artist.pointer[1] - 75))
     yield from artist.until("style", lambda: recipe.load(door, 1.0).request.style)
     facts["style"] = recipe.load(door, 1.0).request.style
 

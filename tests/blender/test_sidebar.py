@@ -48,6 +48,16 @@ def test_a_front_comes_with_its_grip_and_takes_the_operators_properties(scene):
     assert scene.physpart.style == "AUTO"
 
 
+def test_all_fills_only_the_ticked_slots_with_the_kinds_in_the_list(scene):
+    scene.physpart.cabinet = add_sideboard()
+    ops.find_slots()
+    rows = {row.kind: row for row in bpy.context.window_manager.physpart_slots}
+    rows["DOOR"].use, rows["DRAWER"].kind = False, "DOOR"
+    ops.complete_all(grip="NONE")
+    (part,) = filter(rig.is_part, scene.objects)
+    assert part.parent[rig.KIND] == "door" and world_points(part)[:, 2].min() > 0.6
+
+
 def test_an_asset_comes_into_another_file_with_its_rig_and_without_the_original(scene, tmp_path):
     click(add_cupboard())
     ops.make_openable()
