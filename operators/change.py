@@ -16,6 +16,7 @@ from ..model_runtime.model.request import Request
 from ..physpart_blender import edits, recipe, session
 from ..physpart_blender.parts import furniture_of
 from ..physpart_blender.properties import HINGES, MOUNTS, chosen
+from ..physpart_blender.source import source_of
 from ..physpart_blender.thumbnails import place_of, style_choices
 from ..physpart_blender.units import metres_per_unit
 from .complete import make_parts
@@ -87,7 +88,8 @@ class Remake(Replacing):
         part, request = bpy.context.object, active_recipe(bpy.context).request
         if not self.replace_edits and edits.is_reshaped(part):
             edits.refuse_loss([part])
-        return make_parts(Snapshot(furniture_of(part), leaving_out=part), replace(request, **self.changes(request)))
+        request = replace(request, **self.changes(request))
+        return make_parts(Snapshot(furniture_of(part), leaving_out=part), request, source=source_of(part, request))
 
 
 class NextVariation(Remake):

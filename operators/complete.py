@@ -6,22 +6,24 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from bpy.props import StringProperty
-from bpy.types import Context
+from bpy.types import Context, Object
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Completed, Slot, counted
 from ..model_runtime.model.asset import Part
 from ..model_runtime.model.fixing import MM
-from ..model_runtime.model.kinds import CLEARANCE, KINDS, KindName
+from ..model_runtime.model.kinds import CLEARANCE, KINDS, TRACK, KindName
 from ..model_runtime.model.request import Request
-from ..physpart_blender import session
+from ..physpart_blender import recipe, session
 from ..physpart_blender.assembly import add_asset
+from ..physpart_blender.cabinet import by_uid
 from ..physpart_blender.neighbours import making_way
 from ..physpart_blender.parts import add_parts, all_or_nothing, select_only
 from ..physpart_blender.pointing import kept_mark, rim_mark
 from ..physpart_blender.preferences import warm_up
 from ..physpart_blender.properties import Settings, chosen
 from ..physpart_blender.slots import as_chosen, choices_text
+from ..physpart_blender.source import read_source, remember
 from ..physpart_blender.thumbnails import styles_of
 from ..physpart_blender.units import metres_per_unit, moved_mark, scaling
 from .adjust import Adjustable, mirror
@@ -37,9 +39,12 @@ def refuse_faults(parts: Iterable[Part]) -> None:
             raise PartError(part.complaint)
 
 
-def make_parts(snapshot: Snapshot, request: Request, slots: Sequence[Slot] | None = None) -> Steps:
+def make_parts(
+    snapshot: Snapshot, request: Request, slots: Sequence[Slot] | None = None, source: Object | None = None
+) -> Steps:
     """Asks for parts and, if they passed the check, adds them: in place of the part left out, if one was."""
-    asset = snapshot.asset
+    asset, source_uid = snapshot.asset, source and source.session_uid
+    request = replace(request, source=read_source(bpy.context, source))
     completed: Completed = yield ("complete", asset, request) if slots is None else ("all", asset, request, slots)
     refuse_faults(completed.parts)
     owner, replacing = snapshot.objects()
@@ -47,8 +52,9 @@ def make_parts(snapshot: Snapshot, request: Request, slots: Sequence[Slot] | Non
         if bpy.context.mode != "OBJECT":
             bpy.ops.object.mode_set(mode="OBJECT")
         objects = add_parts(bpy.context, completed.made, owner, snapshot.cabinet, snapshot.unit, replacing)
-    select_only(bpy.context, objects[0])
-    summaries = [part.summary for part in completed.parts]
+    remember(by_uid(bpy.data.objects, source_uid), objects, completed.made)
+    select_only(bpy.context, next(obj for obj in objects if recipe.has_recipe(obj)))
+    summaries = [part.summary for part in completed.parts if part.kind != TRACK]
     if len(summaries) > MOST_SUMMARIES:
         summaries = [f"Added {counted([part.kind for part in completed.parts])}."]
     if linked := [obj.name for obj in objects if obj.data.users > 1]:
@@ -66,6 +72,7 @@ def _request(kind: KindName) -> Request:
         clearance=None if np.isclose(settings.clearance_metres, CLEARANCE) else settings.clearance_metres,
         match_siblings=settings.match_siblings,
         fixing=settings.hardware.for_runtime(kind) if KINDS[kind].is_grip and settings.hardware.at_mark else None,
+        count=1 if KINDS[kind].is_grip else settings.count,
         **{
             name: settings.grip.lower() if name == "grip" else chosen(getattr(settings, name))
             for name in KINDS[kind].options
@@ -81,6 +88,7 @@ class CompletePart(Adjustable):
     bl_options = {"REGISTER", "UNDO"}
     kind: mirror(Settings, "kind")
     style: mirror(Settings, "style")
+    door: mirror(Settings, "door")
     hinge: mirror(Settings, "hinge")
     mount: mirror(Settings, "mount")
     grip: mirror(Settings, "grip")
@@ -103,7 +111,8 @@ class CompletePart(Adjustable):
             rim_mark(context, (corners.min(axis=0) + corners.max(axis=0)) / 2) if in_edit_mode else kept_mark(context)
         )
         request = replace(_request(kind.name), mark=mark and moved_mark(mark, scaling(snapshot.unit)))
-        report = yield from make_parts(snapshot, request)
+        request = replace(request, size=tuple(side * snapshot.unit for side in settings.size))
+        report = yield from make_parts(snapshot, request, source=settings.source)
         settings = bpy.context.scene.physpart  # an undo may have replaced it meanwhile
         settings.has_mark, settings.kind_chosen, session.current.slots = False, False, ()
         return report
@@ -123,13 +132,14 @@ class CompleteAll(Adjustable):
     listed: StringProperty(description="What was chosen in Find Slots' list", options={"SKIP_SAVE", "HIDDEN"})
 
     def steps(self) -> Steps:
-        request, self.listed = replace(_request("door"), hinge=None), self.listed or choices_text(bpy.context)
+        request = replace(_request("door"), door=None, count=1, hinge=None)
+        self.listed = self.listed or choices_text(bpy.context)
         snapshot, overview = yield from slots_of_selection(chosen_cabinet(bpy.context))
         if not overview.slots:
             raise PartError("No empty slot was found. Select the units to fill, or use Mark Slot and Complete Part.")
         if not (slots := as_chosen(overview.slots, self.listed)):
             raise PartError("No slot is ticked. Tick those to fill.")
-        report = yield from make_parts(snapshot, request, slots)
+        report = yield from make_parts(snapshot, request, slots, bpy.context.scene.physpart.source)
         session.current.slots = ()
         return report
 

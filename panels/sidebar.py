@@ -121,8 +121,12 @@ class OptionsPanel(Panel):
         layout, settings = self.layout, context.scene.physpart
         draw_styles(layout, settings, "style")
         layout.use_property_split, layout.use_property_decorate = True, False
-        for name in (*KINDS[settings.kind.lower()].options, "clearance", "seed", "match_siblings"):
+        kind = KINDS[settings.kind.lower()]
+        for name in (*kind.options, *["count"] * (not kind.is_grip), "clearance", "seed", "match_siblings", "source"):
             layout.prop(settings, name)
+        column = layout.column(align=True)
+        for index, side in enumerate(("Width", "Height", "Depth")):
+            column.prop(settings, "size", index=index, text=side)
 
 
 class OpeningPanel(Panel):

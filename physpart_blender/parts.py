@@ -11,6 +11,7 @@ from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import Completion
 from ..model_runtime.model.asset import Part
 from ..model_runtime.model.joint import Joint
+from ..model_runtime.model.kinds import TRACK
 from ..model_runtime.model.mesh import Mesh as Polygons
 from . import edits, recipe, remake, rig
 from .cabinet import Cabinet, by_uid
@@ -127,7 +128,8 @@ def add_parts(
                 edits.record(obj)
             if part.made == "sibling" and not edits.has_work(obj):
                 share_mesh(obj, furniture)
-            recipe.store(obj, completion, to_world, brought=part.parent in made)
+            if part.kind != TRACK:
+                recipe.store(obj, completion, to_world, brought=part.parent in made)
             made[part.name] = obj
     spare = [obj for obj in set(grips) - customised - set(old.values()) if not edits.has_work(obj)]
     remake.discard(

@@ -14,6 +14,7 @@ from bpy.props import (
 )
 
 from ..model_runtime.model.kinds import CLEARANCE, KINDS, SIDES
+from ..model_runtime.model.request import MOST_SHARING
 from . import session
 from .preferences import warm_up
 from .print_properties import Hardware, Printing
@@ -76,6 +77,19 @@ class Settings(bpy.types.PropertyGroup):
     has_mark: BoolProperty()
     mark_point: FloatVectorProperty(description="In the cabinet's own coordinates, so that it follows the cabinet")
     mark_normal: FloatVectorProperty()
+    door: EnumProperty(name="Opens As", items=choices("hinged", "sliding", "lid", automatic=False))
+    count: IntProperty(
+        name="Split Into", default=1, min=1, max=MOST_SHARING, description="How many equal fronts share the opening"
+    )
+    size: FloatVectorProperty(
+        name="Size", unit="LENGTH", min=0, precision=4, description="Width, height and depth. 0 leaves one to PhysPart"
+    )
+    source: PointerProperty(
+        type=bpy.types.Object,
+        name="Use This One",
+        description="A handle, knob or front from anywhere in the scene, to be copied",
+        poll=lambda _, obj: obj.type == "MESH",
+    )
     hinge: EnumProperty(name="Hinge", items=HINGES)
     mount: EnumProperty(name="Mount", items=MOUNTS)
     knob: EnumProperty(name="Action", items=KNOBS)

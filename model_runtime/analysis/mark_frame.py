@@ -65,6 +65,14 @@ def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
     return furniture.site(transform(site.to_scene, np.array([0, 0, height])), site.to_scene[:3, :3] @ tilt / site.scale)
 
 
+def from_above(furniture: Furniture, mark: Mark | None) -> Mark:
+    """A lid's mark: the one given if it faces up, and otherwise over the middle of the furniture."""
+    if mark and mark.normal[2] > FACES_UP * np.linalg.norm(mark.normal):
+        return Mark(mark.point, (0.0, 0.0, 1.0))
+    x, y, _ = furniture.bounds.mean(axis=0)
+    return Mark((x, y, furniture.bounds[1, 2]), (0.0, 0.0, 1.0))
+
+
 def site_for(furniture: Furniture, kind: Kind, mark: Mark) -> Site:
     """The furniture in the frame that a part of this kind is made in. Raises if the mark misses it."""
     point, normal = np.array(mark.point, float), np.array(mark.normal, float)

@@ -81,4 +81,5 @@ def with_pocket(placement: Placement, furniture: Surface, clearance: float, lip:
     if has_slides(pocket, furniture):
         pocket[0, 1] += min(HUNG, HUNG_SHARE * size(pocket)[1])
     pocket[0, 2] += BACK_ROOM * size(pocket)[2]
+    pocket[0, 2] = max(pocket[0, 2], front[1, 2] - (placement.length or np.inf))
     return replace(placement, pocket=pocket, runner=runner)

@@ -1,26 +1,35 @@
 """The paper's sequential completion: each part is made on the furniture with the parts made before it."""
 
 from dataclasses import replace
+from typing import Any, cast
 
 import numpy as np
+from manifold3d import Manifold
 
 from ..analysis.furniture import Furniture
+from ..errors import PartError
+from ..geometry.solids import box_of
 from ..geometry.transforms import Array, transform
 from ..model.answers import Completed, Completion
-from ..model.asset import Asset
-from ..model.kinds import KINDS
+from ..model.asset import Asset, Part
+from ..model.kinds import DRAWER, KINDS
 from ..model.limits import LARGEST
 from ..model.mesh import joined
 from ..model.names import unique_name
+from ..model.placement import Placement
 from ..model.request import Mark, Request
 from ..motion.check import check_motion
 from ..networks.models import Models
-from ..parts.kinds import rules_for
+from ..parts.kinds.sliding import track_part
 from ..parts.looks import dressed
 from ..parts.materials import under
+from ..parts.setting import Setting
+from ..parts.siblings.chosen import Chosen
+from ..parts.siblings.match import Copy
+from .directed import as_typed, directed, in_box, is_directed
 from .grip_layout import grip_spots
 from .pipeline import Attempt, Progress, complete_part
-from .task import task_for
+from .task import Task, task_for
 
 
 class Assembly:
@@ -31,6 +40,7 @@ class Assembly:
         self.furniture = Furniture(asset.mesh.triangles, largest)
         self.made: list[Completion] = []
         self.fronts: dict[str, Attempt] = {}
+        self._chosen: Chosen | None = None
         self._styles: dict[str, str] = {}
         self._repeats: dict[str, tuple[str, Array]] = {}  # for a front: the one that it repeats, and the way from that
 
@@ -40,14 +50,30 @@ class Assembly:
         solids = [part.solid.triangles for part in parts if with_solids and part.solid and part.name in self.fronts]
         return self.furniture.with_parts([*(part.triangles for part in parts), *solids])
 
+    def choose(self, request: Request) -> Request:
+        """Takes the request's source. A chosen grip sets the kind of a grip, and is brought by a front."""
+        if request.source is None:
+            return request
+        self._chosen, request = Chosen.of(request.source), replace(request, source=None)
+        grip, is_grip = self._chosen.grip, KINDS[request.kind].is_grip
+        if is_grip and not grip:
+            raise PartError(f"The part to copy is too large for a {request.kind}. Choose a handle or a knob.")
+        if not grip:
+            return request
+        return replace(request, kind=grip.name) if is_grip else replace(request, grip=cast(Any, grip.name))
+
+    def _task(self, request: Request, room: Array | None) -> Task:
+        is_grip = KINDS[request.kind].is_grip
+        task = task_for(self.whole(with_solids=is_grip), request, self.models).with_setting(room=room)
+        return replace(task, chosen=self._chosen if self._chosen and is_grip == bool(self._chosen.grip) else None)
+
     def attempt(self, request: Request, room: Array | None = None, like: Attempt | None = None) -> Attempt:
         """Where parts are not copied from one another, the style of the first of their kind is asked for again."""
         if not request.match_siblings and not KINDS[request.kind].faces:  # a drawer's style follows from its pocket
             request = replace(request, style=request.style or self._styles.get(request.kind))
-        furniture = self.whole(with_solids=KINDS[request.kind].is_grip)
-        task = task_for(furniture, request, self.models).with_setting(room=room)
-        made = complete_part(task, self.progress, like.candidate if like else None)
-        self._styles.setdefault(request.kind, made.part.style)
+        made = complete_part(self._task(request, room), self.progress, like.candidate if like else None)
+        if made.part.made == "generated":
+            self._styles.setdefault(request.kind, made.part.style)
         return made
 
     def _owner(self, triangle: int | None) -> str:
@@ -55,35 +81,61 @@ class Assembly:
         ends = np.cumsum([len(part.faces) for part in self.asset.parts])
         return self.asset.parts[0 if triangle is None else np.searchsorted(ends, triangle, "right")].name
 
+    def _shown(self, part: Part, copies: list[Copy], placement: Placement, setting: Setting) -> Part:
+        """With its materials and a name of its own."""
+        part = dressed(
+            part, copies, placement, joined([self.asset.mesh, *(one.part.mesh for one in self.made)]), setting
+        )
+        return replace(part, name=unique_name(part.kind, {*self.asset.by_name, *(one.part.name for one in self.made)}))
+
+    def _walls(self, setting: Setting) -> tuple[int, ...]:
+        walls = setting.opening.walls if setting.opening and not setting.bow else ()
+        return tuple(wall for wall in walls if wall < len(self.furniture.triangles))
+
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
         """A grip with no `parent` hangs from the part that it stands on."""
         task, placement, setting = attempt.task, attempt.placement, attempt.task.setting
-        shown = joined([self.asset.mesh, *(made.part.mesh for made in self.made)])
-        part = dressed(attempt.part, attempt.candidate.copies, placement, shown, setting)
-        name = unique_name(part.kind, {*self.asset.by_name, *(other.part.name for other in self.made)})
+        part = self._shown(attempt.part, attempt.candidate.copies, placement, setting)
         host = under(placement, setting.furniture) if task.kind.is_grip and not parent else None
         host = host if host is not None and host < len(self.furniture.triangles) else None
-        part = replace(part, name=name, parent=parent or self._owner(host))
-        hinge = placement.hinge if "hinge" in task.kind.options else None
-        walls = setting.opening.walls if setting.opening and not setting.bow else ()
-        walls = tuple(wall for wall in walls if wall < len(self.furniture.triangles))
-        self.made.append(Completion(part, task.request, setting.site.scene_box(placement.box), hinge, host, walls))
-        if not attempt.task.kind.is_grip:
-            self.fronts[name] = attempt
+        part = replace(part, parent=parent or self._owner(host))
+        hinge = placement.hinge if "hinge" in task.kind.options and part.joint.type == "hinge" else None
+        box = setting.site.scene_box(placement.box)
+        self.made.append(Completion(part, task.request, box, hinge, host, self._walls(setting), bool(task.chosen)))
+        if not task.kind.is_grip:
+            self.fronts[part.name] = attempt
 
-    def fill(self, request: Request, room: Array | None = None) -> list[str]:
-        """Adds the part that is asked for or, if it is too wide for one, its leaves. Returns their names."""
-        before, whole = len(self.made), self.attempt(request, room)
-        setting, rules = whole.task.setting, rules_for(whole.task.kind)
-        is_whole = whole.candidate.is_twin or not request.fit
-        leaves = [] if is_whole else rules.leaves(whole.placement, request, setting.clearance)
+    def _add_track(self, track: Manifold, task: Task) -> None:
+        part, site = track_part(track, task.setting), task.setting.site
+        assert part.placement
+        part = replace(self._shown(part, [], part.placement, task.setting), parent=self.asset.body.name)
+        box = site.scene_box(box_of(track))
+        self.made.append(Completion(part, task.request, box, None, None, self._walls(task.setting)))
+
+    def _fill_as_directed(self, request: Request, room: Array | None) -> None:
+        task, tracks, requests = directed(self._task(request, room))
+        for track in tracks:
+            self._add_track(track, task)
+        first: Attempt | None = None
+        for one in requests:
+            attempt = self.attempt(one, like=first if task.kind is DRAWER else None)
+            self.add(replace(attempt, part=as_typed(attempt.part, request)))
+            first = first or attempt
+
+    def _fill_whole(self, request: Request, room: Array | None) -> None:
+        whole = self.attempt(request, room)
+        task, is_whole = whole.task, whole.candidate.is_twin or not request.fit
+        leaves = [] if is_whole else task.rules.leaves(whole.placement, request, task.setting.clearance)
         if not leaves:
             self.add(whole)
         for leaf in leaves:
-            low, high = transform(setting.site.to_scene, leaf.box)
-            mark, box = setting.site.mark_before(leaf.box), (tuple(low), tuple(high))
-            self.add(self.attempt(replace(request, mark=mark, box=box, hinge=leaf.hinge, mount=None)))
-        return [made.part.name for made in self.made[before:]]
+            self.add(self.attempt(in_box(task, leaf.box, hinge=leaf.hinge)))
+
+    def fill(self, request: Request, room: Array | None = None) -> list[str]:
+        """Adds the part that is asked for, or the several that share its opening. Returns the new fronts' names."""
+        before = len(self.fronts)
+        (self._fill_as_directed if is_directed(request) else self._fill_whole)(request, room)
+        return list(self.fronts)[before:]
 
     def _again(self, model: Attempt, way: Array) -> Attempt:
         return self.attempt(model.task.request.shifted(way), model.task.setting.room, model)
@@ -130,6 +182,7 @@ class Assembly:
 def complete(asset: Asset, request: Request, models: Models, progress: Progress = lambda stage: None) -> Completed:
     """Complete Part: one part or a pair of doors, and then the grips that they were asked to bring."""
     assembly = Assembly(asset, models, progress)
+    request = assembly.choose(request)
     assembly.fill(request)
     if request.grip not in (None, "none"):
         assembly.add_grips(request)

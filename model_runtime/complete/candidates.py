@@ -18,6 +18,7 @@ from ..parts.guide import NEAR, SURFACE_POINTS, guide_arrays
 from ..parts.kinds import rules_for
 from ..parts.kinds.drawer import with_face
 from ..parts.meshing import mesh
+from ..parts.siblings.chosen import Chosen
 from ..parts.siblings.match import Copy, Match
 from .task import Task
 
@@ -57,7 +58,11 @@ class Candidate:
 
 def _shape_input(task: Task, placement: Placement, number: int, guided: bool) -> ShapeInput:
     """Each candidate has its own random numbers, so that a batch makes what one at a time would."""
-    furniture, clearance, rules = task.setting.furniture, task.setting.clearance, rules_for(placement.kind)
+    furniture, clearance, rules = (
+        task.setting.furniture,
+        task.setting.clearance,
+        rules_for(placement.kind, placement.door),
+    )
     surface, cutters, rng = np.zeros((0, 3)), [], np.random.default_rng([task.request.seed, number])
     if guided:
         reach = swept_bounds(placement.envelope, placement.joint) + OUTWARD * NEAR
@@ -75,6 +80,12 @@ def copied(task: Task, placement: Placement) -> Iterator[Candidate]:
     if request.match_siblings and not request.style:
         for match in task.setting.siblings.matches(placement, keep_box=bool(request.box or request.mount)):
             yield Candidate(task, match.placement, match)
+
+
+def as_chosen(task: Task, chosen: Chosen, placements: Iterable[Placement]) -> Iterator[Candidate]:
+    for placement in placements:
+        match = chosen.match(placement, task.setting.furniture, task.setting.site.scale, bool(task.request.box))
+        yield Candidate(task, match.placement, match)
 
 
 def generated(task: Task, placements: Iterable[Placement]) -> Iterator[Candidate]:

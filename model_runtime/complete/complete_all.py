@@ -114,7 +114,7 @@ def complete_all(
 ) -> Completed:
     """Fills the `boxes`, or the `slots`, or else every empty slot. `request` holds what they share."""
     assembly = Assembly(asset, models, progress, LARGEST if slots is None else LARGEST_SCENE)
-    request = replace(request, grip=request.grip or "auto")
+    request = assembly.choose(replace(request, grip=request.grip or "auto"))
     if boxes:
         _fill_boxes(assembly, request, boxes)
     else:

@@ -13,7 +13,7 @@ from ..model.asset import Part
 from ..model.placement import Placement
 from ..parts.build import build_part
 from ..parts.siblings.match import Match
-from .candidates import Candidate, copied, generated
+from .candidates import Candidate, as_chosen, copied, generated
 from .place import opening_for, place
 from .propose import propose
 from .task import Task
@@ -57,6 +57,9 @@ def candidates(task: Task) -> Iterator[Candidate]:
     task = task.with_setting(opening=opening_for(task, view, proposals[0]))  # the hole that a front must close
     placements = place(proposals, view, task)  # snapped to what was measured
     likeliest = next(placements)
+    if task.chosen:
+        yield from as_chosen(task, task.chosen, chain([likeliest], placements))  # the part that the user picked
+        return
     yield from copied(task, likeliest)  # a twin, if the furniture has one
     yield from generated(task, chain([likeliest], placements))  # latent diffusion, guided by contact and collision
 

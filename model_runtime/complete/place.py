@@ -14,7 +14,6 @@ from ..model.placement import Placement
 from ..model.proposal import Proposal
 from ..model.survey import Survey
 from ..parts.fixings import box_for, style_for
-from ..parts.kinds import rules_for
 from .task import Task
 
 MOST_PROPOSALS = 3  # later ones have had hardly any of the votes
@@ -31,11 +30,11 @@ def opening_for(task: Task, view: Survey, proposal: Proposal) -> Opening | None:
     if opening is None:
         return None
     asked = _asked_box(task)
-    return rules_for(task.kind).share_of(opening, proposal.box) if asked is None else opening.within(asked)
+    return task.rules.share_of(opening, proposal.box) if asked is None else opening.within(asked)
 
 
 def _place(proposal: Proposal, view: Survey, task: Task) -> list[Placement]:
-    rules, request, asked = rules_for(task.kind), task.request, _asked_box(task)
+    rules, request, asked = task.rules, task.request, _asked_box(task)
     fixing = task.setting.fixing
     proposed = Placement(task.kind, style_for(fixing, request) or rules.style(proposal, request), proposal.box)
     asked = box_for(fixing, proposed.style) if asked is None else asked

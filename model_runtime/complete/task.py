@@ -6,11 +6,13 @@ from typing import Any, Self
 import numpy as np
 
 from ..analysis.furniture import Furniture
-from ..analysis.mark_frame import site_for
+from ..analysis.mark_frame import from_above, site_for
 from ..model.kinds import CLEARANCE, KINDS, Kind
 from ..model.request import Request
 from ..networks.models import Models
+from ..parts.kinds import Rules, rules_for
 from ..parts.setting import Setting
+from ..parts.siblings.chosen import Chosen
 from .mounting import mounted
 from .unmarked import likely_mark
 
@@ -20,10 +22,15 @@ class Task:
     request: Request  # with a mark
     setting: Setting
     models: Models
+    chosen: Chosen | None = None  # what to copy, in place of a twin
 
     @property
     def kind(self) -> Kind:
         return KINDS[self.request.kind]
+
+    @property
+    def rules(self) -> Rules:
+        return rules_for(self.kind, self.request.door)
 
     def with_setting(self, **changes: Any) -> Self:
         return replace(self, setting=replace(self.setting, **changes))
@@ -31,7 +38,8 @@ class Task:
 
 def task_for(furniture: Furniture, request: Request, models: Models) -> Task:
     kind, furniture = KINDS[request.kind], furniture.at_scale(request.scale or furniture.scale)
-    mark = request.mark or likely_mark(furniture, kind, models, np.random.default_rng(request.seed))
+    mark = from_above(furniture, request.mark) if request.door == "lid" else request.mark
+    mark = mark or likely_mark(furniture, kind, models, np.random.default_rng(request.seed))
     site = site_for(furniture, kind, mark)
     site, fixing = mounted(furniture, site, kind, request) if kind.is_grip else (site, None)
     clearance = CLEARANCE if request.clearance is None else request.clearance / site.scale

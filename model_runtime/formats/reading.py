@@ -55,7 +55,7 @@ def _doubts_about_units(found: Input) -> list[str]:
     return [f"{assumed} If it is not, set `units`."] if unusual else []
 
 
-def read_asset(path: Path, units: str | None = None, up: str | None = None) -> Input:
+def read_asset(path: Path, units: str | None = None, up: str | None = None, may_lie: bool = False) -> Input:
     """What the user states is believed. Otherwise a mesh file is refused if its furniture lies down or is a giant."""
     if path.suffix.lower() in URDF_SUFFIXES:  # which is in metres with Z up by definition
         return in_scene(read_urdf(path), units, up)
@@ -64,6 +64,6 @@ def read_asset(path: Path, units: str | None = None, up: str | None = None) -> I
     found = in_scene(sources.recorded(Asset.of_mesh(stored.mesh)), units, up, stored.unit, stored.up)
     if not len(stored.mesh.sizes):
         return found
-    about_up = [] if up else _doubts_about_up(found, path, stored.is_stated)
+    about_up = [] if up or may_lie else _doubts_about_up(found, path, stored.is_stated)
     doubts = (*about_up, *([] if units else _doubts_about_units(found)))
     return replace(found, asset=found.asset.with_notes(*doubts), doubts=doubts)

@@ -27,6 +27,7 @@ class Completion:
     hinge: str | None
     host: int | None  # the furniture triangle that a grip stands on
     walls: tuple[int, ...] = ()  # the furniture triangles on each side of a front's opening
+    is_chosen: bool = False  # a copy of the request's source
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from typing import Literal, cast
 
 KindName = Literal["drawer", "door", "handle", "knob"]
 Side = Literal["left", "right", "bottom", "top"]
+DoorType = Literal["hinged", "sliding", "lid"]
 SIDES: tuple[Side, ...] = ("left", "right", "bottom", "top")
 
 
@@ -41,7 +42,7 @@ DOOR = Kind(
     ("slab", "shaker", "raised", "glazed", "appliance", "round"),
     (1.0, 1.9),
     (0.08, 0.08, 0.008),
-    ("hinge", "mount", "grip"),
+    ("door", "hinge", "mount", "grip"),
 )
 HANDLE = Kind("handle", True, ("bar", "d", "bow", "cup", "flat"), (0.9, 0.9), (0.07, 0.008, 0.027))
 KNOB = Kind("knob", True, ("turned", "dial"), (0.7, 0.7), (0.016, 0.016, 0.01), ("knob",))
@@ -63,6 +64,8 @@ PIECE = Kind(
 )
 ALL_KINDS = KINDS | {PIECE.name: PIECE}
 SHAPES = (*STYLES, *PIECE.styles)
+
+TRACK = "track"  # the kind of the fixed hardware that sliding doors run in
 
 CLEARANCE = 0.0015  # on each side of a front: half of the trade's 3 mm between two
 FINGER_ROOM = 0.016  # under a generated handle

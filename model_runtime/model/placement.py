@@ -9,13 +9,14 @@ from ..geometry.boxes import bounds, size
 from ..geometry.transforms import Array
 from .fixing import Fixing
 from .joint import Joint
-from .kinds import DOOR, DRAWER, HANDLE, PIECE, SIDES, Kind, Side
+from .kinds import DOOR, DRAWER, HANDLE, PIECE, SIDES, DoorType, Kind, Side
 
 QUARTER_TURN = np.array([[0.0, -1, 0, 0], [1, 0, 0, 0], [0, 0, 1, 0], [0, 0, 0, 1]])
 TO_SCENE = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])  # Z up, facing -Y
 STANDING = TO_SCENE.T  # a piece is made with z up
 WIDEST_TURN = np.radians(110)  # of a door, as on a concealed hinge
 DIAL_TURN = np.radians(270)
+OVERLAP = 0.02  # of two sliding doors when closed: no one sees in between them
 DRAWER_TRAVEL = 0.9  # of the box's depth: the rest stays inside and carries the drawer
 
 
@@ -35,11 +36,13 @@ class Placement:
     box: Array  # a door, a drawer's front plate, or a whole handle or knob
     pocket: Array | None = None  # the room for a drawer's box, behind its front plate
     runner: Runner | None = None
-    hinge: Side = "left"
+    hinge: Side = "left"  # for a sliding door, the side that it slides to
     face: str | None = None  # a door's style, for a drawer's front
     turns: bool = False  # a knob that is a dial
     motion: Joint | None = None  # a lid's or a cap's, which its box does not imply
     fixing: Fixing | None = None  # what holds a grip, about the origin
+    door: DoorType | None = None
+    length: float = 0.0  # of a drawer with its front, if that was asked for
 
     @property
     def solids(self) -> list[Array]:
@@ -80,6 +83,8 @@ class Placement:
         assert self.kind is DOOR
         # About its front edge, a door stays within its own outline on the hinge side for a whole quarter turn.
         across, end = divmod(SIDES.index(self.hinge), 2)
+        if self.door == "sliding":
+            return Joint("slide", origin, np.eye(3)[0] * (2 * end - 1), size(self.box)[0] - 2 * OVERLAP)
         origin[across] = self.box[end, across]
         return Joint("hinge", origin, np.cross(np.eye(3)[across] * (1 - 2 * end), out), np.pi / 2)
 

@@ -5,8 +5,10 @@ from typing import Any, Literal, Self
 
 from ..geometry.transforms import Array
 from .fixing import Fixing
-from .kinds import KindName, Side
+from .kinds import DoorType, KindName, Side
+from .mesh import Mesh
 
+MOST_SHARING = 24  # fronts in one opening: a plan chest has fewer
 Vector = tuple[float, float, float]
 
 
@@ -14,6 +16,14 @@ Vector = tuple[float, float, float]
 class Mark:
     point: Vector
     normal: Vector  # out of the furniture
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A handle, knob or front that the user chose to have copied."""
+
+    mesh: Mesh
+    around: Array  # the triangles that it stands among, which show which way it faces; with none, it faces -Y
 
 
 @dataclass(frozen=True)
@@ -30,6 +40,10 @@ class Request:
     grip: Literal["auto", "handle", "knob", "none"] | None = None  # what a new drawer or door brings with it
     fixing: Fixing | None = None  # a grip's real hardware; by default, what the mesh shows at the mark
     scale: float | None = None  # of the furniture, against full size; by default, judged from its mesh
+    door: DoorType | None = None  # by default, hinged
+    count: int = 1  # of equal fronts that share the opening: drawers one above another, or doors side by side
+    size: Vector = (0.0, 0.0, 0.0)  # width, height and depth, as typed; 0 leaves one open
+    source: Source | None = None
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True

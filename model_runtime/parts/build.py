@@ -14,7 +14,7 @@ from .setting import Setting
 
 def fit_part(shaper: Shaper, placement: Placement, furniture: Surface, clearance: float) -> tuple[Manifold, Placement]:
     """The placement fitted to the furniture, and the solid that `shaper` makes for it, cut or stood to fit."""
-    rules = rules_for(placement.kind)
+    rules = rules_for(placement.kind, placement.door)
     placement = rules.fit_placement(placement, furniture, clearance)
     return rules.fit_solid(shaper(placement), placement, furniture, clearance)
 

@@ -34,7 +34,8 @@ def _swallows(solid: Manifold, furniture: Surface) -> bool:
 
 def check(solid: Manifold, placement: Placement, setting: Setting) -> Part:
     """The finished part in the scene's frame, with its joint's limit and its faults."""
-    name, rules, furniture = placement.kind.name, rules_for(placement.kind), setting.site.furniture
+    rules, furniture = rules_for(placement.kind, placement.door), setting.site.furniture
+    name = rules.name or placement.kind.name
     mesh, joint = Mesh.of_faces(*arrays_of(solid)), rules.widest(placement.joint)
     part = Part(name, name, placement.face or placement.style, mesh, joint, placement=placement)
     if solid.is_empty():

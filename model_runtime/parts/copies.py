@@ -76,6 +76,8 @@ class Twins:
 
     def _original(self, copy: Copy) -> Mesh:
         """Where it stands on the furniture, straightened if that is bowed."""
+        if copy.original:
+            return copy.original
         polygons, bow = np.zeros(len(self.furniture.sizes), bool), self.setting.bow
         polygons[self.furniture.triangle_polygons[copy.numbers[copy.numbers < len(self.furniture.faces)]]] = True
         mesh = own_layers(self.furniture.subset(polygons)).moved(np.linalg.inv(self.setting.site.to_scene))

@@ -97,7 +97,7 @@ class Palette:
 
     def face_of(self, triangles: Array) -> Swatch | None:
         """Of what shows from the front, among those triangles of the furniture."""
-        return self.commonest(self._seen(triangles, 2))
+        return self.commonest(self._seen(triangles, 2)) if len(triangles) else None
 
     @cached_property
     def _neighbours(self) -> list[Front]:

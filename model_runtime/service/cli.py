@@ -79,8 +79,6 @@ def _add_fixing_arguments(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--depth-mm", type=float, help="how far the shaft goes in")
     group.add_argument("--teeth", type=int, help="of a splined shaft")
     group.add_argument("--pointer-deg", type=float, help="clockwise from the flat")
-    for side in GROUPS["size"]:
-        group.add_argument(f"--{side}", type=float, help="of the grip, in --units")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -97,9 +95,13 @@ def _parser() -> argparse.ArgumentParser:
     one = commands.add_parser("complete", help="make one part", argument_default=argparse.SUPPRESS)
     one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
     one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
-    one.add_argument("--kind", choices=[*KINDS, "all"], help="without it, a URDF is only exported")
+    one.add_argument("--kind", choices=[*KINDS, "sliding", "lid", "all"], help="without it, a URDF is only exported")
     one.add_argument("--drop", metavar="LINK", help="a URDF's link to take out and make again")
     one.add_argument("--style")
+    one.add_argument("--count", type=int, help="of equal drawers or doors that share the opening")
+    one.add_argument("--source", metavar="FILE", help="a handle, knob or front to copy, facing -Y")
+    for side in GROUPS["size"]:
+        one.add_argument(f"--{side}", type=float, help="of the part, in --units")
     one.add_argument("--hinge", choices=SIDES)
     one.add_argument("--knob", choices=("pull", "dial"))
     one.add_argument("--mount", choices=("inset", "overlay"))

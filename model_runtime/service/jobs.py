@@ -22,22 +22,24 @@ from pydantic_core import PydanticCustomError
 
 from ..errors import PartError
 from ..model.fixing import THREADS, Fixing, FixingType, Hold
-from ..model.kinds import KINDS, KindName, Side
+from ..model.kinds import KINDS, DoorType, KindName, Side
 from ..model.limits import METRES_PER_UNIT
 from ..model.print_settings import PrintSettings
-from ..model.request import Mark, Request, Vector, Wish
+from ..model.request import MOST_SHARING, Mark, Request, Vector, Wish
 from .results import input_path
 from .simulation_keys import RealSize, SimulationKeys
 
 LARGEST_JOB_FILE = 64 * 1024**2
 UNIT_NAMES = {"millimet": "mm", "centimet": "cm", "met": "m", "inch": "in", "foot": "ft", "feet": "ft"}
 ONLY_FOR = {
-    **{key: [name for name, kind in KINDS.items() if key in kind.options] for key in ("hinge", "knob")},
+    **{key: [name for name, kind in KINDS.items() if key in kind.options] for key in ("door", "hinge", "knob")},
     **{key: [*(name for name, kind in KINDS.items() if key in kind.options), "all"] for key in ("mount", "grip")},
     "style": list(KINDS),
     "mark": [*KINDS, "openable"],
     "opening": [name for name, kind in KINDS.items() if not kind.is_grip],
     "fixing": [name for name, kind in KINDS.items() if kind.is_grip],
+    "count": [name for name, kind in KINDS.items() if not kind.is_grip],
+    "source": [*KINDS, "all"],
     "boxes": ["all"],
 }
 OF_FURNITURE = ("kind", "real_size", "drop", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
@@ -149,6 +151,9 @@ class Job(_Strict, SimulationKeys):
     style: Annotated[str | None, Word] = None
     mount: Annotated[Literal["inset", "overlay"] | None, Word] = None
     grip: Annotated[Literal["auto", "handle", "knob", "none"] | None, Word] = None
+    door: Annotated[DoorType | None, Word] = None
+    count: int | None = Field(default=None, ge=1, le=MOST_SHARING)
+    source: str | None = None
     guidance: bool = True
     fit: bool = True
     match_siblings: bool = True
@@ -156,13 +161,22 @@ class Job(_Strict, SimulationKeys):
     print: Print | None = None
     gripper: bool | Literal["clip"] = False
 
+    @model_validator(mode="before")
+    @classmethod
+    def _door_as_kind(cls, entry: Any) -> Any:
+        """A lid is a kind in results, so a job may ask for it as one; and so for sliding doors."""
+        named = (
+            re.fullmatch(r"(lid|sliding)([ _-]doors?)?", str(_word(entry.get("kind"))))
+            if isinstance(entry, dict)
+            else None
+        )
+        return {"door": named[1]} | entry | {"kind": "door"} if named else entry
+
     @model_validator(mode="after")
     def _keys_agree(self) -> Self:
         styles = (*KINDS[self.kind].styles, *KINDS[self.kind].faces) if self.kind in KINDS else ()
         sources = bool(self.input), self.is_measured and not self.is_whole, self.prompt is not None, bool(self.image)
-        others = (
-            OF_FURNITURE if self.is_whole else ("variety",) if self.is_measured and self.fixing else ("size", "variety")
-        )
+        others = OF_FURNITURE if self.is_whole else ("variety",) if self.kind in KINDS else ("size", "variety")
         misplaced = next((key for key in others if getattr(self, key) != Job.model_fields[key].default), None)
         faults = {
             "A job needs one of `input`, `opening`, `prompt` and `image`, and only one, or else a `fixing`": sum(
@@ -179,6 +193,7 @@ class Job(_Strict, SimulationKeys):
             and not self.reads_blend,
             "A .blend file or an `opening` is always Z up. Remove `up`": self.up == "y"
             and (self.reads_blend or self.opening),
+            "An `opening` takes no `size` and no lid": self.opening and (self.size != Size() or self.door == "lid"),
             "An `opening` needs no `mark`": self.opening and self.mark,
             "A `fixing` with no `input` needs no `mark` or `up`": self.fixing
             and self.is_measured
@@ -231,7 +246,9 @@ class Job(_Strict, SimulationKeys):
     @property
     def request(self) -> Request:
         """For `all` and `openable`, what its parts share."""
-        shared = self.model_dump(include={field.name for field in fields(Request)} - {"mark", "fixing"})
+        own = {"mark", "fixing", "size", "count", "source"}
+        shared = self.model_dump(include={field.name for field in fields(Request)} - own)
+        shared |= {"count": self.count or 1} | ({} if self.is_measured else {"size": self.sides_metres})
         shared |= {"kind": "door"} if self.kind not in KINDS else {}
         mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
         settings, fixing = self.print_settings, self.fixing.fixing if self.fixing else None

@@ -23,7 +23,7 @@ from ..model.asset import Asset, Part
 from ..model.limits import METRES_PER_UNIT, check_part_size
 from ..model.print_settings import PrintSettings
 from ..model.proposed import ProposedPart
-from ..model.request import Request
+from ..model.request import Request, Source
 from ..networks.models import Models, device_note
 from ..openable.pipeline import opened
 from ..simulation.gripper import try_opening, untried
@@ -66,7 +66,7 @@ def _read_file(job: Job, base: Path, blender: BlendFiles | None) -> Input:
         require_file(path)
         asset, unit = blender.read(path, job.object, bool(set(job.export) - WITHOUT_PICTURES), job.kind == "openable")
         return in_scene(asset, job.units, job.up, unit)
-    return read_asset(path, job.units or ("m" if job.real_size else None), job.up)
+    return read_asset(path, job.units or ("m" if job.real_size else None), job.up, may_lie=job.door == "lid")
 
 
 def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
@@ -76,16 +76,27 @@ def _read_input(job: Job, base: Path, blender: BlendFiles | None) -> Input:
     return replace(found, asset=asset, unit=found.unit * factor)
 
 
-def _completed(job: Job, whole: Asset, asset: Asset, models: Models) -> Completed:
+def _with_source(job: Job, found: Input, base: Path) -> tuple[Request, Input]:
+    """The job's request with the part that it is to copy, and its input with that part's files among its sources."""
+    if job.source is None:
+        return job.request, found
+    chosen = read_asset(input_path(job.source, base), job.units or "m", job.up, may_lie=True).asset
+    asset = replace(found.asset, sources=(*found.asset.sources, *chosen.sources))
+    return replace(job.request, source=Source(chosen.mesh, np.zeros((0, 3, 3)))), replace(found, asset=asset)
+
+
+def _completed(job: Job, request: Request, whole: Asset, asset: Asset, models: Models) -> Completed:
     """`asset` is the whole input, less any link that the job drops."""
     if job.drop is not None and job.kind != "all":
         link = whole.by_name[job.drop]
-        return in_place_of(link, complete_part(asset, request_like(link, whole, job.request, bool(job.kind)), models))
+        return in_place_of(link, complete_part(asset, request_like(link, whole, request, bool(job.kind)), models))
     if job.kind is None:
         return Completed()
     if job.kind == "all":
-        return complete_all(asset, job.request, models, job.box_requests)
-    return complete_part(asset, _measured(job)[1] if job.is_measured else job.request, models)
+        return complete_all(asset, request, models, job.box_requests)
+    return complete_part(
+        asset, replace(_measured(job)[1], source=request.source) if job.is_measured else request, models
+    )
 
 
 @dataclass(frozen=True)
@@ -103,11 +114,11 @@ def _print_settings(job: Job, parts: Iterable[Part]) -> PrintSettings | None:
 
 
 def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blender: BlendFiles | None) -> Made:
-    found = _read_input(job, queued.base, blender)
+    request, found = _with_source(job, _read_input(job, queued.base, blender), queued.base)
     whole = found.asset
     found = found if job.drop is None else replace(found, asset=without_link(whole, job.drop))
     try:
-        completed = _completed(job, whole, found.asset, models)
+        completed = _completed(job, request, whole, found.asset, models)
     except PartError as error:
         raise PartError(" ".join((str(error), *found.doubts))) from error
     asset, new = completed.applied_to(found.asset).without_extra_maps(), completed.parts

@@ -143,7 +143,9 @@ class Clearing:
         carrier = self._carriers[link.name][:1]
         hosts = [part for part in earlier if self._carriers[part.name][:1] == carrier] if carrier else []
         if link.name not in self._rigid:
-            self._clear(link, [_Sweep(host, link, fixed_joint(), hull) for host in hosts for hull in self.hulls[host.name]])
+            self._clear(
+                link, [_Sweep(host, link, fixed_joint(), hull) for host in hosts for hull in self.hulls[host.name]]
+            )
 
     def _meshes_cross(self, link: Part, joint: Joint, other: Part) -> bool:
         return bool(len(link.faces) and len(other.faces) and first_hit(link.triangles, joint, self._surface(other)))

@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from helpers import extent, press_complete, world_points
 from physpart.physpart_blender import rig, session
-from physpart.tools.samples import boards, carcass, mark_at
+from physpart.tools.samples import boards, carcass, mark_at, united
 from physpart.tools.staging import furniture_object
 from physpart.training.furniture.draft import box
 
@@ -56,3 +56,28 @@ def test_a_front_belongs_to_the_unit_that_was_clicked(scene):
     first, _ = unit_at("First", 0), unit_at("Second", 0.6)
     press_complete(first, "DOOR", mark_at(0.9, 0.4))
     assert set(doors()) == {"Second"}
+
+
+def test_use_this_one_copies_a_chosen_handle_and_keeps_to_it_when_the_door_is_made_again(scene):
+    unit = unit_at("Unit", 0)
+    pull = furniture_object(
+        united(box(0, 0.2, 0, 0.01, 0.02, 0.03), *(box(x, x + 0.01, 0, 0.01, 0, 0.02) for x in (0, 0.19))), "Pull"
+    )
+    pull.location = (3, 0, 0)
+    press_complete(unit, "DOOR", mark_at(0.3, 0.4), source=pull)
+    scene.physpart.source = None
+    assert bpy.ops.physpart.set_clearance(clearance=0.003) == {"FINISHED"}
+    (handle,) = (obj for obj in doors()["Unit"].children_recursive if rig.is_part(obj))
+    assert len(handle.data.polygons) == len(pull.data.polygons)
+    assert np.ptp(world_points(handle), axis=0).max() == pytest.approx(0.2, abs=0.001)
+
+
+def test_sliding_doors_are_rigged_and_one_can_be_made_again(scene):
+    press_complete(unit_at("Unit", 0), "DOOR", mark_at(0.3, 0.4), door="SLIDING")
+    door = bpy.context.object
+    assert bpy.ops.physpart.next_variation() == {"FINISHED"}
+    closed = world_points(door)
+    door[rig.OPEN] = 1.0
+    door.update_tag()
+    assert (world_points(door) - closed).mean(axis=0) == pytest.approx([0.25, 0, 0], abs=0.01)
+    assert len(doors()["Unit"].parent.parent.children) == 4

@@ -42,6 +42,7 @@ class Drawer(Front):
     def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
         """The pocket is measured, and what is in it decides the style of the box."""
         (drawer,) = super().placements(placed, proposal, request, setting)
+        drawer = replace(drawer, length=request.size[2] / setting.site.scale)
         drawer = with_pocket(drawer, setting.furniture, setting.clearance)
         face = drawer.style if drawer.style in DRAWER.faces else None
         if face or (not request.style and (drawer.runner or drawer.style == "grooved")):

@@ -20,6 +20,7 @@ Shaper = Callable[[Placement], Manifold]
 
 
 class Rules:
+    name = ""  # what its parts are called, if not by their kind
     has_one_style = False  # so that only its shape and proportions vary from seed to seed
 
     def share_of(self, opening: Opening, proposed: Array) -> Opening | None:

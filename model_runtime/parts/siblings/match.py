@@ -14,6 +14,7 @@ from ...geometry.solids import box_of, tidied
 from ...geometry.stretch import stretching
 from ...geometry.thickness import thickened
 from ...geometry.transforms import Array, transform
+from ...model.mesh import Mesh
 from ...model.placement import Placement
 from ..drawer_front import with_front
 
@@ -31,6 +32,7 @@ class Copy:
     matrix: Array = field(default_factory=lambda: np.eye(4))
     stretch: Callable[[Array], Array] | None = None  # comes after the matrix
     unstretched: Array | None = None  # its box before that
+    original: Mesh | None = None  # its polygons, if they are not the furniture's
 
     @classmethod
     def of(cls, pieces: Pieces, members: Array) -> Self | None:
