@@ -109,7 +109,8 @@ def report_on(pieces: Sequence[Furniture]) -> str:
         if front.fault
     ]
     session.current.failed = bool(stuck)
-    total = f"{counted(opening)} now open{'s' * (len(opening) == 1)}." if opening else "Nothing opens."
+    listed = " and ".join(counted(opening).rsplit(", ", 1))
+    total = f"{listed} now open{'s' * (len(opening) == 1)}." if opening else "Nothing opens."
     return " ".join([total, *stuck, *(note for piece in pieces for note in piece.built.notes)])
 
 

@@ -2,17 +2,21 @@
 
 import math
 
+import numpy as np
 from bpy.types import Context, Object, UILayout
 
+from ..model_runtime.geometry.boxes import bounds, shared
+from ..model_runtime.geometry.transforms import transform
 from ..model_runtime.model.kinds import SIDES
-from ..model_runtime.model.proposed import SAME_FACING
+from ..model_runtime.model.proposed import SAME_FACING, ProposedPart
 from ..operators.fronts import KIND_CHOICES
 from ..physpart_blender import proposal, rig
 from ..physpart_blender.proposal import Front
 from ..physpart_blender.units import length_text
 from .sidebar import Panel, draw_main_button, draw_report
 
-PER_ROW = 6  # buttons to merge with
+PER_ROW = 4  # buttons to merge with
+WIDEST_RAIL = 0.1  # metres between two fronts that could be one
 
 
 def _icon(index: int, front: Front) -> str:
@@ -27,10 +31,10 @@ def _limit_text(context: Context, part: Object | None) -> str:
     return f"Limit: {amount}"
 
 
-def _labelled(layout: UILayout, text: str) -> UILayout:
-    split = layout.split(factor=0.22, align=True)
-    split.label(text=text)
-    return split
+def _adjoins(part: ProposedPart, other: ProposedPart) -> bool:
+    """Whether they share an edge, and not only a corner."""
+    overlap = shared(part.box, bounds(transform(np.linalg.inv(part.frame) @ other.frame, other.box)))[:2]
+    return part.facing @ other.facing > SAME_FACING and overlap.min() > -WIDEST_RAIL and overlap.max() > 0
 
 
 def _draw_corrections(layout: UILayout, context: Context, body: Object, index: int) -> None:
@@ -39,24 +43,26 @@ def _draw_corrections(layout: UILayout, context: Context, body: Object, index: i
     grid = column.grid_flow(row_major=True, columns=2, even_columns=True, align=True)
     for name, label, _ in KIND_CHOICES:
         grid.operator("physpart.set_front_kind", text=label, depress=label.lower() == part.kind).kind = name
-    column.separator()
     if part.kind != "drawer":
-        row = _labelled(column, "Slides" if part.kind == "sliding door" else "Hinge").row(align=True)
-        for side, arrow in zip(SIDES, ("LEFT", "RIGHT", "DOWN", "UP"), strict=True):
-            button = row.column(align=True).operator(
-                "physpart.set_front_side", text="", icon=f"TRIA_{arrow}_BAR", depress=side == part.side
-            )
-            button.side = side.upper()
-    row = _labelled(column, "Split").row(align=True)
-    for direction, icon in (("ACROSS", "SPLIT_VERTICAL"), ("UP", "SPLIT_HORIZONTAL")):
-        row.column(align=True).operator("physpart.split_front", text="", icon=icon).direction = direction
-    alike = [n for n, one in enumerate(fronts) if n != index and one.part.facing @ part.facing > SAME_FACING]
-    if alike:
-        grid = _labelled(column, "Merge").grid_flow(row_major=True, columns=PER_ROW, even_columns=True, align=True)
-        for other in alike:
-            grid.operator("physpart.merge_fronts", text=str(other + 1)).other = other
+        column.label(text="Slides To" if part.kind == "sliding door" else "Hinge")
+        row = column.row(align=True)
+        for side in SIDES:
+            row.operator("physpart.set_front_side", text=side.title(), depress=side == part.side).side = side.upper()
     column.separator()
-    column.operator("physpart.set_front_limit", text=_limit_text(context, proposal.nodes(body).get(fronts[index].key)))
+    row, obj = column.row(align=True), proposal.nodes(body).get(fronts[index].key)
+    if rig.moves(obj):
+        row.prop(obj, f'["{rig.OPEN}"]', text="Open", slider=True)
+    row.operator("physpart.set_front_limit", text=_limit_text(context, obj))
+    column.separator()
+    row = column.row(align=True)
+    for direction, icon in (("ACROSS", "SPLIT_VERTICAL"), ("UP", "SPLIT_HORIZONTAL")):
+        row.operator("physpart.split_front", text="Split", icon=icon).direction = direction
+    if beside := [number for number, one in enumerate(fronts) if number != index and _adjoins(part, one.part)]:
+        split = column.split(factor=0.4, align=True)
+        split.label(text="Merge With")
+        grid = split.grid_flow(row_major=True, columns=PER_ROW, even_columns=True, align=True)
+        for other in beside:
+            grid.operator("physpart.merge_fronts", text=str(other + 1)).other = other
 
 
 class OpenablePanel(Panel):

@@ -116,7 +116,7 @@ def open_up(artist: Artist) -> Pause:
     facts["fronts"], last = fronts(), len(fronts()) - 1
     yield from artist.press(f"choose_front(index={last})", start=150)
     yield from artist.screenshot("fronts")
-    yield from artist.press("set_front_side(side='TOP'", 0.78, start=250)
+    yield from artist.press("side='TOP'", 0.75, start=250)
     yield from artist.finish("hinge")
     facts["rehung"] = fronts()[last]
     body = proposal.body_of(bpy.context.view_layer.objects.active)

@@ -56,7 +56,7 @@ def test_one_click_opens_a_copy_with_the_same_look_and_remove_rig_takes_it_away(
     select_only(bpy.context, original)
     before, was = blocks(), shown()
     assert ops.make_openable() == {"FINISHED"}
-    assert session.current.message.startswith("1 drawer, 2 doors now open.")
+    assert session.current.message.startswith("1 drawer and 2 doors now open.")
     assert not original.visible_get() and original.hide_render and not bpy.data.objects["Left Pull"].visible_get()
     assert sorted(bpy.data.materials.keys()) == before[0][2]
     assert extent(shown().vertices) == pytest.approx(extent(was.vertices), abs=1e-4)
