@@ -96,7 +96,7 @@ def features(triangles: Array, folder: Path) -> dict[str, float]:
     times["Export STL"] = seconds(operators.export_stl, filepath=str(folder / "door.stl"))
     for name in ("STL", "3MF"):
         times[f"A 1:5 print, {name}"] = seconds(operators.export_print, filepath=str(folder / "print"), format=name)
-    for name in ("URDF", "MJCF", "GLB"):
+    for name in ("URDF", "MJCF", "USD", "GLB", "FBX", "OBJ"):
         times[name] = seconds(operators.export_simulation, filepath=str(folder / "object"), format=name)
     return times | {"The gripper": seconds(operators.try_gripper)}
 

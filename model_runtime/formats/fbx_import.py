@@ -9,6 +9,7 @@ from base64 import b64decode
 from dataclasses import replace
 from functools import cache
 from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import assimp_py
@@ -21,6 +22,7 @@ from ..model.material import Material, Texture, TextureRole
 from ..model.mesh import Mesh, joined, uv_map_name
 from .instances import Stored, flattened
 from .pictures import METALLIC, ROUGHNESS, WHITE, metallic_roughness
+from .polygon_lists import assembled
 from .sources import Sources, blocks_of
 
 # Each pattern has the binary spelling, and then the text one.
@@ -35,6 +37,7 @@ GREYS = {7: ROUGHNESS, 16: ROUGHNESS, 15: METALLIC}
 COLOUR, OPACITY = 1, 8
 Y_TO_Z_UP = np.array([[1.0, 0, 0, 0], [0, 0, -1, 0], [0, 1, 0, 0], [0, 0, 0, 1]])
 OLDEST_VERSION = 7100
+MAGNIFIED = 2**14
 
 
 def _integer(match: re.Match[bytes]) -> int:
@@ -64,10 +67,34 @@ def _embedded(data: bytes) -> dict[str, bytes]:
     return found
 
 
+def _polygons(triangles: Array, count: int) -> tuple[Array, Array]:
+    """The corners and sizes of the polygons that Assimp cut up, since its bindings hand over only triangles.
+
+    It shares no vertices, so a polygon is a run of them that overlapping triangles span.
+    """
+    spans = np.bincount(triangles.min(axis=1), minlength=count) - np.bincount(triangles.max(axis=1), minlength=count)
+    goes_on = spans.cumsum() > 0
+    corners = np.flatnonzero(goes_on | np.roll(goes_on, 1))
+    return corners, np.diff(np.flatnonzero(~goes_on[corners]), prepend=-1)
+
+
+def _loaded(data: bytes, unit: re.Match[bytes] | None) -> Any:
+    """Assimp 5 drops a polygon's small triangles, so it reads a copy whose unit makes all MAGNIFIED times as large."""
+    steps = assimp_py.Process_Triangulate | (assimp_py.Process_GlobalScale if unit else 0)
+    if unit:
+        number = struct.pack("<d", 100.0 * MAGNIFIED) if unit[1] else b"%d" % (100 * MAGNIFIED)
+        data = data[: unit.start(1 if unit[1] else 2)] + number + data[unit.end() :]
+    with TemporaryDirectory() as folder:
+        (copy := Path(folder, "copy.fbx")).write_bytes(data)
+        try:
+            return assimp_py.import_file(str(copy), steps)
+        except RuntimeError as error:
+            raise ValueError(str(error).partition("': ")[2] or "it has no mesh that can be read") from error
+
+
 class _Scene:
-    def __init__(self, path: Path, embedded: dict[str, bytes], sources: Sources) -> None:
-        self.path, self.sources, self._embedded = path, sources, embedded
-        self.scene = assimp_py.import_file(str(path), assimp_py.Process_Triangulate)
+    def __init__(self, scene: Any, path: Path, embedded: dict[str, bytes], sources: Sources) -> None:
+        self.scene, self.path, self.sources, self._embedded = scene, path, sources, embedded
         self._material, self._texture = cache(self._read_material), cache(self._read_texture)
 
     def _read_texture(self, name: str) -> Texture | None:
@@ -107,13 +134,13 @@ class _Scene:
 
         if piece.colors:
             self.sources.note(f"The vertex colours of {self.path.name} were left out.")
-        mesh = Mesh.of_faces(rows(piece.vertices), np.array(piece.indices, int).reshape(-1, 3))
+        corners, sizes = _polygons(np.array(piece.indices, int).reshape(-1, 3), piece.num_vertices)
         placing = self.scene.materials[piece.material_index].get("UVTRANSFORM_BASE", (0, 0, 1, 1))
-        maps = [rows(uv)[mesh.corners, :2] * placing[2:4] + placing[:2] for uv in piece.texcoords or ()]
-        mesh = replace(mesh, uv_maps={uv_map_name(number): uv for number, uv in enumerate(maps)})
-        if material := self._material(piece.material_index):
-            mesh = replace(mesh, materials=(material,), material_indices=np.zeros(len(mesh.sizes), int))
-        return mesh.with_normals(rows(piece.normals), mesh.corners) if piece.normals else mesh
+        tables = (rows(uv)[:, :2] * placing[2:4] + placing[:2] for uv in piece.texcoords or ())
+        uv_maps = {uv_map_name(number): (table, corners) for number, table in enumerate(tables)}
+        normals = (rows(piece.normals), corners) if piece.normals else None
+        slots = (self._material(piece.material_index),)
+        return assembled(rows(piece.vertices), corners, sizes, normals, uv_maps, slots, 0 * sizes, self.sources)
 
     def triangle_count(self, node: Any) -> int:
         return sum(self.scene.meshes[index].num_faces for index in node.mesh_indices)
@@ -126,16 +153,17 @@ def read_fbx(path: Path, sources: Sources) -> Stored:
     corners, data = _corner_count(path), path.read_bytes()
     if (version := VERSION.search(data)) and _integer(version) < OLDEST_VERSION:
         raise PartError(f"The input {path.name} is FBX 6 or older. Export it again as FBX 2011 or later.")
-    read = _Scene(path, _embedded(data), sources)
+    unit = UNIT.search(data)
+    read = _Scene(_loaded(data, unit), path, _embedded(data), sources)
     if sum(piece.num_vertices for piece in read.scene.meshes) < corners:  # Assimp passes over a damaged one
         raise ValueError("some of its meshes cannot be read")
     if b"AnimCurveNode" in data:
         sources.note(f"The animations of {path.name} were left out, and it was read at rest.")
     root = read.scene.root_node
     mesh = flattened(root, _children, read.triangle_count, read.mesh)
-    turn = np.sign(root.transformation)  # to Y up; some versions of Assimp also scale here
+    turn = np.array(root.transformation)  # to Y up; some versions of Assimp also scale here
+    turn[:3] = (turn[:3] / abs(turn[:3]).max()).round() / (MAGNIFIED if unit else 1)
     up = "Z" if turn[1, 2] > 0 else "Y"
-    unit = UNIT.search(data)
     centimetres = 1.0 if not unit else struct.unpack("<d", unit[1])[0] if unit[1] else float(unit[2])
     return Stored(mesh.moved(Y_TO_Z_UP @ turn if up == "Z" else turn), up, centimetres / 100)
 

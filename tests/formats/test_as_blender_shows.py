@@ -81,11 +81,11 @@ WRITERS = {
     "ascii.stl": (lambda filepath: bpy.ops.wm.stl_export(filepath=filepath, ascii_format=True), 0, False),
     "a.glb": (gltf(), 2, False),
     "a.gltf": (gltf(export_format="GLTF_SEPARATE"), 2, False),
-    "a.fbx": (bpy.ops.export_scene.fbx, 2, False),
+    "a.fbx": (bpy.ops.export_scene.fbx, 2, True),
     "inside.fbx": (
         partial(bpy.ops.export_scene.fbx, path_mode="COPY", embed_textures=True, axis_up="Z", axis_forward="Y"),
         2,
-        False,
+        True,
     ),
     "a.usdc": (bpy.ops.wm.usd_export, 2, True),
     "a.usda": (partial(bpy.ops.wm.usd_export, convert_orientation=True, convert_scene_units="INCHES"), 2, True),

@@ -97,6 +97,12 @@ def test_an_exported_fbx_comes_back_by_itself_and_cut_short_is_refused(dresser, 
         read_asset(path)
 
 
+def test_a_small_polygon_is_kept_whole(tmp_path):
+    text = FBX.replace("0,0,0,10,0,0,10,0,20,0,0,20", "0,0,0,0.002,0,0,0.003,0,0.001,0.002,0,0.002,0,0,0.002")
+    (tmp_path / "a.fbx").write_text(text.replace("*12", "*15").replace("*4", "*5").replace("2,-4", "2,3,-5"))
+    assert list(read_asset(tmp_path / "a.fbx", up="Z").asset.mesh.sizes) == [5]
+
+
 def test_one_damaged_mesh_among_sound_ones_is_not_passed_over(tmp_path):
     board = FBX[FBX.index("  Geometry: 1") : FBX.index("  Material: 3")]
     second = board.replace(": 1,", ": 6,").replace(": 2,", ": 7,")
