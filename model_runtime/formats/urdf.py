@@ -130,7 +130,7 @@ class Urdf:
     def _kept_joint(self, link: Link) -> Element:
         assert link.original
         element, motion, read = parsed(link.original.joint), link.motion, link.original.motion
-        element.set("name", link.joint_name)
+        element.attrib.update({"name": link.joint_name} if link.parent else {})
         parent = element.find("parent").get("link")
         hangs_from_above = parent in {one.name for one in self._above} and not (link.parent and link.parent.parent)
         parent = link.parent.name if link.parent and not hangs_from_above else parent

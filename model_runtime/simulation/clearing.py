@@ -38,7 +38,7 @@ class _Sweep:
     carrier: Part
     joint: Joint
     hull: Hull
-    opens: bool = True  # and not the other half of a range that runs both ways
+    role: str  # it "opens", "overruns" past closed, "stands" while another passes it, or "holds" a grip
 
     @cached_property
     def _shape(self) -> tuple[Hull, Array]:
@@ -121,47 +121,59 @@ class Clearing:
         for part in asset.parts:
             self._carriers[part.name] = (part,) * (part.joint.type != "fixed") + self._carriers[part.parent]
         self._surface = cache(lambda part: Surface(part.triangles))
-        self._crosses = cache(lambda link, carrier, other: self._meshes_cross(link, carrier.joint, other))
-        solid = [part for part in asset.parts if hulls[part.name]]
-        sweeps = {part: self._sweeps(part) for part in solid}
-        for part in sorted(solid, key=lambda part: -len(self._carriers[part.name])):  # the fixed links give way last
-            self._stand_off(part, solid[: solid.index(part)])
+        self._crosses = cache(self._meshes_cross)
+        self._solid = [part for part in asset.parts if hulls[part.name]]
+        sweeps = {part: self._sweeps(part) for part in self._solid}
+        # The links that cannot give way are judged last, and before them the fixed ones give way to all the rest.
+        for part in sorted(self._solid, key=lambda part: (part.name in rigid, not self._carriers[part.name])):
             own = set(self._carriers[part.name])
-            self._clear(part, [sweep for some in sweeps.values() for sweep in some if sweep.carrier not in own])
-            sweeps[part] = self._sweeps(part)
+            passing = [sweep for some in sweeps.values() for sweep in some if sweep.carrier not in own]
+            self._clear(part, self._surroundings(part) + passing)
+            sweeps[part] = self._sweeps(part) if self.hulls[part.name] != hulls[part.name] else sweeps[part]
 
     def _sweeps(self, link: Part) -> list[_Sweep]:
         sweeps = []
         for carrier in self._carriers[link.name][:MOST_CARRIERS]:
             joint, back = carrier.joint, self._backward.get(carrier.name, 0.0)
-            for way in [joint] + [replace(joint, axis=-joint.axis, limit=back)] * (back > 0):
-                sweeps += [_Sweep(link, carrier, way, hull, way is joint) for hull in self.hulls[link.name]]
+            ways = {"opens": joint} | ({"overruns": replace(joint, axis=-joint.axis, limit=back)} if back else {})
+            sweeps += [_Sweep(link, carrier, ways[way], hull, way) for way in ways for hull in self.hulls[link.name]]
         return sweeps
 
-    def _stand_off(self, link: Part, earlier: list[Part]) -> None:
-        """Takes a grip's hulls out of the front that it is fixed to: in Bullet, their contact would lock the joint."""
-        carrier = self._carriers[link.name][:1]
-        hosts = [part for part in earlier if self._carriers[part.name][:1] == carrier] if carrier else []
-        if link.name not in self._rigid:
-            self._clear(
-                link, [_Sweep(host, link, fixed_joint(), hull) for host in hosts for hull in self.hulls[host.name]]
-            )
+    def _surroundings(self, link: Part) -> list[_Sweep]:
+        """What a moving link gives way to, as the link sees it.
 
-    def _meshes_cross(self, link: Part, joint: Joint, other: Part) -> bool:
-        return bool(len(link.faces) and len(other.faces) and first_hit(link.triangles, joint, self._surface(other)))
+        That is primitives, which cannot give way, and the front that a grip is fixed to: in Bullet, contact between
+        two links that move as one locks their joint.
+        """
+        if link.name in self._rigid or not self._carriers[link.name]:
+            return []
+        sweeps, carrier, is_earlier = [], self._carriers[link.name][0], True
+        for other in self._solid:
+            is_earlier &= other is not link
+            if is_earlier and self._carriers[other.name][:1] == (carrier,):
+                sweeps += [_Sweep(other, carrier, fixed_joint(), hull, "holds") for hull in self.hulls[other.name]]
+            elif other.name in self._rigid and carrier not in self._carriers[other.name]:
+                back = replace(carrier.joint, axis=-carrier.joint.axis)
+                sweeps += [_Sweep(other, carrier, back, hull, "stands") for hull in self.hulls[other.name]]
+        return sweeps
 
-    def _verdict(self, sweep: _Sweep, other: Part, overlap: float) -> str | None:
-        """None if trimming alone is the answer."""
-        is_rigid = other.name in self._rigid
-        if sweep.joint.type == "fixed":
+    def _meshes_cross(self, link: Part, carrier: Part, other: Part) -> bool:
+        has_faces = len(link.faces) and len(other.faces)
+        return bool(has_faces and first_hit(link.triangles, carrier.joint, self._surface(other)))
+
+    def _verdict(self, sweep: _Sweep, link: Part, overlap: float) -> str | None:
+        """None if trimming the link is the answer."""
+        if sweep.role == "holds":
             return None
-        if not sweep.opens:
+        if sweep.role == "overruns":
             return OVERLAP if overlap > GRAZE else None
-        if overlap > GRAZE and self._crosses(sweep.link, sweep.carrier, other):
-            return OVERLAP if sweep.link.made == other.made == "imported" else BLOCKED
-        # Between two moving links, the one that is not a primitive is trimmed in its own turn.
-        gives_way = self._carriers[other.name] and sweep.link.name not in self._rigid and overlap < SHALLOW
-        return CRUDE if is_rigid and not gives_way else None
+        moving, still = (link, sweep.link) if sweep.role == "stands" else (sweep.link, link)
+        if overlap > GRAZE and self._crosses(moving, sweep.carrier, still):
+            return OVERLAP if moving.made == still.made == "imported" else BLOCKED
+        if sweep.role == "stands" and overlap > SHALLOW:  # the fault is either the link's hull or the primitive
+            primitive = Surface(sweep.hull.vertices[sweep.hull.faces])
+            return CRUDE if len(link.faces) and first_hit(link.triangles, sweep.carrier.joint, primitive) else None
+        return CRUDE if link.name in self._rigid else None
 
     def _clear(self, link: Part, sweeps: list[_Sweep]) -> None:
         boxes = np.reshape([sweep.box for sweep in sweeps], (-1, 2, 3))
@@ -186,7 +198,7 @@ class Clearing:
                 verdict = self._verdict(sweep, link, meeting.overlap) or (CRUDE if cuts >= MOST_CUTS else None)
                 if verdict:
                     self.verdicts.setdefault(pair, verdict)
-                if is_rigid or not sweep.opens or cuts >= MOST_CUTS:
+                if is_rigid or sweep.role == "overruns" or cuts >= MOST_CUTS:
                     continue
                 if not verdict or (needs_room and verdict == OVERLAP):
                     pieces, shifted = meeting.pieces_of(hull, may_shift)
