@@ -63,6 +63,7 @@ def main() -> None:
         "train": "physpart.training.train",
         "benchmark": "physpart.tools.benchmark",
         "pictures": "physpart.tools.pictures",
+        "gallery": "physpart.tools.gallery",
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=[*modules, "test", "lint"])

@@ -17,6 +17,7 @@ from ..motion.sweep import first_contact
 from .copies import Twins
 from .drawer_front import box_behind
 from .kinds import rules_for
+from .kinds.front import PANELLED
 from .materials import Palette, panes
 from .setting import Setting
 from .siblings.match import Copy
@@ -35,12 +36,14 @@ def _generated(solid: Mesh, flat: Mesh, palette: Palette, like: Swatch | None) -
         return covered(solid, [like or palette.grip], np.zeros(len(solid.sizes), int))
     front, centres, (low, high) = like or palette.front, flat.centres, placement.box
     on_rim = (np.minimum(centres - low, high - centres)[:, :2] < RIM).any(axis=1)
-    chosen = np.where(on_rim & (np.abs(flat.polygon_normals[:, 2]) < SIDEWAYS), 1, 0)
-    if placement.pocket is not None:
-        chosen[centres[:, 2] < low[2] - IN_FRONT], third = 2, palette.box(front)
-    else:
-        chosen[panes(flat) & (placement.style == "glazed")], third = 2, palette.pane
-    return covered(solid, [front, palette.edge(front), third], chosen)
+    is_edge = on_rim & (np.abs(flat.polygon_normals[:, 2]) < SIDEWAYS)
+    of_box = (centres[:, 2] < low[2] - IN_FRONT) & (placement.pocket is not None)
+    of_panel = np.zeros(len(centres), bool)
+    if (placement.face or placement.style) in PANELLED:
+        of_panel[~of_box] = panes(flat.subset(~of_box))
+    choices = (of_box, palette.box), (of_panel, palette.panel), (is_edge, palette.edge)
+    swatches = [front, *(choose(front) if polygons.any() else front for polygons, choose in choices)]
+    return covered(solid, swatches, np.select([polygons for polygons, _ in choices], [1, 2, 3]))
 
 
 def _copied(solid: Mesh, copies: list[Copy], palette: Palette) -> Iterator[Mesh]:

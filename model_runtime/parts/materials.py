@@ -3,6 +3,7 @@
 Only shapes and material slots decide, never a picture, so a scene that sends none gets the same choice as a file.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -26,6 +27,7 @@ SIDE_PANEL = 0.1  # what the carcass's side counts for, against a face that is l
 THICKEST_TOP = 0.07  # metres: a worktop with its nosing
 WORKTOP = 1e-3  # what that counts for: it is chosen only if there is nothing else
 MOST_DONORS = 3  # faces that are tried for the largest patch
+WITHIN_FRAME = 0.012  # from a front's edge: past its banding, and before the narrowest frame ends
 WITHIN_DRAWER = 0.06  # behind its front: past the plate, and before the back of the shallowest box
 INSIDE_FACE = 1e-4  # metres: a face this far within a part's thickness is recessed
 
@@ -35,6 +37,18 @@ def _grid(box: Array) -> Array:
     shares = (np.arange(RAYS) + 0.5) / RAYS
     lines = (low + shares * (high - low) if high > low else [low] for low, high in box.T)
     return np.stack(np.meshgrid(*lines), axis=-1).reshape(-1, 3)
+
+
+def _border(box: Array) -> Array:
+    """Points around a front's face, where a frame would be."""
+    inner = box + OUTWARD * -np.minimum(WITHIN_FRAME, size(box) / 4)
+    points = _grid(inner)
+    return points[(np.abs(points - inner.mean(axis=0)) > (0.5 - 1 / RAYS) * size(inner))[:, :2].any(axis=1)]
+
+
+def _middle(box: Array) -> Array:
+    """Points on a front's face, where a panel would be."""
+    return _grid(box.mean(axis=0) + OUTWARD * size(box) / 6)
 
 
 def _side(box: Array, axis: int, end: int) -> Array:
@@ -89,10 +103,10 @@ class Palette:
         swatches = (Swatch.at(self.mesh, self.setting.furniture, donor) for donor in donors)
         return max(swatches, key=lambda swatch: swatch.patch().scales(wanted).prod().round(2))
 
-    def _seen(self, triangles: Array, axis: int) -> Array:
+    def _seen(self, triangles: Array, axis: int, origins: Callable[[Array], Array] = _grid) -> Array:
         """Which of those triangles of the furniture each ray hits, from the high end of an axis."""
         own = Surface(self.setting.furniture.triangles[triangles])
-        hit = own.cast(_grid(_side(own.bounds, axis, 1)), -np.eye(3)[axis])[1]
+        hit = own.cast(origins(_side(own.bounds, axis, 1)), -np.eye(3)[axis])[1]
         return triangles[hit[hit >= 0]]
 
     def face_of(self, triangles: Array) -> Swatch | None:
@@ -129,10 +143,11 @@ class Palette:
 
     @cached_property
     def front(self) -> Swatch:
-        """As the likest door or drawer or, on furniture with none, as the carcass."""
+        """As the likest door or drawer's frame or, on furniture with none, as the carcass."""
         if self._is_bare:
             return Swatch()
-        faces = (self.face_of(self.setting.siblings.triangles_of(front)) for front in self._neighbours)
+        neighbours = map(self.setting.siblings.triangles_of, self._neighbours)
+        faces = (self.commonest(self._seen(triangles, 2, _border)) for triangles in neighbours)
         return next(filter(None, faces), None) or self._carcass() or Swatch()
 
     def _inside(self, box: Array) -> Swatch | None:
@@ -152,9 +167,12 @@ class Palette:
         insides = filter(None, map(self._inside, boxes))
         return next((one for one in insides if one.material not in (None, front.material)), Swatch(BIRCH))
 
-    @property
-    def pane(self) -> Swatch:
-        return Swatch(next((one for one in self.mesh.materials if one and one.is_glass), GLASS))
+    def panel(self, frame: Swatch) -> Swatch:
+        """Glass in a glazed door, or else as the middle of the likest door or drawer."""
+        if self.placement.style == "glazed":
+            return Swatch(next((one for one in self.mesh.materials if one and one.is_glass), GLASS))
+        neighbours = map(self.setting.siblings.triangles_of, self._neighbours[:1])
+        return next(filter(None, (self.commonest(self._seen(one, 2, _middle)) for one in neighbours)), frame)
 
     @property
     def grip(self) -> Swatch:

@@ -117,6 +117,15 @@ def test_a_wider_door_has_its_neighbours_grain_and_edges(models, match):
     assert (set(door.mesh.materials), handle.mesh.materials) == ({PAINT, BANDING}, (BRASS,))
 
 
+def test_a_frame_and_a_panel_are_as_the_neighbours_are(models):
+    stiles = [box(x, x + 0.05, 0.002, 0.598, 0.002, 0.02) for x in (0.002, 0.398)]
+    rails = [box(0.052, 0.398, y, y + 0.05, 0.002, 0.02) for y in (0.002, 0.548)]
+    neighbour = [boards(BANDING, *stiles, *rails), boards(PAINT, box(0.052, 0.398, 0.052, 0.548, 0.006, 0.012))]
+    (door,) = made(models, [unit(), *neighbour], style="shaker")
+    assert door.mesh.materials[door.mesh.triangle_slots[face_of(door.mesh)]] is PAINT
+    assert door.mesh.materials[door.mesh.material_indices[door.mesh.centres[:, 1].argmin()]] is BANDING
+
+
 def test_with_no_neighbour_a_front_is_of_the_carcass_and_its_handle_of_metal(models):
     drawer, handle = made(models, [unit()], "drawer", mark_at(0.7, 0.52), grip="handle")
     assert (drawer.mesh.materials, handle.mesh.materials) == ((OAK, BIRCH), (METAL,))
