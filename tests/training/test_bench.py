@@ -13,6 +13,7 @@ from physpart.model_runtime.model.placement import Placement
 from physpart.model_runtime.service.cli import main
 from physpart.tools import samples
 from physpart.training import train
+from physpart.training.bench import parts
 from physpart.training.bench.distances import compare, normalised_cloud
 from physpart.training.bench.overlap import clouds, overlap_ratio, set_measures
 from physpart.training.bench.parts import ROWS
@@ -21,6 +22,12 @@ from physpart.training.furniture.draft import box
 from physpart.training.furniture.primitives import box_triangles
 
 CARCASS = Surface(box_triangles(np.array(samples.carcass(0.4, 0.3, 0.4))))
+
+
+@pytest.fixture(autouse=True)
+def elsewhere(tmp_path, monkeypatch):
+    """The bench keeps its progress under the current folder."""
+    monkeypatch.chdir(tmp_path)
 
 
 def plausible(kind, solid):
@@ -77,10 +84,20 @@ def test_every_row_is_measured_on_a_folder_of_cases(tmp_path, sideboard, furnish
     assert all(score["exact"] and score["plausible"] and score["f_score"] > 0.99 for score in best)
 
 
-def test_the_bench_runs_on_procedural_furniture_and_on_a_data_set(batch, tmp_path, capsys):
+def test_the_bench_runs_on_procedural_furniture_and_on_a_data_set(batch, tmp_path, capsys, monkeypatch):
     assert main(["bench", "--count", "1", "--workers", "2"]) == 0
     assert capsys.readouterr().out.count("1 cases x 3") == 4
     batch({"name": "a", "input": "sideboard.ply", "kind": "all", "grip": "none", "export": ["gapartnet"]})
-    assert main(["bench", str(tmp_path / "out")]) == 0
+    measured, measure = [], parts._scores
+
+    def stop_at_the_second(case, networks):
+        measured.append(case[2].kind)
+        if len(measured) == 2:
+            raise KeyboardInterrupt
+        return measure(case, networks)
+
+    monkeypatch.setattr(parts, "_scores", stop_at_the_second)
+    assert [main(["bench", str(tmp_path / "out"), "--device", "cpu"]) for _ in range(2)] == [130, 0]
+    assert measured == ["drawer", "door", "door"]
     table = capsys.readouterr().out
     assert table.count("| With the exact fit |") == table.count("| The removed parts |  |  | 100.0% |") == 2

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
-from typing import Literal
+from typing import Literal, TypeVar
 
 import numpy as np
 from pydantic import BaseModel
@@ -19,6 +19,8 @@ from ..own_objects import cases_in, urdf_files
 from ..unseen import Case, unseen_cases
 
 Loader = Callable[[], Iterable[Case]]  # small enough to hand to another process
+Item = TypeVar("Item")
+EACH = 2  # parts of each kind from one object
 
 
 class _Joint(BaseModel):
@@ -49,10 +51,21 @@ def _unseen(kind: str, seed: int) -> Iterable[Case]:
     return unseen_cases(KINDS[kind], 1, seed)
 
 
-def loaders(folder: Path | None, count: int | None) -> list[Loader]:
+def _evenly(items: list[Item], most: int) -> list[Item]:
+    return [items[n] for n in np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))]
+
+
+def _some_cases_in(path: Path, each: int) -> list[Case]:
+    """An oven's eight knobs would take eight times as long as one, and count eight times."""
+    cases = list(cases_in(path))
+    kinds = [[case for case in cases if case[2].kind == kind] for kind in KINDS]
+    return [case for alike in kinds if alike for case in _evenly(alike, each)]
+
+
+def loaders(folder: Path | None, count: int | None, each: int = EACH) -> list[Loader]:
     """`count` is of each kind's procedural objects, or else the most cases or objects to take, evenly spread."""
     if folder is None:
         return [partial(_unseen, kind, seed) for kind in KINDS for seed in range(count or 20)]
     found: list[Loader] = [partial(read_case, path) for path in sorted(folder.rglob("case.json"))]
-    found = found or [partial(cases_in, path) for path in urdf_files(folder)]
-    return [found[n] for n in np.unique(np.linspace(0, len(found) - 1, count or len(found)).round().astype(int))]
+    found = found or [partial(_some_cases_in, path, each) for path in urdf_files(folder)]
+    return _evenly(found, count or len(found))

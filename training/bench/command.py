@@ -14,11 +14,12 @@ from tqdm import tqdm
 
 from ...model_runtime.describe.encoders import Source
 from ...model_runtime.errors import PartError
-from ...model_runtime.networks.models import WEIGHTS
-from ...model_runtime.service.arguments import add_encoder_arguments, count
+from ...model_runtime.networks.models import WEIGHTS, best_device
+from ...model_runtime.service.arguments import add_device_argument, add_encoder_arguments, count, full_path
 from ...model_runtime.service.staging import recorded_file, require_free
 from . import objects, parts
-from .cases import Loader, loaders
+from .cases import EACH, Loader, loaders
+from .progress import Progress
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -29,6 +30,9 @@ def _parser() -> argparse.ArgumentParser:
         type=partial(count, most=100_000),
         help="procedural objects of each kind (20), or the most from a folder",
     )
+    parser.add_argument("--each", type=count, default=EACH, help=f"parts of each kind from one object ({EACH})")
+    parser.add_argument("--out", type=full_path, default="out/bench", metavar="FOLDER", help="keeps what is measured")
+    add_device_argument(parser)
     parser.add_argument("--weights", type=Path, default=WEIGHTS, metavar="FOLDER", help="that `physpart train` wrote")
     parser.add_argument("--baselines", type=Path, metavar="FOLDER", help="from `train --only baselines` or `ablations`")
     parser.add_argument("--workers", type=count, default=1, help="processes")
@@ -50,9 +54,16 @@ def _in_processes(
 
 
 def _measure_parts(options: argparse.Namespace) -> list[parts.Score]:
-    cases = loaders(options.folder, options.count)
-    score = partial(parts.score_cases, weights=options.weights, others=options.baselines)
-    scores = [one for found in tqdm(_in_processes(score, cases, options.workers), total=len(cases)) for one in found]
+    cases, device = loaders(options.folder, options.count, options.each), best_device(options.device).type
+    run = {"weights": options.weights, "others": options.baselines, "device": device}
+    score = partial(parts.score_cases, progress=Progress.of_run(options.out, **run), **run)
+    scores: list[parts.Score] = []
+    try:
+        for found in tqdm(_in_processes(score, cases, options.workers), total=len(cases)):
+            scores += found
+    except KeyboardInterrupt:
+        print(parts.tables(scores))
+        raise
     if not scores:
         raise PartError(f"Nothing in {options.folder} has a labelled drawer, door, handle or knob.")
     print(parts.tables(scores))
@@ -69,7 +80,9 @@ def main(arguments: list[str] | None = None) -> None:
     if options.objects is None and not options.asked:
         scores = _measure_parts(options)
     else:
-        bench = objects.Bench(Source(options.encoders, options.allow_download), options.weights, options.count)
+        bench = objects.Bench(
+            Source(options.encoders, options.allow_download), options.weights, options.count, options.device
+        )
         scores = bench.measure(options.objects, options.asked, options.baselines)
     if options.json:
         with recorded_file(options.json) as staged:

@@ -75,10 +75,11 @@ class Bench:
     source: Source
     weights: Path
     count: int | None
+    device: str = "auto"
 
     @property
     def models(self) -> ObjectModels:
-        return object_models(best_device(), self.weights)
+        return object_models(best_device(self.device), self.weights)
 
     def _wish(self, prompt: str = "", image: str = "") -> Wish:
         return Wish(prompt, image, encoders=self.source.folder, allow_download=self.source.allow_download)
@@ -98,7 +99,7 @@ class Bench:
 
     def _counts(self, title: str, asked: list[Asked], base: Path = Path()) -> list[Score]:
         if any(one.image for one in asked):
-            picture_encoder(self.source, best_device())  # a missing encoder is no wrong answer
+            picture_encoder(self.source, best_device(self.device))  # a missing encoder is no wrong answer
         scores = [self._trial(one, base) for one in tqdm(asked, title)]
         print(f"{title}: exact counts {_share(scores, 'right')}; category {_share(scores, 'category_right')}")
         return scores
@@ -161,7 +162,7 @@ class Bench:
         print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
         yield self._set("After the fit", pairs, self.models, True)
         yield self._set("Before the fit", pairs, self.models, False)
-        for name, models in ablated(self.models, ablations, best_device()) if ablations else ():
+        for name, models in ablated(self.models, ablations, best_device(self.device)) if ablations else ():
             yield self._set(name.replace("_", " ").capitalize(), pairs, models, False)
 
     def measure(self, measures: list[str] | None, asked: Path | None, ablations: Path | None) -> list[Score]:

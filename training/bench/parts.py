@@ -4,9 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from manifold3d import Manifold
@@ -23,10 +22,10 @@ from ...model_runtime.geometry.boxes import bounds, size
 from ...model_runtime.geometry.solids import box_of, solid_from
 from ...model_runtime.geometry.transforms import Array, transform
 from ...model_runtime.model.asset import Part
-from ...model_runtime.model.kinds import KINDS, SIDES, KindName
+from ...model_runtime.model.kinds import KINDS, SIDES
 from ...model_runtime.model.placement import Placement
 from ...model_runtime.model.request import Mark, Request
-from ...model_runtime.networks.models import Models
+from ...model_runtime.networks.models import Models, best_device
 from ...model_runtime.parts.build import build_part
 from ...model_runtime.parts.kinds import rules_for
 from ...model_runtime.parts.kinds.grip import Grip
@@ -36,12 +35,12 @@ from .baselines import baselines
 from .cases import Loader
 from .distances import compare, normalised_cloud
 from .plausibility import is_plausible
+from .progress import Progress, Score
 
-ROTATIONS = 3
-BARE_FRONT = 0.08  # a drawer no deeper than this has no box to compare
-SAME = 2e-5
+ROTATIONS = 3  # of each case about the vertical
+BARE_FRONT = 0.08  # metres: a drawer no deeper than this has no box to compare
+SAME = 2e-5  # metres: meshes whose vertices differ by less are the same one, turned and turned back
 TRUTH = "The removed parts"
-Score = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -64,8 +63,8 @@ ROWS = {
 
 
 @cache
-def _networks(weights: Path, others: Path | None) -> dict[str, Models]:
-    own = Models.load(weights)
+def _networks(weights: Path, others: Path | None, device: str) -> dict[str, Models]:
+    own = Models.load(weights, best_device(device))
     return {"own": own} | (baselines(own, others) if others else {})
 
 
@@ -113,10 +112,12 @@ def _as_proposed(task: Task) -> Part:
     return build_part(candidate.solid, candidate.placement, setting, fit=False)
 
 
-def _made(furniture: Furniture, kind: KindName, mark: Mark, row: Row, models: Models) -> Part | None:
-    request = Request(kind, mark, match_siblings=row.siblings, guidance=row.guidance, fit=row.exact)
+def _made(task: Task | None, row: Row, models: Models) -> Part | None:
+    if task is None:
+        return None
+    request = replace(task.request, match_siblings=row.siblings, guidance=row.guidance, fit=row.exact)
+    task = replace(task, request=request, models=models)
     try:
-        task = task_for(furniture, request, models)
         return complete_part(task, lambda stage: None).part if row.exact else _as_proposed(task)
     except PartError:
         return None
@@ -131,16 +132,25 @@ def _scores(case: Case, networks: dict[str, Models]) -> Iterator[Score]:
         turn = rotation_matrix(angle, [0, 0, 1])
         furniture, to_slot = Furniture(transform(turn, triangles)), np.linalg.inv(turn @ reference.site.to_scene)
         turned = Mark(*map(tuple, transform(turn, np.array([mark.point, mark.normal]))))
+        task = None
+        with suppress(PartError):  # the rows share it, and with it the furniture's ray-casting scene
+            task = task_for(furniture, Request(KINDS[truth.kind].name, turned), networks["own"])
         for name, row in ROWS.items():
             if row.networks in networks:
-                part = _made(furniture, KINDS[truth.kind].name, turned, row, networks[row.networks])
+                part = _made(task, row, networks[row.networks])
                 passed = part is not None and not part.faults
                 yield {"row": name, "exact": passed} | reference.score(part and part.moved(to_slot))
 
 
-def score_cases(load: Loader, weights: Path, others: Path | None) -> list[Score]:
-    networks = _networks(weights, others)
-    return [{"case": case[2].name, "kind": case[2].kind} | one for case in load() for one in _scores(case, networks)]
+def score_cases(load: Loader, weights: Path, others: Path | None, device: str, progress: Progress) -> list[Score]:
+    def measure(case: Case) -> list[Score]:
+        return list(_scores(case, _networks(weights, others, device)))
+
+    return [
+        {"case": case[2].name, "kind": case[2].kind} | one
+        for case in load()
+        for one in progress.scores(case, partial(measure, case))
+    ]
 
 
 def tables(scores: list[Score]) -> str:
