@@ -127,7 +127,7 @@ def add_parts(
                 share_axes(obj, furniture)
                 edits.record(obj)
             if part.made == "sibling" and not edits.has_work(obj):
-                share_mesh(obj, furniture)
+                share_mesh(obj, list(context.scene.objects) if completion.is_chosen else furniture)
             if part.kind != TRACK:
                 recipe.store(obj, completion, to_world, brought=part.parent in made)
             made[part.name] = obj

@@ -8,6 +8,7 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Completion
 from ..model_runtime.model.request import Request, Source
 from . import cabinet, rig
+from .shading import colours_of
 
 KEY = "physpart_source"
 
@@ -20,7 +21,8 @@ def read_source(context: Context, obj: Object | None) -> Source | None:
         raise PartError(f"{obj.name}, which was chosen with Use This One, is no longer in the scene.")
     holder = rig.carrier_of(obj)
     beside = cabinet.members(context, obj, filter(None, [holder and holder.parent.parent])) - cabinet.family(obj)
-    return Source(cabinet.read(context, {obj}).asset.mesh, cabinet.read(context, beside).asset.mesh.triangles)
+    own = cabinet.read(context, {obj}, extra_maps=colours_of)
+    return Source(own.asset.mesh, cabinet.read(context, beside).asset.mesh.triangles)
 
 
 def remember(source: Object | None, objects: Iterable[Object], completions: Iterable[Completion]) -> None:

@@ -10,6 +10,7 @@ from manifold3d import Manifold
 from ..analysis.openings import walls_at
 from ..analysis.survey import point_cloud
 from ..geometry.boxes import OUTWARD, size
+from ..geometry.transforms import Array
 from ..geometry.triangles import scatter
 from ..model.placement import Placement
 from ..motion.sweep import swept_bounds
@@ -31,6 +32,7 @@ class Candidate:
     placement: Placement  # before the fit
     source: Shape | Match
     copies: list[Copy] = field(default_factory=list)  # of the twin's pieces, once they have been used
+    found_in: Array | None = None  # from the frame that the twin was found in to the scene, if not the task's
 
     @property
     def is_twin(self) -> bool:
@@ -43,13 +45,15 @@ class Candidate:
         """The same shape, for an equal place at another task's mark."""
         opening, bow = self.task.setting.opening, self.task.setting.bow
         opening = opening and replace(opening, walls=walls_at(task.setting.furniture, np.zeros(2), opening.rim))
-        return replace(self, task=task.with_setting(opening=opening, bow=bow))
+        found_in = self.task.setting.site.to_scene if self.found_in is None else self.found_in
+        return replace(self, task=task.with_setting(opening=opening, bow=bow), found_in=found_in)
 
     def solid(self, placement: Placement) -> Manifold:
         """Mesh: the shape as one solid that fills the fitted placement."""
         if isinstance(self.source, Shape):
             return with_face(mesh(replace(self.source, placement=placement)), placement, self._unguided)
-        solid, self.copies = self.source.solid(placement, self._unguided)
+        solid, copies = self.source.solid(placement, self._unguided)
+        self.copies = [replace(copy, found_in=self.found_in) for copy in copies]
         return solid
 
     def _unguided(self, placement: Placement) -> Manifold:

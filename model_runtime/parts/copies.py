@@ -80,7 +80,8 @@ class Twins:
             return copy.original
         polygons, bow = np.zeros(len(self.furniture.sizes), bool), self.setting.bow
         polygons[self.furniture.triangle_polygons[copy.numbers[copy.numbers < len(self.furniture.faces)]]] = True
-        mesh = own_layers(self.furniture.subset(polygons)).moved(np.linalg.inv(self.setting.site.to_scene))
+        to_scene = self.setting.site.to_scene if copy.found_in is None else copy.found_in
+        mesh = own_layers(self.furniture.subset(polygons)).moved(np.linalg.inv(to_scene))
         return replace(mesh, vertices=mesh.vertices - bow.offsets(mesh.vertices)) if bow else mesh
 
     def plain(self, copy: Copy) -> Mesh:

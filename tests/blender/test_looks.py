@@ -4,11 +4,12 @@ import bpy
 import numpy as np
 import pytest
 import trimesh
-from helpers import extent, press_complete, turn, world_points
+from helpers import extent, mesh_of, press_complete, turn, world_points
 from mathutils import Matrix
 from physpart.model_runtime.geometry.transforms import transform
+from physpart.physpart_blender import cabinet as cabinets
 from physpart.physpart_blender import edits, rig, session
-from physpart.tools.samples import DOOR_MARK, DRAWER_MARK
+from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, mark_at
 from physpart.tools.staging import add_sideboard
 
 DOOR = np.array([[0.4515, -0.019, 0.0815], [0.8985, -0.0015, 0.6285]])
@@ -43,6 +44,13 @@ def test_a_copy_shares_its_twins_mesh_until_it_is_made_otherwise(cabinet):
     assert np.array_equal(edits.points(twin.data), before)
 
 
+def test_a_handle_chosen_from_elsewhere_shares_its_mesh(scene, cabinet):
+    chosen = bpy.data.objects["Right Drawer Pull"]
+    chosen.parent, chosen.location.x = None, 5
+    scene.physpart.source = chosen
+    assert press_complete(cabinet, "HANDLE", mark_at(0.675, 0.724, out=0.019)).data == chosen.data
+
+
 def test_a_copy_in_loose_pieces_is_one_solid_as_an_stl(cabinet, tmp_path):
     press_complete(cabinet, "DRAWER", DRAWER_MARK, grip="AUTO")
     bpy.context.view_layer.objects.active = handle = bpy.data.objects["Sideboard Handle"]
@@ -57,6 +65,9 @@ def test_vertex_colours_and_object_coordinates_follow_the_neighbours(cabinet, ma
     twin.modifiers.new("Nothing", "DISPLACE").strength = 0  # so that its mesh is not shared
     colours = twin.data.color_attributes.new("Dirt", "FLOAT_COLOR", "POINT")
     colours.data.foreach_set("color", np.tile([0, 0, 0.5, 1], len(colours.data)))
+    twin.data.transform(Matrix.Scale(-1, 4, (1, 0, 0)))
+    twin.data.flip_normals()
+    twin.scale.x *= -1
     bpy.data.materials["Paint"].node_tree.nodes.new("ShaderNodeTexWave")
     door = press_complete(cabinet, "DOOR", DOOR_MARK, match_siblings=match)
     for _ in range(2):
@@ -66,4 +77,5 @@ def test_vertex_colours_and_object_coordinates_follow_the_neighbours(cabinet, ma
         assert extent(world_points(door)) == pytest.approx(DOOR, abs=0.004)
         assert door.data.materials[0].name == "Paint"
         assert not edits.has_work(door)
+        assert mesh_of(cabinets.read(bpy.context, {door}).triangles).volume > 0
         bpy.ops.physpart.set_clearance(clearance=0.002)

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 from helpers import assert_sound, collides_in_motion, mesh_of
 from physpart.model_runtime.complete.assembly import complete
+from physpart.model_runtime.complete.complete_all import complete_all
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.reading import read_asset
 from physpart.model_runtime.geometry.boxes import BOX_CORNERS, BOX_QUADS
@@ -100,10 +101,16 @@ def test_a_copy_is_shown_open_and_written_as_a_solid_and_neither_collides(copied
     assert read_asset(tmp_path / "door.obj", "m", "Y").asset.mesh.sizes.tolist() == [4] * 5
 
 
+def test_every_equal_opening_in_a_row_gets_a_true_copy(models):
+    row = [boards(OAK, *carcass(0.45, 0.6, 0.45)).shifted(np.array([x, 0, 0])) for x in (0, 0.45, 0.9, 1.35)]
+    parts = complete_all(Asset.of_mesh(joined([*row, left_door(), pull()])), Request("door"), models, []).parts
+    assert [(part.kind, len(part.mesh.sizes)) for part in parts] == 3 * [("door", 5)] + 3 * [("handle", 18)]
+
+
 def test_a_copy_that_must_be_notched_takes_its_twins_material_and_does_not_collide(models):
     meshes = [unit(), left_door(), pull(), boards(BRASS, box(0.6, 0.62, 0.59, 0.6, 0, 0.01))]
     (door,) = made(models, meshes)
-    assert door.made == "sibling"
+    assert (door.made, door.solid) == ("sibling", None)
     assert door.mesh.materials[door.mesh.triangle_slots[face_of(door.mesh)]] is PAINT
     assert not collides_in_motion(joined(meshes).triangles, door.all_triangles, door.joint)
 

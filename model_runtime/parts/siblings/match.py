@@ -33,6 +33,7 @@ class Copy:
     stretch: Callable[[Array], Array] | None = None  # comes after the matrix
     unstretched: Array | None = None  # its box before that
     original: Mesh | None = None  # its polygons, if they are not the furniture's
+    found_in: Array | None = None  # from the frame that `matrix` starts in to the scene, if that is another slot's
 
     @classmethod
     def of(cls, pieces: Pieces, members: Array) -> Self | None:
