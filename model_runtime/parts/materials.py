@@ -146,9 +146,11 @@ class Palette:
         """As the likest door or drawer's frame or, on furniture with none, as the carcass."""
         if self._is_bare:
             return Swatch()
-        neighbours = map(self.setting.siblings.triangles_of, self._neighbours)
-        faces = (self.commonest(self._seen(triangles, 2, _border)) for triangles in neighbours)
-        return next(filter(None, faces), None) or self._carcass() or Swatch()
+        for triangles in map(self.setting.siblings.triangles_of, self._neighbours):
+            if frame := self.commonest(self._seen(triangles, 2, _border)):
+                whole = self.face_of(triangles)  # on an atlas, a frame is too narrow a patch for a whole front
+                return whole if whole and whole.material is frame.material else frame
+        return self._carcass() or Swatch()
 
     def _inside(self, box: Array) -> Swatch | None:
         """Of the floor and the sides that are behind a front."""

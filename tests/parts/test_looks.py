@@ -124,11 +124,14 @@ def test_a_wider_door_has_its_neighbours_grain_and_edges(models, match):
     assert (set(door.mesh.materials), handle.mesh.materials) == ({PAINT, BANDING}, (BRASS,))
 
 
-def test_a_frame_and_a_panel_are_as_the_neighbours_are(models):
+def framed_door():
     stiles = [box(x, x + 0.05, 0.002, 0.598, 0.002, 0.02) for x in (0.002, 0.398)]
     rails = [box(0.052, 0.398, y, y + 0.05, 0.002, 0.02) for y in (0.002, 0.548)]
-    neighbour = [boards(BANDING, *stiles, *rails), boards(PAINT, box(0.052, 0.398, 0.052, 0.548, 0.006, 0.012))]
-    (door,) = made(models, [unit(), *neighbour], style="shaker")
+    return joined([boards(BANDING, *stiles, *rails), boards(PAINT, box(0.052, 0.398, 0.052, 0.548, 0.006, 0.012))])
+
+
+def test_a_frame_and_a_panel_are_as_the_neighbours_are(models):
+    (door,) = made(models, [unit(), framed_door()], style="shaker")
     assert door.mesh.materials[door.mesh.triangle_slots[face_of(door.mesh)]] is PAINT
     assert door.mesh.materials[door.mesh.material_indices[door.mesh.centres[:, 1].argmin()]] is BANDING
 
@@ -148,7 +151,7 @@ def test_a_drawers_box_is_not_painted_like_its_front(models):
 @pytest.mark.parametrize("name", ["UVMap", "Bake"])
 def test_a_part_generated_on_an_atlas_stays_within_one_island(models, name):
     """Each face has a cell of its own, and all else is black."""
-    whole = joined([unit(), left_door(), pull()])
+    whole = joined([unit(), framed_door(), pull().shifted(np.array([0.01, 0, 0]))])
     cells = np.repeat(np.column_stack(np.divmod(np.arange(len(whole.sizes)), 10)), 4, axis=0)
     atlas = (cells + np.tile([[0.1, 0.1], [0.9, 0.1], [0.9, 0.9], [0.1, 0.9]], (len(whole.sizes), 1))) / 10
     whole = replace(
@@ -157,7 +160,7 @@ def test_a_part_generated_on_an_atlas_stays_within_one_island(models, name):
         materials=(OAK,),
         material_indices=0 * whole.sizes,
     )
-    door, _ = parts = made(models, [whole], match_siblings=False, grip="auto")
+    door, _ = parts = made(models, [whole], match_siblings=False, style="slab", grip="auto")
     for part in parts:
         low, high = 10 * part.mesh.uv_maps[name].min(axis=0), 10 * part.mesh.uv_maps[name].max(axis=0)
         assert (low > np.floor(low) + 0.1).all()
