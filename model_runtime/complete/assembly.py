@@ -27,7 +27,7 @@ from ..parts.setting import Setting
 from ..parts.siblings.chosen import Chosen
 from ..parts.siblings.match import Copy
 from .directed import as_typed, directed, in_box, is_directed
-from .grip_layout import grip_spots
+from .grip_layout import floor_under, grip_spots
 from .pipeline import Attempt, Progress, complete_part
 from .task import Task, task_for
 
@@ -157,7 +157,7 @@ class Assembly:
                 self.add(self._again(grip, way), name)
             if front.part.faults or model in grips:
                 continue
-            own, spots = grip_spots(front.placement, setting.siblings.fronts(box), setting.furniture.bounds[0, 1])
+            own, spots = grip_spots(front.placement, setting.siblings.fronts(box), floor_under(box, setting.furniture))
             usual = usual or KINDS.get(request.grip or "", own).name
             for spot in spots:
                 point = np.array([*spot, box[1, 2] + (setting.bow.curve(spot[0]) if setting.bow else 0)])

@@ -4,19 +4,35 @@ import numpy as np
 
 from ..analysis.fronts import Front, is_other_hand
 from ..geometry.boxes import size
+from ..geometry.surface import Surface
 from ..geometry.transforms import Array
 from ..model.kinds import DOOR, HANDLE, SIDES, Kind
 from ..model.placement import Placement
 
+# Lengths are metres.
 HAND_HEIGHT = 1.0
-FROM_EDGE = 0.04
+FROM_EDGE, FROM_END = 0.04, 0.13  # of a grip's middle: from the edge that opens, and the least from top or bottom
+WALL_UNIT = 0.4, 1.0  # a cupboard less deep and less high than this, with a door to its very bottom, hangs on a wall
+HUNG_AT = 1.4
+CENTRED = 0.08  # of a front's size: a grip this near its middle was meant to be there
+NEAR_EDGE = 0.2  # a grip farther from an edge was placed by proportion
+IN_ROW = 0.02
+SIDE_GRIP = 0.1  # of a front's width: a grip farther off its middle is a side-hung door's
+ONE_GRIP = 0.7  # of the width of a front with two grips: a narrower one needs only one
+
+
+def floor_under(front: Array, furniture: Surface) -> float:
+    """The y of the floor: the furniture's bottom or, if it is a wall unit, well below that."""
+    (_, height, depth), bottom = size(furniture.bounds), furniture.bounds[0, 1]
+    is_hung = depth < WALL_UNIT[0] and height < WALL_UNIT[1] and front[0, 1] < bottom + IN_ROW
+    return float(bottom - HUNG_AT * is_hung)
 
 
 def _carried(at: float, old: Array, new: Array) -> float:
     """Keeps the distance from an edge that is near, and otherwise the proportion."""
     share = (at - old[0]) / (old[1] - old[0])
-    end = round(share)
-    near_edge = abs(share - 0.5) > 0.08 and abs(at - old[end]) < min(0.2, 0.5 * (new[1] - new[0]))
+    end = min(max(round(share), 0), 1)
+    near_edge = abs(share - 0.5) > CENTRED and abs(at - old[end]) < min(NEAR_EDGE, (new[1] - new[0]) / 2)
     return float(new[end] + at - old[end] if near_edge else new[0] + share * (new[1] - new[0]))
 
 
@@ -25,7 +41,7 @@ def _as_neighbour(front: Front, placement: Placement) -> list[Array]:
     for grip in front.grips:
         x, y, _ = grip.box.mean(axis=0)
         x = front.box[:, 0].sum() - x if is_other_hand(front, placement) else x
-        in_row = (np.abs(front.box - placement.box)[:, 1] < 0.02).all()
+        in_row = (np.abs(front.box - placement.box)[:, 1] < IN_ROW).all()
         y = y if in_row else _carried(y, front.box[:, 1], placement.box[:, 1])
         spots.append(np.array([_carried(x, front.box[:, 0], placement.box[:, 0]), y]))
     return spots
@@ -35,7 +51,7 @@ def _by_custom(placement: Placement, floor: float) -> Array:
     spot = placement.box.mean(axis=0)[:2]
     if placement.kind is DOOR:
         across, end = divmod(SIDES.index(placement.hinge), 2)
-        margin = min(0.13, size(placement.box)[1] / 2)
+        margin = min(FROM_END, size(placement.box)[1] / 2)
         if across == 0 and placement.style != "round":
             spot[1] = np.clip(floor + HAND_HEIGHT, placement.box[0, 1] + margin, placement.box[1, 1] - margin)
         spot[across] = placement.box[1 - end, across] + (2 * end - 1) * FROM_EDGE
@@ -45,7 +61,9 @@ def _by_custom(placement: Placement, floor: float) -> Array:
 def _suits(front: Front, placement: Placement) -> bool:
     """A side-hung door takes after fronts with a grip by their side; anything else, after those with centred grips."""
     offset = np.mean([grip.box[:, 0].mean() for grip in front.grips]) - front.box[:, 0].mean()
-    return (abs(offset) > 0.1 * size(front.box)[0]) == (placement.kind is DOOR and placement.hinge in ("left", "right"))
+    return (abs(offset) > SIDE_GRIP * size(front.box)[0]) == (
+        placement.kind is DOOR and placement.hinge in ("left", "right")
+    )
 
 
 def grip_spots(placement: Placement, fronts: list[Front], floor: float) -> tuple[Kind, list[Array]]:
@@ -53,7 +71,7 @@ def grip_spots(placement: Placement, fronts: list[Front], floor: float) -> tuple
     with_grips = [front for front in fronts if 0 < len(front.grips) <= 2]
     model = next((front for front in with_grips if _suits(front, placement)), None)
     if model:
-        narrow = size(placement.box)[0] < 0.7 * size(model.box)[0] and len(model.grips) > 1
+        narrow = size(placement.box)[0] < ONE_GRIP * size(model.box)[0] and len(model.grips) > 1
         spots = _as_neighbour(model, placement)
         return model.grips[0].kind, [np.mean(spots, axis=0)] if narrow else spots
     return with_grips[0].grips[0].kind if with_grips else HANDLE, [_by_custom(placement, floor)]

@@ -2,59 +2,45 @@
 
 import numpy as np
 
-from ..analysis.fronts import Front
-from ..analysis.furniture import Furniture, Site
+from ..analysis.furniture import UP, Furniture
 from ..analysis.survey import survey
-from ..geometry.boxes import shared, size
 from ..geometry.transforms import Array, transform
-from ..model.kinds import DOOR, DRAWER, Kind
-from ..model.placement import Placement
-from ..model.proposal import Proposal
+from ..model.answers import Slot
+from ..model.kinds import Kind
 from ..model.request import Mark
 from ..networks.models import Models
 from ..parts.siblings.finder import Siblings
-from .grip_layout import grip_spots
+from .missing_grip import missing_grip
 from .propose import proposals, read
+from .slots import ROUND_THE_CORNER, find_slots
 
 PER_GRIP = 4.0  # log odds that each handle or knob on a side lends it, for the first two
 FACING_MINUS_Y = 4.0  # and that Blender's convention does, to furniture that stands square to the axes
+# These are metres, or count as so many metres from the proposed place.
+OTHER_KIND = 0.4  # against a slot that seems to be for the other kind of front, or is on another side
+OFF_MIDDLE = 0.2  # for a slot to one side: a bay that was left open by design is mostly in the middle
+FARTHEST_SLOT = 0.5
+WELL_INSIDE = 0.15, 0.85  # of a slot's width and height
 
 
-def _as_placement(front: Front, fronts: list[Front], middle: float) -> Placement:
-    """An upright front is a door, which opens towards its twin or else towards the furniture's middle."""
-    width, height, _ = size(front.box)
-    x = front.box[:, 0].mean()
-    in_row = [other.box[:, 0].mean() for other in fronts if np.abs(other.box - front.box)[:, 1].max() < 0.02]
-    twin = next((other for other in in_row if 0.5 * width < abs(other - x) < 1.2 * width), middle)
-    return Placement(
-        DOOR if height > max(0.42, 0.7 * width) else DRAWER, "", front.box, hinge="left" if twin >= x else "right"
-    )
+def _nearest_in(slot: Slot, mark: Mark) -> Mark:
+    share = transform(np.linalg.inv(slot.box), np.array(mark.point))[:2].clip(*WELL_INSIDE)
+    return Mark(tuple(slot.box[:3, :2] @ (share - 0.5) + slot.mark.point), slot.mark.normal)
 
 
-def _on_bare_front(proposal: Proposal, site: Site, siblings: Siblings) -> Array | None:
-    """The proposed grip snapped to a front that lacks one: by preference a front whose like has one."""
-    fronts = siblings.all_fronts()
+def _in_slot(mark: Mark, kind: Kind, furniture: Furniture, slots: tuple[Slot, ...]) -> Mark:
+    """The proposed mark, moved into the likeliest slot. With none near, it stays: a door needs no opening."""
 
-    level = np.median([front.box[1, 2] for front in fronts if front.grips] or proposal.box[:1, 2])
+    def cost(slot: Slot) -> float:
+        across = np.cross(UP, slot.mark.normal)
+        off_middle = (slot.mark.point - furniture.bounds.mean(axis=0)) @ across
+        way = np.subtract(_nearest_in(slot, mark).point, mark.point)
+        is_odd_one = abs(off_middle) > np.linalg.norm(slot.box[:3, 0]) / 4
+        is_other = slot.kind != kind.name or np.dot(slot.mark.normal, mark.normal) < ROUND_THE_CORNER
+        return float(np.hypot(way @ across, way[2]) + OTHER_KIND * is_other - OFF_MIDDLE * is_odd_one)
 
-    def unlikelihood(front: Front) -> float:
-        centre = proposal.box.mean(axis=0)
-        has_like = any(other.grips and abs(size(other.box)[0] - size(front.box)[0]) < 0.02 for other in fronts)
-        is_strip = (
-            size(front.box)[1] < 0.2 * size(front.box)[0] and front.box[0, 1] < site.furniture.bounds[0, 1] + 0.02
-        )
-        distance = np.linalg.norm(np.clip(centre, *front.box) - centre) + 5 * abs(front.box[1, 2] - level)
-        return float(distance - 0.8 * has_like + 2 * is_strip - size(front.box)[:2].min())
-
-    bare = min((front for front in fronts if not front.grips), key=unlikelihood, default=None)
-    if bare is None:
-        return None
-    models = sorted(
-        fronts,
-        key=lambda other: np.abs(size(other.box) - size(bare.box))[:2].sum() - 0.2 * shared(other.box, bare.box)[1],
-    )
-    placement = _as_placement(bare, fronts, site.furniture.bounds[:, 0].mean())
-    return np.array([*grip_spots(placement, models, site.furniture.bounds[0, 1])[1][0], bare.box[1, 2]])
+    nearest = min(slots, key=cost, default=None)
+    return _nearest_in(nearest, mark) if nearest and cost(nearest) < FARTHEST_SLOT else mark
 
 
 def likely_mark(furniture: Furniture, kind: Kind, models: Models, rng: np.random.Generator) -> Mark:
@@ -64,11 +50,11 @@ def likely_mark(furniture: Furniture, kind: Kind, models: Models, rng: np.random
     siblings = [Siblings(site.furniture) for site in sites]
     odds = np.array([float(reading.lacks[0, 1 + kind.index] - reading.lacks[0, 0]) for reading in readings])
     odds += [PER_GRIP * min(len(side.grips), 2) for side in siblings]
-    odds[0] += FACING_MINUS_Y * (furniture.facings[0][1] < -0.9999)
+    odds[0] += FACING_MINUS_Y * np.isclose(furniture.facings[0][1], -1)
     side = int(odds.argmax())
-    site, proposal = sites[side], proposals(readings[side], surveys[side], kind, models, rng)[0]
+    site, box = sites[side], proposals(readings[side], surveys[side], kind, models, rng)[0].box
     if not kind.is_grip:
-        return site.mark_before(proposal.box)
-    point = None if proposal.styles.get("dial", 0) > 0.5 else _on_bare_front(proposal, site, siblings[side])
-    point = np.array([*proposal.box.mean(axis=0)[:2], proposal.box[0, 2]]) if point is None else point
-    return Mark(tuple(transform(site.to_scene, point)), site.normal)
+        return _in_slot(site.mark_before(box), kind, furniture, find_slots(furniture, models).slots)
+    proposed = np.array([*box.mean(axis=0)[:2], box[0, 2]])
+    point = missing_grip(kind, site.furniture, siblings[side].all_fronts(), siblings[side].grips, proposed)
+    return Mark(tuple(transform(site.to_scene, proposed if point is None else point)), site.normal)

@@ -1,0 +1,145 @@
+"""Where a handle or knob is missing: old screw holes, a front without one, a gap in a row and symmetry all vote."""
+
+from collections.abc import Iterator
+from itertools import combinations, permutations
+from typing import NamedTuple
+
+import numpy as np
+
+from ..analysis.fronts import Front
+from ..analysis.grips import HANDLE_PROUD, Grip
+from ..analysis.mountings import OFF_SQUARE, screw_holes
+from ..geometry.boxes import OUTWARD, overlapping, shared, size
+from ..geometry.surface import RAY_START, Surface
+from ..geometry.transforms import Array
+from ..model.fixing import CENTRES, MM
+from ..model.kinds import DOOR, DRAWER, HANDLE, KNOB, Kind
+from ..model.placement import Placement
+from ..parts.kinds.drawer import Drawer
+from .grip_layout import floor_under, grip_spots
+
+# What each clue counts for. A place with less than ENOUGH is left to the pose model.
+HOLES, TWIN_FRONT, GAP_IN_ROW, OTHER_HALF, SYMMETRY, BARE_FRONT, ROW_GOES_ON = 10.0, 3.0, 2.5, 1.5, 1.5, 1.3, 1.05
+ENOUGH = 1.0
+UNLIKELY_FRONT = 0.3  # what is left of a bare front's vote if it is a strip, or stands off the others' level
+PER_METRE_OFF = 0.3  # from the pose model's place: it decides between clues that are equally good
+
+ALIGNED = 0.015  # metres: edges and grips that were meant to line up do so to within this
+SAME_LEVEL = 0.02
+PAIRED = 0.08  # two doors with no more than this between them are a pair
+UPRIGHT = 0.7  # heights per width: a taller front, over a drawer's tallest, is a door
+STRIP = 0.2  # heights per width: a lower front with no twin is a plinth or a rail
+MOST_CLUES = 24  # grips, or holes: rows are sought among all their pairs
+
+
+class Vote(NamedTuple):
+    spot: Array  # x and y, and the level at which a surface is expected
+    weight: float
+
+
+def _foot(grip: Grip) -> Array:
+    return np.array([*grip.box.mean(axis=0)[:2], grip.box[0, 2]])
+
+
+def _by_holes(kind: Kind, furniture: Surface) -> Iterator[Vote]:
+    """A handle left two holes, level or plumb, and a knob left one with no other near it."""
+    centres = [hole.centre for hole in screw_holes(furniture)]
+    if len(centres) > MOST_CLUES:
+        return
+    reach, paired = np.array(CENTRES) * MM, set()
+    for (one, a), (other, b) in sorted(
+        combinations(enumerate(centres), 2), key=lambda pair: np.ptp([at for _, at in pair], axis=0).sum()
+    ):
+        across, along = np.sort(np.abs(a - b)[:2])
+        if reach[0] <= along <= reach[1] and across < OFF_SQUARE * along and paired.isdisjoint((one, other)):
+            paired |= {one, other}
+            yield from [Vote((a + b) / 2, HOLES)] if kind is HANDLE else []
+    if kind is KNOB:
+        yield from (Vote(at, BARE_FRONT if one in paired else HOLES) for one, at in enumerate(centres))
+
+
+def _as_placement(front: Front, fronts: list[Front], middle: float) -> Placement:
+    """An upright front is a door, which opens towards the other of its pair or else towards the furniture's middle."""
+    (width, height, _), x = size(front.box), front.box[:, 0].mean()
+    towards = middle
+    for other in fronts:
+        in_row = other is not front and np.abs(other.box - front.box)[:, 1].max() < ALIGNED
+        if in_row and abs(other.box[:, 0].mean() - x) < (width + size(other.box)[0]) / 2 + PAIRED:
+            opens_here = any(
+                (_foot(grip)[0] - other.box[:, 0].mean()) * (x - _foot(grip)[0]) > 0 for grip in other.grips
+            )
+            towards = other.box[:, 0].mean() if opens_here or not other.grips and towards == middle else towards
+    kind = DOOR if height > max(Drawer.tallest, UPRIGHT * width) else DRAWER
+    return Placement(kind, "", front.box, hinge="left" if towards >= x else "right")
+
+
+def _in_view(fronts: list[Front], furniture: Surface) -> list[Front]:
+    """Without back panels and the like, and without a face that only holds other fronts."""
+    middles = np.array([front.box.mean(axis=0) for front in fronts]).reshape(-1, 3)
+    heights = furniture.heights(middles[:, 0], middles[:, 1], furniture.bounds[1, 2] + RAY_START)
+    seen = [front for front, height in zip(fronts, heights, strict=True) if height - front.box[1, 2] < HANDLE_PROUD[1]]
+    areas = [size(front.box)[:2].prod() for front in seen]
+    return [
+        front
+        for front, own in zip(seen, areas, strict=True)
+        if sum(shared(front.box, other.box)[:2].prod() > area / 2 for other, area in zip(seen, areas, strict=True) if area < own) < 2
+    ]
+
+
+def _by_fronts(kind: Kind, fronts: list[Front], furniture: Surface) -> Iterator[Vote]:
+    """A front should have the grips that its likest neighbour has, and a drawer should have them evenly."""
+    gripped = [front for front in fronts if any(grip.kind is kind for grip in front.grips)]
+    level = np.median([front.box[1, 2] for front in gripped or fronts] or 0)
+    for front in fronts:
+        (width, height, _), placement = size(front.box), _as_placement(front, fronts, furniture.bounds[:, 0].mean())
+        others = sorted(
+            (other for other in gripped if other is not front),
+            key=lambda other: (
+                np.abs(size(other.box) - size(front.box))[:2].sum()
+                - ALIGNED * (shared(other.box, front.box)[:2] > 0).sum()
+                - ALIGNED * len(other.grips)
+            ),
+        )
+        has_twin = bool(others) and (np.abs(size(others[0].box) - size(front.box))[:2] < ALIGNED).all()
+        if not front.grips or (has_twin and len(others[0].grips) > len(front.grips)):
+            is_strip = height < STRIP * width and not has_twin
+            doubt = UNLIKELY_FRONT if is_strip or abs(front.box[1, 2] - level) > SAME_LEVEL else 1
+            weight = doubt * (TWIN_FRONT if has_twin else BARE_FRONT) + min(width, height) / 10
+            spots = grip_spots(placement, others, floor_under(front.box, furniture))[1]
+            yield from (Vote(np.array([*spot, front.box[1, 2]]), weight) for spot in spots)
+        if len(front.grips) == 1 and front.grips[0].kind is kind and height < UPRIGHT * width:
+            x, y, z = _foot(front.grips[0])
+            yield Vote(np.array([front.box[:, 0].sum() - x, y, z]), OTHER_HALF)
+
+
+def _by_pattern(grips: list[Grip], furniture: Surface) -> Iterator[Vote]:
+    """Furniture is mostly symmetric, and the grips of a row or a column are evenly spaced."""
+    feet = np.array([_foot(grip) for grip in grips[:MOST_CLUES]]).reshape(-1, 3)
+    yield from (Vote(np.array([furniture.bounds[:, 0].sum() - x, y, z]), SYMMETRY) for x, y, z in feet)
+    for along, foot in ((along, foot) for along in range(2) for foot in feet):
+        row = feet[np.abs(feet - foot)[:, 1 - along] < ALIGNED]
+        row = row[row[:, along].argsort()]
+        steps = np.diff(row[:, along])
+        for one, other in permutations(range(len(row)), 2):
+            if abs(one - other) == 1 and (row[one] == foot).all():
+                is_double = (np.abs(2 * steps - steps[min(one, other)]) < 2 * ALIGNED).any()
+                yield Vote((row[one] + row[other]) / 2, (GAP_IN_ROW if is_double else ROW_GOES_ON * (not along)) / 2)
+                yield Vote(2 * row[one] - row[other], ROW_GOES_ON)
+
+
+def missing_grip(kind: Kind, furniture: Surface, fronts: list[Front], grips: list[Grip], proposed: Array) -> Array | None:
+    """The point of the surface that has the most votes and no grip yet; None if the clues are too few."""
+    like = [grip for grip in grips if grip.kind is kind]
+    votes = [*_by_holes(kind, furniture), *_by_fronts(kind, _in_view(fronts, furniture), furniture), *_by_pattern(like, furniture)]
+    if not votes:
+        return None
+    spots, weights = np.array([vote.spot for vote in votes]), np.array([vote.weight for vote in votes])
+    boxes = np.array([grip.box[:, :2] for grip in grips]).reshape(-1, 2, 2)
+    is_free = [not overlapping(boxes, spot[:2] + OUTWARD * ALIGNED).any() for spot in spots]
+    around = spots[:, None, :2] + ALIGNED * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
+    levels = np.median(furniture.heights(*around.T, furniture.bounds[1, 2] + RAY_START), axis=0)
+    weights *= is_free & (np.abs(levels - spots[:, 2]) < SAME_LEVEL)
+    totals = (np.abs(spots[:, None, :2] - spots[:, :2]).max(axis=2) < ALIGNED) @ weights * (weights > 0)
+    cost = PER_METRE_OFF * np.linalg.norm(spots[:, :2] - proposed[:2], axis=1)
+    best = (totals + weights / 10 - cost).argmax()  # among votes that agree, the weightiest gives the place
+    return np.array([*spots[best, :2], levels[best]]) if totals[best] >= ENOUGH else None
