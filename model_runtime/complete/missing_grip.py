@@ -46,7 +46,7 @@ def _by_holes(kind: Kind, furniture: Surface) -> Iterator[Vote]:
     centres = [hole.centre for hole in screw_holes(furniture)]
     if len(centres) > MOST_CLUES:
         return
-    reach, paired = np.array(CENTRES) * MM, set()
+    reach, paired = np.array(CENTRES) * MM, set[int]()
     for (one, a), (other, b) in sorted(
         combinations(enumerate(centres), 2), key=lambda pair: np.ptp([at for _, at in pair], axis=0).sum()
     ):
@@ -68,7 +68,7 @@ def _as_placement(front: Front, fronts: list[Front], middle: float) -> Placement
             opens_here = any(
                 (_foot(grip)[0] - other.box[:, 0].mean()) * (x - _foot(grip)[0]) > 0 for grip in other.grips
             )
-            towards = other.box[:, 0].mean() if opens_here or not other.grips and towards == middle else towards
+            towards = other.box[:, 0].mean() if opens_here or (not other.grips and towards == middle) else towards
     kind = DOOR if height > max(Drawer.tallest, UPRIGHT * width) else DRAWER
     return Placement(kind, "", front.box, hinge="left" if towards >= x else "right")
 
@@ -82,7 +82,12 @@ def _in_view(fronts: list[Front], furniture: Surface) -> list[Front]:
     return [
         front
         for front, own in zip(seen, areas, strict=True)
-        if sum(shared(front.box, other.box)[:2].prod() > area / 2 for other, area in zip(seen, areas, strict=True) if area < own) < 2
+        if sum(
+            shared(front.box, other.box)[:2].prod() > area / 2
+            for other, area in zip(seen, areas, strict=True)
+            if area < own
+        )
+        < 2
     ]
 
 
@@ -127,17 +132,23 @@ def _by_pattern(grips: list[Grip], furniture: Surface) -> Iterator[Vote]:
                 yield Vote(2 * row[one] - row[other], ROW_GOES_ON)
 
 
-def missing_grip(kind: Kind, furniture: Surface, fronts: list[Front], grips: list[Grip], proposed: Array) -> Array | None:
+def missing_grip(
+    kind: Kind, furniture: Surface, fronts: list[Front], grips: list[Grip], proposed: Array
+) -> Array | None:
     """The point of the surface that has the most votes and no grip yet; None if the clues are too few."""
     like = [grip for grip in grips if grip.kind is kind]
-    votes = [*_by_holes(kind, furniture), *_by_fronts(kind, _in_view(fronts, furniture), furniture), *_by_pattern(like, furniture)]
+    votes = [
+        *_by_holes(kind, furniture),
+        *_by_fronts(kind, _in_view(fronts, furniture), furniture),
+        *_by_pattern(like, furniture),
+    ]
     if not votes:
         return None
     spots, weights = np.array([vote.spot for vote in votes]), np.array([vote.weight for vote in votes])
     boxes = np.array([grip.box[:, :2] for grip in grips]).reshape(-1, 2, 2)
     is_free = [not overlapping(boxes, spot[:2] + OUTWARD * ALIGNED).any() for spot in spots]
     around = spots[:, None, :2] + ALIGNED * np.array([[0, 0], [1, 0], [-1, 0], [0, 1], [0, -1]])
-    levels = np.median(furniture.heights(*around.T, furniture.bounds[1, 2] + RAY_START), axis=0)
+    levels = np.median(furniture.heights(around[..., 0], around[..., 1], furniture.bounds[1, 2] + RAY_START), axis=1)
     weights *= is_free & (np.abs(levels - spots[:, 2]) < SAME_LEVEL)
     totals = (np.abs(spots[:, None, :2] - spots[:, :2]).max(axis=2) < ALIGNED) @ weights * (weights > 0)
     cost = PER_METRE_OFF * np.linalg.norm(spots[:, :2] - proposed[:2], axis=1)

@@ -4,7 +4,7 @@ import numpy as np
 
 from ..analysis.furniture import UP, Furniture
 from ..analysis.survey import survey
-from ..geometry.transforms import Array, transform
+from ..geometry.transforms import transform
 from ..model.answers import Slot
 from ..model.kinds import Kind
 from ..model.request import Mark

@@ -11,12 +11,14 @@ from ..model.placement import Placement
 from .sweep import radial_range
 
 SLACK = 0.98  # what was placed at exactly the clearance is no obstacle
-BEHIND = -100.0
+BEHIND = -100.0  # metres: farther back than any furniture
+PIECE = 0.06  # metres: a slanting triangle that is wider would get a box far larger than itself
+TOUCHING = 1e-6  # metres: an obstacle that a box was just moved clear of still meets it by rounding
 
 
 def _pieces(furniture: Surface, region: Array) -> Array:
     """The surface in a region, cut small enough that a box is a fair stand-in for each piece."""
-    return bisect(furniture.inside(region), lambda extent: np.median(extent, axis=1) > 0.06)
+    return bisect(furniture.inside(region), lambda extent: np.median(extent, axis=1) > PIECE)
 
 
 def slide_obstacles(furniture: Surface, box: Array, travel: float, clearance: float) -> Array:
@@ -53,7 +55,7 @@ def retreats(box: Array, obstacles: Array) -> Array:
 
 
 def intruding(box: Array, obstacles: Array) -> Array:
-    return obstacles[overlapping(obstacles, box - OUTWARD * 1e-6)]
+    return obstacles[overlapping(obstacles, box - OUTWARD * TOUCHING)]
 
 
 def clear_of(box: Array, obstacles: Array, worth: Array | None = None) -> Array:

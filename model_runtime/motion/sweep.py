@@ -13,9 +13,12 @@ from ..geometry.transforms import Array, cross
 from ..model.answers import Contact
 from ..model.joint import Joint
 
-PAIRS_AT_ONCE = 2_000
-GROUP = 64
+PAIRS_AT_ONCE = 2_000  # their arrays stay in the processor's cache
+GROUP = 64  # moving triangles that are culled together
+ARC_STEPS = 48  # the box around a swing is then under a millimetre too large
 EDGE = 1e-7  # a contact on the very edge of a face counts
+ROUNDING = 1e-9  # metres: widens a range, so that one of no length still overlaps
+NO_AREA, NO_VOLUME, NO_LENGTH = 1e-14, 1e-16, 1e-30  # under these, a product is only double precision's noise
 
 
 def _tests() -> tuple[Array, Array]:
@@ -31,20 +34,20 @@ TESTS, MOST_U_PLUS_V = _tests()
 def swept_bounds(points: Array, joint: Joint) -> Array:
     """A box around everywhere that the points go."""
     points = bounds(points)[BOX_CORNERS, np.arange(3)]
-    steps = 48 if joint.type == "hinge" else 1
+    steps = ARC_STEPS if joint.type == "hinge" else 1
     poses = joint.pose(np.linspace(0, joint.limit, steps + 1))
     box = bounds(points @ poses[:, :3, :3].transpose(0, 2, 1) + poses[:, None, :3, 3])
     radius = np.linalg.norm(points - joint.origin, axis=-1).max() if joint.type == "hinge" else 0.0
-    return box + OUTWARD * (radius * (1 - np.cos(joint.limit / steps / 2)) + 1e-9)
+    return box + OUTWARD * (radius * (1 - np.cos(joint.limit / steps / 2)) + ROUNDING)
 
 
 def radial_range(flat: Array) -> tuple[Array, Array]:
     """The least and the greatest distance from the origin of triangles in a plane, (n, 3, 2)."""
     edges = np.roll(flat, -1, axis=1) - flat
-    along = np.clip(-(flat * edges).sum(axis=2) / np.maximum((edges**2).sum(axis=2), 1e-30), 0, 1)
+    along = np.clip(-(flat * edges).sum(axis=2) / np.maximum((edges**2).sum(axis=2), NO_LENGTH), 0, 1)
     nearest = np.linalg.norm(flat + along[..., None] * edges, axis=2).min(axis=1)
     sides = flat[..., 0] * edges[..., 1] - flat[..., 1] * edges[..., 0]
-    surrounds = (sides > 1e-14).all(axis=1) | (sides < -1e-14).all(axis=1)
+    surrounds = (sides > NO_AREA).all(axis=1) | (sides < -NO_AREA).all(axis=1)
     return np.where(surrounds, 0.0, nearest), np.linalg.norm(flat, axis=2).max(axis=1)
 
 
@@ -57,14 +60,14 @@ def _ranges(triangles: Array, turning: bool) -> Array:
     around = triangles[..., 0] + 1j * triangles[..., 1]
     turns = np.angle(around * around[:, :1].conj())
     angles = np.angle(around[:, :1]) + np.column_stack([turns.min(axis=1), turns.max(axis=1)])
-    angles[nearest < 1e-9] = -np.pi, np.pi
+    angles[nearest < ROUNDING] = -np.pi, np.pi
     return np.stack([np.column_stack([nearest, farthest]), boxes[..., 2], angles], axis=2)
 
 
 def _pairs(moving: Array, fixed: Array, joint: Joint) -> tuple[Array, Array, Array]:
     """The moving and the fixed triangle of each pair that might meet, and the soonest that it could, in that order."""
     turning = joint.type == "hinge"
-    ours, theirs = _ranges(moving, turning) + OUTWARD * 1e-9, _ranges(fixed, turning)
+    ours, theirs = _ranges(moving, turning) + OUTWARD * ROUNDING, _ranges(fixed, turning)
     in_reach = np.flatnonzero(overlapping(theirs[..., :2], bounds(ours)[:, :2]))
     found, soonest = [np.zeros((0, 2), int)], [np.zeros(0)]
     for start in range(0, len(ours), GROUP):  # a mesh's triangles come in patches, each near few of the others
@@ -105,10 +108,10 @@ def _coplanar_at(corners: Array, turning: bool) -> Array:
     start = volume(0)
     if not turning:
         slope = start - volume(1)
-        return (start / np.where(np.abs(slope) > 1e-16, slope, np.nan))[None]
+        return (start / np.where(np.abs(slope) > NO_VOLUME, slope, np.nan))[None]
     constant = (start + volume(np.pi)) / 2
     wave = start - constant + 1j * (volume(np.pi / 2) - constant)
-    half = np.arccos(-constant / np.where(np.abs(wave) > 1e-16, np.abs(wave), np.nan))
+    half = np.arccos(-constant / np.where(np.abs(wave) > NO_VOLUME, np.abs(wave), np.nan))
     return np.array([np.angle(wave) - half, np.angle(wave) + half]) % (2 * np.pi)
 
 
@@ -123,7 +126,7 @@ def _earliest(corners: Array, turning: bool, limit: float) -> Contact | None:
         area = (normal**2).sum(axis=1)
         u, v = ((cross(*product) * normal).sum(axis=1) / area for product in ((d, e2), (e1, d)))
         touching = (np.minimum(u, v) >= -EDGE) & (np.maximum(u, v) <= 1 + EDGE) & (u + v <= MOST_U_PLUS_V[test] + EDGE)
-    touching &= area > 1e-14 * (e1**2).sum(axis=1) * (e2**2).sum(axis=1)
+    touching &= area > NO_AREA * (e1**2).sum(axis=1) * (e2**2).sum(axis=1)
     if not touching.any():
         return None
     first = np.where(touching, amounts, np.inf).argmin()

@@ -17,7 +17,7 @@ def triangles(solid):
 
 
 def dial(x, y, z):
-    return triangles(Manifold.cylinder(0.02, 0.018, circular_segments=16).translate((x, y, z)))
+    return triangles(Manifold.cylinder(0.02, 0.018, quality=16).translate((x, y, z)))
 
 
 def place(models, kind, *pieces):
@@ -28,14 +28,16 @@ def place(models, kind, *pieces):
 def test_old_screw_holes_say_where_the_handle_was(models):
     door = block(box(0, 0.6, 0, 0.72, 0.001, 0.019))
     for y in (0.2, 0.296):
-        door -= Manifold.cylinder(0.05, 0.0025, circular_segments=12).translate((0.1, y, -0.01))
+        door -= Manifold.cylinder(0.05, 0.0025, quality=12).translate((0.1, y, -0.01))
     assert place(models, HANDLE, boards(*carcass(0.6, 0.72, 0.55)), triangles(door)) == pytest.approx((0.1, 0.248))
 
 
 @pytest.mark.parametrize("missing", [1, 2])
 def test_a_gap_in_a_row_of_dials_is_filled(models, missing):
     dials = [dial(0.08 + 0.07 * n, 0.8, 0) for n in range(5) if n != missing]
-    assert place(models, KNOB, boards(box(0, 0.6, 0, 0.85, -0.6, 0)), *dials) == pytest.approx((0.08 + 0.07 * missing, 0.8))
+    assert place(models, KNOB, boards(box(0, 0.6, 0, 0.85, -0.6, 0)), *dials) == pytest.approx(
+        (0.08 + 0.07 * missing, 0.8)
+    )
 
 
 def test_the_front_without_a_knob_gets_one_where_its_neighbours_have_theirs(models):
