@@ -5,7 +5,7 @@ from dataclasses import replace
 import bpy
 import numpy as np
 from bpy.props import BoolProperty
-from bpy.types import Context, Event
+from bpy.types import Context, Event, UILayout
 
 from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Described
@@ -30,6 +30,16 @@ def _wish() -> Wish:
     return Wish(asked.prompt, image, size, asked.seed, asked.variety, chosen_path("encoders"), bpy.app.online_access)
 
 
+def draw_wish(layout: UILayout, asked: Describing) -> None:
+    """The settings beside the prompt: the sidebar's, or the operator's own."""
+    column = layout.column(align=True)
+    for index, side in enumerate(("Width", "Depth", "Height")):
+        column.prop(asked, "size", index=index, text=side if asked.size[index] else f"Any {side}")
+    column = layout.column(align=True)
+    for name in ("variety", "seed", "count"):
+        column.prop(asked, name)
+
+
 class DescribeObject(Adjustable):
     """Make a whole rigged object, at the 3D cursor, from the prompt or the picture"""
 
@@ -47,6 +57,11 @@ class DescribeObject(Adjustable):
 
     def settings(self, context: Context) -> Describing:
         return context.scene.physpart.describing
+
+    def draw(self, context: Context) -> None:
+        if self.settings(context).source == "WORDS":
+            self.layout.prop(self, "prompt", text="")
+        draw_wish(self.layout, self)
 
     def invoke(self, context: Context, event: Event) -> set[str]:
         if not self.ask:

@@ -2,6 +2,7 @@
 
 from bpy.types import Context
 
+from ..operators.describe import draw_wish
 from ..physpart_blender import objects, rig
 from .sidebar import Panel, draw_main_button, draw_report
 
@@ -31,12 +32,7 @@ class DescribeOptionsPanel(Panel):
     bl_options = {"DEFAULT_CLOSED"}
 
     def draw(self, context: Context) -> None:
-        asked, column = context.scene.physpart.describing, self.layout.column(align=True)
-        for index, side in enumerate(("Width", "Depth", "Height")):
-            column.prop(asked, "size", index=index, text=side if asked.size[index] else f"Any {side}")
-        column = self.layout.column(align=True)
-        for name in ("variety", "seed", "count"):
-            column.prop(asked, name)
+        draw_wish(self.layout, context.scene.physpart.describing)
 
 
 class EditPanel(Panel):

@@ -34,7 +34,7 @@ def _limit_text(context: Context, part: Object | None) -> str:
 def _adjoins(part: ProposedPart, other: ProposedPart) -> bool:
     """Whether they share an edge, and not only a corner."""
     overlap = shared(part.box, bounds(transform(np.linalg.inv(part.frame) @ other.frame, other.box)))[:2]
-    return part.facing @ other.facing > SAME_FACING and overlap.min() > -WIDEST_RAIL and overlap.max() > 0
+    return bool(part.facing @ other.facing > SAME_FACING and overlap.min() > -WIDEST_RAIL and overlap.max() > 0)
 
 
 def _draw_corrections(layout: UILayout, context: Context, body: Object, index: int) -> None:

@@ -12,7 +12,7 @@ from mathutils import Matrix
 from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array, transform
 from . import recipe, rig
-from .meshes import values_of
+from .meshes import values_of, vertices_and_corners
 
 KEY = "physpart_made"
 MATERIALS, SHARP = "material_index", "sharp_edge"
@@ -49,16 +49,17 @@ def values(attribute: Attribute) -> Array:
 
 
 def points(mesh: Mesh) -> Array:
-    return values_of(mesh.vertices, "co", np.float32, 3).astype(float)
+    return vertices_and_corners(mesh)[0].astype(float) if mesh.polygons else values_of(mesh.vertices, "co", float, 3)
 
 
 def topology(mesh: Mesh) -> list[int]:
-    return [len(mesh.vertices), len(mesh.edges), zlib.crc32(values_of(mesh.loops, "vertex_index", np.int32).data)]
+    return [len(mesh.vertices), len(mesh.edges), zlib.crc32(vertices_and_corners(mesh)[1].data) if mesh.polygons else 0]
 
 
 def _checksums(obj: Object) -> dict[str, Any]:
     slots = [(slot.link, slot.name) for slot in obj.material_slots]
-    faces = zlib.crc32(values_of(obj.data.polygons, "material_index", np.int32).data)
+    indices = obj.data.attributes.get(MATERIALS)
+    faces = zlib.crc32((values(indices) if indices else np.zeros(len(obj.data.polygons), np.int32)).data)
     layers = {name: zlib.crc32(values(one).data) for name, one in attributes(obj.data).items()}
     return layers | {MATERIALS: f"{slots}{faces}"}
 

@@ -17,6 +17,7 @@ from .cabinet import family, read
 from .materials import BlenderMaterials
 from .meshes import build_mesh
 from .parts import all_or_nothing, in_joint, new_collection, new_part
+from .shading import Pinning
 from .units import metres_per_unit, scaling
 
 TREE, NODE = "physpart_object", "physpart_node"
@@ -89,10 +90,10 @@ def _add_parts(context: Context, described: Described, nodes: dict[str, Object],
     body = nodes[described.asset.body.name]
     parts, to_world = [part for part in described.asset.parts if part.name not in nodes], _to_world(body)
     joints = [part.joint.moved(to_world) for part in parts]
-    meshes = [
-        build_mesh(f"{body.name} {part.kind.title()}", in_joint(part, joint, to_world), BlenderMaterials())
+    meshes = Pinning().build_all(
+        (f"{body.name} {part.kind.title()}", in_joint(part, joint, to_world))
         for part, joint in zip(parts, joints, strict=True)
-    ]
+    )
     for part, joint, mesh in zip(parts, joints, meshes, strict=True):
         obj, parent = old.get(part.name), nodes[part.parent or ""]
         if obj and remake.is_grip(part.kind) and edits.is_reshaped(obj):

@@ -17,7 +17,7 @@ from ..model_runtime.model.asset import Asset, Part
 from ..model_runtime.model.mesh import joined
 from . import cabinet as cabinets
 from . import edits, proposal, remake, rig, shading
-from .meshes import read_mesh
+from .meshes import finish, kept_normals, read_mesh
 from .objects import require_rigid
 from .parts import all_or_nothing, collection_for, new_collection
 from .proposal import NODE, Front, Proposal
@@ -55,7 +55,7 @@ def read_source(context: Context, body: Object) -> Asset:
     to_world, data, materials = proposal.to_world(body), body[SOURCE], Descriptions(False)
     require_rigid(body, to_world, "Undo that, or press Remove Rig and make it openable as it is now.")
     mesh = read_mesh(data, tuple(one and materials.get(one) for one in data.materials))
-    mesh = replace(mesh, uv_maps=mesh.uv_maps | shading.colour_maps(data))
+    mesh = replace(mesh, normals=kept_normals(data), uv_maps=mesh.uv_maps | shading.colour_maps(data))
     to_own = np.linalg.inv(scaling(metres_per_unit(context.scene)) @ to_world)
     others = cabinets.read(context, others_on(context, body)).asset.moved(to_own)
     return others.with_parts([replace(others.body, mesh=mesh.moved(proposal.load(body).to_metres))])
@@ -149,7 +149,7 @@ def add_copy(
         rig.give_frame(body)
         context.view_layer.update()
         to_metres = scaling(unit) @ rig.closed_matrix(body)
-        body[SOURCE] = shaded.build(f"{name} Static", source.body.mesh.moved(np.linalg.inv(to_metres)), validate=False)
+        body[SOURCE] = shaded.build(f"{name} Static", source.body.mesh.moved(np.linalg.inv(to_metres)), finished=False)
         builder = _Builder(context, body, scaling(1 / unit), shaded)
         empty, body.data = body.data, builder.mesh(built.body)
         bpy.data.meshes.remove(empty)
@@ -234,7 +234,10 @@ def restore(context: Context, body: Object, replace_edits: bool) -> Object:
     else:
         heir, opened, body.data = body, body.data, source.copy()
         to_body = np.linalg.pinv(rig.closed_matrix(body)) @ rig.closed_matrix(frame)
+        finish(body.data)
         body.data.transform(Matrix(to_body.tolist()))
+        if np.linalg.det(to_body) < 0:
+            body.data.flip_normals()
         for key in (proposal.KEY, SOURCE, BUILT, edits.KEY, rig.FRAME):
             body.pop(key, None)
         bpy.data.batch_remove([opened] * (not opened.users))

@@ -104,10 +104,10 @@ def add_parts(
     meshing, uids = Pinning(), set(np.unique(cabinet.owners).tolist())
     furniture = [obj for obj in bpy.data.objects if obj.session_uid in uids]
     with all_or_nothing():
-        meshes = [
-            meshing.build(f"{owner.name} {one.part.kind.title()}", in_joint(one.part, joint, to_world))
+        meshes = meshing.build_all(
+            (f"{owner.name} {one.part.kind.title()}", in_joint(one.part, joint, to_world))
             for one, joint in zip(completions, joints, strict=True)
-        ]
+        )
         for completion, joint, mesh in zip(completions, joints, meshes, strict=True):
             part, obj = completion.part, old.get(completion.part.name)
             if obj in customised:

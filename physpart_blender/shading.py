@@ -4,6 +4,8 @@ Furniture that is taken apart must keep these to look as it did. They go through
 every cut carries along, and come back as attributes.
 """
 
+from collections.abc import Iterable
+
 import bpy
 import numpy as np
 from bpy.types import Material, Node, NodeSocket, NodeTree
@@ -14,7 +16,7 @@ from ..model_runtime.model.mesh import Mesh
 from . import edits
 from .drawn import Drawn
 from .materials import BlenderMaterials
-from .meshes import build_mesh, values_of, vertices_and_corners
+from .meshes import are_alike, build_mesh, finish, values_of, vertices_and_corners
 
 OBJECT, GENERATED, BOX_U, BOX_V = (f"{PREFIX}{name}" for name in ("Object", "Generated", "Box U", "Box V"))
 HALVES = f"{PREFIX}first ", f"{PREFIX}second "  # of four channels, as a UV map has two
@@ -126,16 +128,25 @@ class Pinning:
             _pin(copy.node_tree)
         return self._copies[material]
 
-    def build(self, name: str, mesh: Mesh, validate: bool = True) -> bpy.types.Mesh:
+    def build_all(self, meshes: Iterable[tuple[str, Mesh]]) -> list[bpy.types.Mesh]:
+        """From names and meshes. One that repeats an earlier one is copied, which is far quicker."""
+        built: list[tuple[Mesh, bpy.types.Mesh]] = []
+        for name, mesh in meshes:
+            twin = next((data for other, data in built if are_alike(mesh, other)), None)
+            built.append((mesh, twin.copy() if twin else self.build(name, mesh)))
+            built[-1][1].name = name
+        return [data for _, data in built]
+
+    def build(self, name: str, mesh: Mesh, finished: bool = True) -> bpy.types.Mesh:
         layers = [key.removeprefix(HALVES[0]) for key in mesh.uv_maps if key.startswith(HALVES[0])]
-        data = build_mesh(name, mesh.without_extra_maps(), self._materials, validate and not layers)
+        data = build_mesh(name, mesh.without_extra_maps(), self._materials, finished=False)
         for layer in layers:
             values = np.hstack([mesh.uv_maps[half + layer] for half in HALVES]) / SHRINK
             data.attributes.new(layer, "FLOAT_COLOR", "CORNER").data.foreach_set("color", np.float32(values).ravel())
         if colour := next((layer for layer in layers if not layer.startswith(PREFIX)), ""):
             data.attributes.default_color_name = data.attributes.active_color_name = colour
-        if layers and validate:  # only now, so that the attributes follow their corners
-            data.validate()
+        if finished:  # only now, so that the attributes follow their corners
+            finish(data)
         for slot, material in enumerate(data.materials if OBJECT in layers else ()):
             if material and is_tied(material.node_tree):
                 data.materials[slot] = self._pinned(material)
