@@ -23,7 +23,7 @@ from ..model.mesh import Mesh, joined, uv_map_name
 from .instances import Stored, flattened
 from .pictures import METALLIC, ROUGHNESS, WHITE, metallic_roughness
 from .polygon_lists import assembled
-from .sources import Sources, blocks_of
+from .sources import Sources, blocks_of, text_of
 
 # Each pattern has the binary spelling, and then the text one.
 CORNER_COUNT = re.compile(rb"(?s)PolygonVertexIndex(?:i(.{4})|: \*(\d+))")
@@ -151,6 +151,7 @@ class _Scene:
 
 def read_fbx(path: Path, sources: Sources) -> Stored:
     corners, data = _corner_count(path), path.read_bytes()
+    data = data if data.startswith(b"Kaydara FBX Binary") else text_of(data).encode()
     if (version := VERSION.search(data)) and _integer(version) < OLDEST_VERSION:
         raise PartError(f"The input {path.name} is FBX 6 or older. Export it again as FBX 2011 or later.")
     unit = UNIT.search(data)

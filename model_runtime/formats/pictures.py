@@ -1,5 +1,6 @@
 """Turns a material's pictures into what a format can hold. One that needs no change keeps its very bytes."""
 
+import zlib
 from dataclasses import replace
 from functools import cache
 from io import BytesIO
@@ -40,7 +41,7 @@ def _coloured(texture: Texture) -> Image.Image:
 
 def _encoded(image: Image.Image, like: Texture, ending: str = "") -> Texture:
     file = BytesIO()
-    image.save(file, "PNG", compress_level=1)  # the default level takes four times as long, to save a tenth
+    image.save(file, "PNG", compress_type=zlib.Z_RLE)  # twice as quick as the default, and hardly larger
     return replace(like, name=f"{PurePosixPath(like.name).stem}{ending}.png", data=np.frombuffer(file.getvalue(), "u1"))
 
 

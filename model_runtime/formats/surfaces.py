@@ -7,7 +7,6 @@ from functools import cache
 import numpy as np
 
 from ..geometry.transforms import Array
-from ..geometry.triangles import distinct
 from ..model.asset import Asset
 from ..model.material import Material, Texture
 from ..model.mesh import FIRST_UV_MAP, Mesh
@@ -51,8 +50,16 @@ def uv_number(mesh: Mesh, texture: Texture) -> int:
 
 
 def shared(rows: Array) -> tuple[Array, Array]:
-    """The rows that differ in single precision, and where each row is among them."""
-    return distinct(rows.astype(np.float32))
+    """The rows that differ in single precision, in the order in which they first come, and where each is among them."""
+    rows = np.ascontiguousarray(rows + 0.0, np.float32)  # adding zero makes -0 the same as 0
+    # One sort by a hash, rather than one for each column. Rows are still compared whole, so a clash merges nothing.
+    weights = np.random.default_rng(0).integers(2**64, size=rows.shape[1], dtype=np.uint64) | np.uint64(1)
+    order = np.argsort(rows.view(np.uint32) @ weights)
+    starts = np.flatnonzero(np.diff(rows.take(order, axis=0), axis=0, prepend=np.float32("nan")).any(axis=1))
+    firsts = np.empty(len(rows), int)
+    firsts[order] = np.minimum.reduceat(order, starts).repeat(np.diff(starts, append=len(rows)))
+    is_first = firsts == np.arange(len(rows))
+    return rows[is_first], (is_first.cumsum() - 1)[firsts]
 
 
 def material_names(materials: Iterable[Material | None], plain: Callable[[str], str] = str) -> dict[Material, str]:

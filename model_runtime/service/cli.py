@@ -93,7 +93,7 @@ def _parser() -> argparse.ArgumentParser:
     grasp.add_argument("--clips", action="store_true", help="film each trial")
     add_run_arguments(grasp)
     one = commands.add_parser("complete", help="make one part", argument_default=argparse.SUPPRESS)
-    one.add_argument("input", nargs="?", help="an OBJ, STL, PLY, glTF or URDF file")
+    one.add_argument("input", nargs="?", help="a mesh file (OBJ, glTF, FBX, USD, DAE, STL, PLY or 3MF) or a URDF")
     one.add_argument("--opening", nargs=3, type=float, metavar=("WIDTH", "HEIGHT", "DEPTH"), help="in place of a file")
     one.add_argument("--kind", choices=[*KINDS, "sliding", "lid", "all"], help="without it, a URDF is only exported")
     one.add_argument("--drop", metavar="LINK", help="a URDF's link to take out and make again")
@@ -118,7 +118,7 @@ def _parser() -> argparse.ArgumentParser:
     whole.add_argument("--variety", type=float, help="from 0, always the likeliest, to 2")
     _add_job_arguments(whole)
     static = commands.add_parser("openable", help="make static furniture open", argument_default=argparse.SUPPRESS)
-    static.add_argument("inputs", nargs="+", metavar="FILE", help="OBJ, STL, PLY, glTF or URDF files")
+    static.add_argument("inputs", nargs="+", metavar="FILE", help="mesh files or URDFs, as for `complete`")
     for one_front in (one, static):
         one_front.add_argument("--point", nargs=3, type=float, metavar=tuple("XYZ"), help="the mark, in metres, Z up")
         one_front.add_argument("--normal", nargs=3, type=float, metavar=tuple("XYZ"), help="out of the furniture there")

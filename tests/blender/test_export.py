@@ -78,3 +78,12 @@ def test_a_mapping_node_holes_and_glow_are_exported_and_a_procedural_colour_is_n
     u, v = (read.vertices[read.corners] @ [[1, 0.2], [0.5, 0.7], [0.1, 1]]).T
     is_cane = read.material_indices.repeat(3) == 0
     assert read.uv_maps["UVMap"] == pytest.approx(np.where(is_cane, [0.5 - 3 * v, 2 * u], [u, v]).T, abs=1e-5)
+
+
+def test_usd_is_exported_again_over_its_own_files(cabinet, dresser, tmp_path):
+    for _ in range(2):
+        assert bpy.ops.physpart.export_simulation(filepath=str(tmp_path / "My Dresser"), format="USD") == {"FINISHED"}
+        cabinet.location.z += 1
+    asset = read_asset(tmp_path / "My Dresser.usd", up="Z").asset
+    assert extent(asset.mesh.vertices) == pytest.approx(extent(dresser.mesh.vertices + np.array([0, 0, 1])), abs=1e-5)
+    assert len([path for path in asset.sources if path.parent.name == "my_dresser-textures" and path.is_file()]) == 3

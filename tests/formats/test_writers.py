@@ -11,7 +11,7 @@ from helpers import GLTF_VALIDATOR, extent, gltf_report, world_points
 from physpart.model_runtime.formats.export import export, export_whole
 from physpart.model_runtime.formats.obj import ObjFiles
 from physpart.model_runtime.formats.reading import read_asset
-from physpart.model_runtime.formats.surfaces import PLAIN
+from physpart.model_runtime.formats.surfaces import PLAIN, shared
 from physpart.model_runtime.formats.usd_looks import prim_name
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.model_runtime.model.asset import Asset
@@ -159,3 +159,11 @@ def test_holes_glow_and_a_roughness_picture_come_back(dresser, tmp_path, key):
         for one in (cane, read)
     )
     assert after == pytest.approx(before, abs=0.51)
+
+
+@pytest.mark.parametrize("width", [2, 8])
+def test_corners_that_are_alike_are_written_once(width):
+    rows = np.random.default_rng(width).choice([-1.5, -0.0, 0.0, 1.5], (3000, width))
+    table, places = shared(rows)
+    assert np.array_equal(table[places], rows)
+    assert len(table) == len({*map(tuple, rows.tolist())})
