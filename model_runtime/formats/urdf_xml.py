@@ -73,3 +73,12 @@ def defined_materials(robot: Element) -> dict[str, Element]:
     """A visual may give only the name of a material that is defined elsewhere."""
     found = [*robot.findall("material"), *robot.findall("link/visual/material")]
     return {material.get("name"): material for material in reversed(found) if len(material)}
+
+
+def unscaled(matrix: Array) -> Array:
+    return matrix / [*np.linalg.norm(matrix[:3, :3], axis=0), 1]
+
+
+def multiply(element: Element, key: str, factor: float, default: str = "") -> None:
+    if factor != 1 and (default or key in element.attrib):
+        element.set(key, numbers(factor * vector(element, key, default)))

@@ -7,8 +7,10 @@ import ast
 import glob
 import math
 import operator
+import os
 import re
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from functools import cache
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path, PureWindowsPath
@@ -20,9 +22,10 @@ from simpleeval import EvalWithCompoundTypes
 
 from ..errors import PartError
 from .sources import Sources
-from .urdf_shapes import package_places
+from .urdf_shapes import PACKAGE_DEPTH, package_places
 
 MOST_STEPS = 100_000  # expressions and elements: a few macros that call each other could make billions
+MOST_SECONDS = 10.0  # of processor time, for work that makes nothing to count, such as a block that is never used
 MOST_TEXT = 20_000_000  # characters that all of them give
 LARGEST_FILE = 4 * 1024**2
 LARGEST_NUMBER = 1e30
@@ -63,11 +66,25 @@ def _text(value: Any) -> str:
     return str(value)
 
 
+def _power(base: Any, exponent: Any) -> float:
+    """In floating point, since a whole number's power has no bound."""
+    value = float(base) ** exponent
+    return int(value) if isinstance(base + exponent, int) and value.is_integer() else value
+
+
+def _of_numbers(operation: Callable[[Any, Any], Any]) -> Callable[[Any, Any], Any]:
+    """`*` also repeats text and lists, and `%` formats text, to any length."""
+
+    def checked(*operands: Any) -> Any:
+        if not all(isinstance(one, int | float) for one in operands):
+            raise _refused("`*` or `%` on anything but numbers")
+        return operation(*operands)
+
+    return checked
+
+
 OWN = {"str": _text, "round": lambda value, digits=None: round(float(value), digits)}
-OPERATORS = {
-    ast.Pow: lambda a, b: float(a) ** b,  # a whole number's power has no bound
-    ast.Mod: lambda a, b: a % b if isinstance(a, int | float) else operator.mod(float(a), b),  # nor has formatting
-}
+OPERATORS = {ast.Pow: _power, ast.Mult: _of_numbers(operator.mul), ast.Mod: _of_numbers(operator.mod)}
 
 
 def _size(value: Any, most: int) -> int:
@@ -82,7 +99,11 @@ def _size(value: Any, most: int) -> int:
 
 class _Expansion:
     def __init__(self, path: Path, sources: Sources) -> None:
-        self._folder, self._sources, self._steps, self._characters = path.absolute().parent, sources, 0, 0
+        self._folder, self._sources, self._steps, self._characters = path.parent, sources, 0, 0
+        self._deadline = time.thread_time() + MOST_SECONDS
+        above = self._folder, *list(self._folder.parents)[:PACKAGE_DEPTH]
+        package = next((place for place in above if sources.exists(place / "package.xml")), self._folder)
+        self._roots = {package, self._folder.parent if self._folder.name in ("urdf", "xacro") else self._folder}
         spec = find_spec("xacro")
         assert spec and spec.loader
         library: Any = module_from_spec(spec)  # its state is global, and jobs run side by side
@@ -105,8 +126,10 @@ class _Expansion:
 
     def _spend(self, steps: int, characters: int = 0) -> None:
         self._steps, self._characters = self._steps + steps, self._characters + characters
-        if self._steps > MOST_STEPS or self._characters > MOST_TEXT:
-            raise PartError(f"It expands to over {MOST_STEPS:,} elements and expressions, or to too much text.")
+        if self._steps > MOST_STEPS or self._characters > MOST_TEXT or time.thread_time() > self._deadline:
+            raise PartError(
+                f"It expands to over {MOST_STEPS:,} elements and expressions, to too much text, or too slowly."
+            )
 
     def _counted_text(self, text: str, symbols: Any) -> Any:
         value = self._evaluate_text(text, symbols)
@@ -159,10 +182,10 @@ class _Expansion:
                 return str(Path(self.library.filestack[-1]).parent)
             case ["find", package] if re.fullmatch(r"[\w-]+", package):
                 places = package_places(package, self._folder)
-                named = (place for place in places if place.name == package and place.is_dir())
-                marked = (place for place in places if self._sources.exists(place / "package.xml"))
-                if not (found := next(named, None) or next(marked, None)):
+                is_package = (one for one in places if one in self._roots or self._sources.exists(one / "package.xml"))
+                if not (found := next(is_package, None)):
                     raise PartError(f"The package {package} is neither above the file nor beside a folder above it.")
+                self._roots.add(found)
                 return str(found)
         raise _refused(f"`{text}`")
 
@@ -173,6 +196,11 @@ class _Expansion:
         return Path(self.library.abs_filename_spec(name))
 
     def _bytes(self, path: Path) -> bytes:
+        """Only from the file's own packages, so that it cannot carry some other file into the results."""
+        plain = Path(os.path.normpath(path))
+        inside = [plain.relative_to(root).parent.parts for root in self._roots if plain.is_relative_to(root)]
+        if all(any(folder.startswith(".") for folder in folders) for folders in inside):
+            raise _refused(f"{plain}, which is outside the file's package,")
         if self._sources.require(path).stat().st_size > LARGEST_FILE:
             raise PartError(f"{path.name} is over the limit of {LARGEST_FILE // 1024**2} MB for xacro.")
         self._spend(1, path.stat().st_size)
@@ -206,7 +234,8 @@ class _Expansion:
 
 def expanded(path: Path, sources: Sources) -> bytes:
     """The URDF that a xacro file stands for, with every argument at its default."""
+    path = Path(os.path.normpath(path.absolute()))
     try:
-        return _Expansion(path, sources).library.process_file(str(path.absolute())).documentElement.toxml("utf-8")
+        return _Expansion(path, sources).library.process_file(str(path)).documentElement.toxml("utf-8")
     except Exception as error:  # an expression or a macro can fail in any way
         raise PartError(f"The xacro file {path.name} cannot be expanded. {' '.join(str(error).split())}") from error

@@ -21,6 +21,7 @@ GAP = 0.0028  # metres between hulls that pass each other: Bullet pads each by a
 TOUCHING = 1e-4  # metres: primitives, which cannot be trimmed, rub when they are closer
 SHALLOW = 0.004  # metres of overlap: less is pared off a hull's whole face, and more is cut out of it
 GRAZE = 1.2 * SHEET  # hulls overlap by this much where two sheets only touch
+SUNK = 0.02  # metres: a part that overlaps by less is badly fitted, and one that overlaps by more passes through
 PARED = 1e-5  # metres more than is needed, so that rounding does not call for the same cut again
 STEP = np.radians(3)  # between the poses at which a hinge is checked
 MOST_CUTS = 40  # in one hull; past that, the pair is kept from colliding instead
@@ -175,6 +176,15 @@ class Clearing:
             return CRUDE if len(link.faces) and first_hit(link.triangles, sweep.carrier.joint, primitive) else None
         return CRUDE if link.name in self._rigid else None
 
+    def _gives_way(self, link: Part, sweep: _Sweep, verdict: str | None, overlap: float) -> bool:
+        """Links that overlap are still trimmed where it does no harm, since URDF cannot keep them from colliding.
+
+        A drawer that runs through a solid body gets room however deep that is, for what is put in it.
+        """
+        needs_room = sweep.joint.type == "slide" and not self._carriers[link.name]
+        is_harmless = verdict == OVERLAP and (needs_room or overlap < SUNK)
+        return sweep.role != "overruns" and (verdict is None or is_harmless)
+
     def _clear(self, link: Part, sweeps: list[_Sweep]) -> None:
         boxes = np.reshape([sweep.box for sweep in sweeps], (-1, 2, 3))
         self.hulls[link.name] = [
@@ -189,18 +199,14 @@ class Clearing:
             for number in start + np.flatnonzero(overlapping(boxes[start:], hull.box)):
                 sweep = sweeps[number]
                 pair = min(link.name, sweep.link.name), max(link.name, sweep.link.name)
-                # A drawer that runs through a solid body still gets room, for what is put in it.
-                needs_room = sweep.joint.type == "slide" and not self._carriers[link.name] and not is_rigid
-                if pair in self.verdicts and not (needs_room and self.verdicts[pair] == OVERLAP):
+                if self.verdicts.get(pair) in ((OVERLAP, CRUDE, BLOCKED) if is_rigid else (CRUDE, BLOCKED)):
                     continue
                 if not (meeting := sweep.meeting(hull, TOUCHING if is_rigid else GAP)):
                     continue
                 verdict = self._verdict(sweep, link, meeting.overlap) or (CRUDE if cuts >= MOST_CUTS else None)
                 if verdict:
                     self.verdicts.setdefault(pair, verdict)
-                if is_rigid or sweep.role == "overruns" or cuts >= MOST_CUTS:
-                    continue
-                if not verdict or (needs_room and verdict == OVERLAP):
+                if not is_rigid and cuts < MOST_CUTS and self._gives_way(link, sweep, verdict, meeting.overlap):
                     pieces, shifted = meeting.pieces_of(hull, may_shift)
                     waiting += [(piece, 0 if shifted else number) for piece in pieces]
                     cuts, may_shift = cuts + 1, may_shift and not shifted

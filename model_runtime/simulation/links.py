@@ -85,8 +85,11 @@ def listed(names: list[str]) -> str:
     return ", ".join(names[:MOST_NAMED]) + f", and {len(names) - MOST_NAMED} more" * (len(names) > MOST_NAMED)
 
 
-def _motion(part: Part, original: Original | None) -> Motion:
-    """An original's, scaled as the link has been, and stopped sooner if the part has been."""
+def _motion(part: Part, original: Original | None, scales: dict[str | None, float]) -> Motion:
+    """An original's, scaled as the link has been, and stopped sooner if the part has been.
+
+    `scales` has the factor by which each sliding joint's values have grown.
+    """
     joint = part.joint
     if original is None:
         return Motion(joint, limits=(0.0, joint.limit))
@@ -95,7 +98,7 @@ def _motion(part: Part, original: Original | None) -> Motion:
     if abs(joint.limit - scale * read.joint.limit) > UNCHANGED:
         (lower, upper), wide = limits or (closed, closed), closed + read.sign * joint.limit
         limits = (lower, wide) if read.sign > 0 else (wide, upper)
-    mimic = read.mimic and (*read.mimic[:2], scale * read.mimic[2])
+    mimic = read.mimic and (read.mimic[0], scale / scales.get(read.mimic[0], 1) * read.mimic[1], scale * read.mimic[2])
     return replace(read, joint=joint, closed=closed, limits=limits, mimic=mimic)
 
 
@@ -181,7 +184,8 @@ def links_of(asset: Asset) -> list[Link]:
     """A link for each part, in the asset's order."""
     originals = {p.name: p.original for p in asset.parts if p.original and p.original.has_joint(p.joint)}
     kept = {name: original for name, original in originals.items() if original.has_shape(asset.by_name[name].mesh)}
-    motions = {part.name: _motion(part, originals.get(part.name)) for part in asset.parts}
+    scales = {p.joint_name: p.original.scale for p in asset.parts if p.original and p.joint.type == "slide"}
+    motions = {part.name: _motion(part, originals.get(part.name), scales) for part in asset.parts}
     moving = points_within([part.triangles for part in asset.parts if part.joint.type != "fixed"])
     shapes = {}
     for part in asset.parts:

@@ -173,6 +173,7 @@ def test_size_density_friction_and_a_ros_package(batch, tmp_path):
     assert all(name.startswith("package://cupboard/meshes/") for name in robot.xpath("//@filename"))
     assert etree.parse(tmp_path / "out/a/cupboard/package.xml").findtext("name") == "cupboard"
     assert robot.xpath("link[@name='door']//mass/@value | joint[@name='pop']/limit/@upper") == ["0.15625", "0.15"]
+    assert robot.xpath("//mimic/@multiplier | //mimic/@offset") == ["-0.05", "0.01"]
     model = mujoco.MjModel.from_xml_path(str(tmp_path / "out/b/object.xml"))
     assert model.body("body").mass[0] == pytest.approx(100 * mesh_of_boxes(BOARDS).volume / 8, rel=0.01)
     assert set(model.geom_friction[model.geom_contype == 1, 0]) == {0.4}

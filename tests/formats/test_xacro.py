@@ -59,6 +59,14 @@ def test_only_a_plain_path_is_included(tmp_path, name):
         read(tmp_path, f'<xacro:include filename="{name}"/>')
 
 
+def test_a_file_outside_the_package_is_not_read(tmp_path):
+    (tmp_path / "download/.hidden").mkdir(parents=True)
+    for name in ("../private.yaml", ".hidden/private.yaml"):
+        (tmp_path / "download" / name).write_text("word: secret")
+        with pytest.raises(PartError, match="outside the file's package"):
+            read(tmp_path / "download", f"""<link name="${{load_yaml('{name}').word}}"/>""")
+
+
 def test_yaml_holds_only_data(tmp_path):
     (tmp_path / "a.yaml").write_text("a: !!python/name:math.pi")
     with pytest.raises(PartError, match="python/name"):
