@@ -20,7 +20,7 @@ from ..parts.build import fit_part
 from ..parts.drawer_front import with_front
 from . import drawer_box, drawer_face
 from .bed import LEDGE, laid
-from .fronts import face_levels, resized_plate, snug
+from .fronts import face_levels, resized_plate, snug, with_flat_back, without_skins
 from .grips import HEAD_ROOM
 from .piece import FLOOR, Interior, Piece, surface_of
 
@@ -70,6 +70,7 @@ def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, ap
     assert piece.placement
     settings, joint = piece.settings, piece.placement.box[0, 2]
     plate = piece.solid.trim_by_plane((0, 0, 1), joint + CLEAN_CUT)
+    plate = with_flat_back(plate) if apart else plate
     body = piece.solid.trim_by_plane((0, 0, -1), BEHIND_PLATE - joint)
     own, interior = box_of(body), None
     is_plain = drawer_box.is_plain(body, own, piece.placement.runner)
@@ -82,9 +83,11 @@ def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, ap
         )
         wall = drawer_box.box_wall(box, settings) if is_plain else settings.wall
         walls = thickened(stretched(body, box), wall)
-        if apart:  # the box needs a front wall of its own
-            walls += block(np.vstack([[*box[0, :2], box[1, 2] - wall], box[1]]))
-        drawer, inside = with_front(walls, front, placement), None
+        if apart:  # the box needs a front wall of its own, and no tenon, which would be left on the front
+            mouth = np.column_stack([box[:, :2], box[1, 2] + np.array([-wall, CLEAN_CUT / 10])])
+            drawer, inside = tidied(front + walls + block(mouth)), None
+        else:
+            drawer, inside = with_front(walls, front, placement), None
         if is_plain:
             inside = _inside(box, front, wall, apart, has_grip, settings)
             drawer = tidied(drawer_box.hollowed(drawer, box, inside, placement.runner, wall))
@@ -93,10 +96,12 @@ def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, ap
 
     behind = 0.0
     if apart:
-        across = drawer_face.rail_strips(own, settings).ravel()
+        strips = drawer_face.rail_strips(own, settings) + OUTWARD.T * settings.wall  # the box has yet to be fitted
+        across = np.linspace(strips[:, 0], strips[:, 1], 9).ravel()
         behind = drawer_face.rail_room(settings) + box_of(plate)[1, 2] - face_levels(plate, across).min()
     wanted = replace(piece.placement, box=snug(plate, furniture, settings, behind), pocket=own)
     solid, placement = fit_part(shaper, wanted, furniture, settings.clearance)
+    solid = without_skins(solid, placement, furniture, settings)
     assert interior
     return replace(piece, solid=solid, placement=replace(placement, pocket=interior.box), interior=interior)
 

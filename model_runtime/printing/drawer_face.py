@@ -24,6 +24,7 @@ CARD_SHARE = 0.6  # of the front's width
 HOLDER = 1.6  # how far it stands out, and so how far it laps the card
 EMBEDDED = 0.05  # what is added runs this far into the front, so that the two unite
 RAIL = (2.0, 1.5, 4.0)  # a dovetail's neck, the least depth that holds, and the most that is of use
+KERF = 0.005  # is cut from each side of the joint, so that neither piece keeps a skin of the other
 RAIL_FLARE = 0.35  # of its depth, on each side
 
 
@@ -99,5 +100,7 @@ def parted(drawer: Manifold, box: Array, face: Surface, settings: PrintSettings)
         slots += (
             tail.offset(gap, JoinType.Miter).extrude(size(whole)[1]).rotate((90, 0, 0)).translate((x, top + gap, joint))
         )
-    behind = block(np.column_stack([whole[:, :2], [whole[0, 2], joint]]))
-    return drawer ^ (behind + rails), drawer - behind - slots
+    short, long = (
+        block(np.column_stack([whole[:, :2], [whole[0, 2], joint + way * settings.metres(KERF)]])) for way in (-1, 1)
+    )
+    return drawer ^ (short + rails), drawer - long - slots

@@ -6,14 +6,15 @@ import numpy as np
 from manifold3d import Manifold
 
 from ..geometry.boxes import size
-from ..geometry.solids import box_of, tidied
+from ..geometry.solids import block, box_of, tidied
 from ..geometry.stretch import stretched
 from ..geometry.surface import Surface
 from ..geometry.thickness import thickened
 from ..geometry.transforms import OUT, Array
+from ..model.placement import Placement
 from ..model.print_settings import PrintSettings
 from ..parts.build import fit_part
-from ..parts.fit import reaching, socket
+from ..parts.fit import notches, reaching, socket
 from .piece import Piece, surface_of
 
 FRONT_GAP = 0.005  # metres at full size: a front closes a gap up to this wide to the clearance
@@ -53,26 +54,37 @@ def resized_plate(plate: Manifold, box: Array, settings: PrintSettings) -> Manif
     return thickened(plate, settings.wall)
 
 
-def _with_flat_back(door: Manifold) -> Manifold:
+def with_flat_back(door: Manifold) -> Manifold:
     """A panel that is set in from the back would be printed in the air, so the recess is filled."""
     box = box_of(door)
     x, y = _spots(box)
     depths = surface_of(door).cast(np.column_stack([x, y, np.full(len(x), box[0, 2] - FRONT_GAP)]), OUT)[0] - FRONT_GAP
     depths = depths[np.isfinite(depths)]
-    if not len(depths) or depths.max() < ON_FACE or (depths < ON_FACE).mean() < FLAT_BACK:
+    if not len(depths) or (depths.max() > FRONT_GAP and (depths < ON_FACE).mean() < FLAT_BACK):
+        return door
+    if depths.max() < ON_FACE:
         return door
     height = min(depths.max() + ON_FACE, face_levels(door).min() - box[0, 2] - ON_FACE)
     return tidied(door + door.project().extrude(height).translate((0, 0, box[0, 2])))
 
 
+def without_skins(solid: Manifold, placement: Placement, furniture: Surface, settings: PrintSettings) -> Manifold:
+    """A notch for a hinge or a catch runs out through the face, sooner than leave less than a wall over it."""
+    for notch in notches(placement, furniture, settings.clearance):
+        if 0 < placement.box[1, 2] - notch[1, 2] < settings.wall:
+            solid -= block(notch + np.array([[0, 0, 0], [0, 0, 2 * settings.wall]]))
+    return solid
+
+
 def refit_door(piece: Piece, furniture: Surface) -> None:
     assert piece.placement
     settings = piece.settings
-    door = piece.solid if settings.has_supports else _with_flat_back(piece.solid)
+    door = piece.solid if settings.has_supports else with_flat_back(piece.solid)
     wanted = replace(piece.placement, box=snug(door, furniture, settings))
     piece.solid, piece.placement = fit_part(
         lambda fitted: tidied(resized_plate(door, fitted.box, settings)), wanted, furniture, settings.clearance
     )
+    piece.solid = without_skins(piece.solid, piece.placement, furniture, settings)
 
 
 def refit_cap(piece: Piece, furniture: Surface) -> None:

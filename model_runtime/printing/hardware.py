@@ -56,7 +56,9 @@ def hinge(door: Piece, cabinet: Piece, others: list[Piece]) -> None:
     )
     for sign in (-1, 1):
         outer, seam, inner = sign * (HINGE_ENDS * length - step * np.arange(3))
-        lug_span, notch_span = np.sort([outer, seam + sign * gap]), np.sort([outer + sign * gap, seam])
+        has_ear = length / 2 - abs(outer) - gap > settings.wall  # a thinner corner beyond the lug is cut off
+        notch_end = outer + sign * gap if has_ear else sign * (length / 2 + gap)
+        lug_span, notch_span = np.sort([outer, seam + sign * gap]), np.sort([notch_end, seam])
         back = joint.origin[2] - door.placement.box[0, 2] + 2 * gap + 2 * barrel
         lug = _rod(barrel, lug_span[0], lug_span[1]) + block(np.column_stack([[-barrel, barrel], [-back, 0], lug_span]))
         lug = (lug + block(np.column_stack([[-gap, gap], [-back - barrel, -back], lug_span]))).hull()  # no overhang

@@ -12,11 +12,14 @@ from ..geometry.transforms import OUT, Array
 from ..model.fixing import MM
 from ..model.kinds import KINDS
 from .bed import Lying, laid, lying_on, turn_to_fit
+from .drawer_box import grooves
 from .drawer_face import parted
 from .piece import FLOOR, Piece, surface_of
 from .split import Split, split
 
 THIN = 0.9  # of the wall that was asked: a slicer lays the same lines in a wall that is this near it
+SLIGHT = 0.002  # of what lies on the bed: so little overhang is the roof of a notch, which may droop unseen
+TOO_THIN = 0.5  # of it: a copy with a thinner wall is no use, where a generated part would be
 
 
 @dataclass
@@ -49,7 +52,8 @@ def _room(piece: Piece, name: str) -> Manifold | None:
         return None
     room = piece.interior.box.copy()
     room[1, 2] = max(room[1, 2], piece.interior.inside[1, 2] + piece.settings.wall)
-    return block(room)
+    runner = piece.placement and piece.placement.runner
+    return block(room) - grooves(piece.interior.box, runner, piece.interior.wall)[0] if runner else block(room)
 
 
 def _to_bed(piece: Piece, solid: Manifold, down: Array) -> Array:
@@ -105,9 +109,11 @@ def shortcomings(piece: Piece, done: Plated, measured: dict[str, Any]) -> tuple[
         found.append(f"rests on only {measured['bed_contact_mm2']:g} mm² of the bed, and so needs `supports`")
     elif not settings.has_supports and measured["needs_supports"]:
         hanging = f"has {measured['overhang_mm2']:.0f} mm² of overhang, and so needs `supports`"
-        (found if piece.part.kind in ("drawer", "door") else notes).append(hanging)
+        is_slight = measured["overhang_mm2"] < SLIGHT * sum(one.contact for one in done.lying.values())
+        (found if piece.part.kind in ("drawer", "door") and not is_slight else notes).append(hanging)
     if piece.part.made != "generated" or piece.part.kind not in KINDS:
-        found, notes = [], found + notes
+        is_lost = piece.part.made == "sibling" and wall < TOO_THIN * least
+        found, notes = ([f"{found[0]}, as a copy. Turn `match_siblings` off"], []) if is_lost else ([], found + notes)
     if len(done.lying) > 1 + bool(piece.catch):
         notes.append(f"is printed in {len(done.lying) - bool(piece.catch)} pieces, to be glued together")
     return found, [f"{name} {note}." for note in notes]

@@ -25,14 +25,15 @@ class Dovetail(NamedTuple):
     neck: float
     head: float
     length: float
+    even: float  # the least that its thinnest stock may be of its thickest; across a step it would leave a sliver
+    grounded: float  # the share of its height that the stock may start at, or the dovetail would hang in the air
 
 
-BROAD, SLIM = Dovetail(8.0, 13.0, 8.0), Dovetail(3.0, 5.0, 4.0)  # for a plate, and for a wall or a rod
+BROAD = Dovetail(8.0, 13.0, 8.0, 0.95, 0.01)  # for a plate
+SLIM = Dovetail(3.0, 5.0, 4.0, 0.5, 0.25)  # for a wall's post, or a round rod
 APART = 45.0  # between the dovetails along a seam
 SLACK = 20.0  # how far a cut may move to miss a hole, a rib or a divider
 STEP = 0.5  # between the places that are tried, which is less than any wall
-EVEN = 0.5  # where the thinnest stock is this much of the thickest, a dovetail shaves no sliver off a wall
-GROUNDED = 0.25  # of its height: stock that starts higher would leave a dovetail in the air
 LOWEST_WALL = 8.0  # anything lower is a floor or its rib
 PIN_LENGTH = 16.0
 CRUMB = 1.0  # cubic millimetres
@@ -91,11 +92,11 @@ def _stock(surface: Surface, x: float, y: Array, tail: Dovetail, printer: Printe
     spots = np.stack(np.broadcast_arrays(along, y[:, None], -1.0), axis=-1)
     tops = surface.heights(spots[..., 0], spots[..., 1], surface.bounds[1, 2] + 1).clip(0)
     bottoms = surface.cast(spots.reshape(-1, 3), OUT)[0].reshape(tops.shape) - 1
-    tops = np.where(bottoms <= GROUNDED * tops, tops, 0)
+    tops = np.where(bottoms <= tail.grounded * tops, tops, 0)
     reach = int(np.ceil(_half_stock(tail, printer) / STEP - 0.5))
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(tops, ((reach, reach), (0, 0))), 2 * reach + 1, axis=0)
     thinnest = windows.min(axis=(1, 2))
-    return np.where(thinnest >= EVEN * windows.max(axis=(1, 2)), thinnest, 0)
+    return np.where(thinnest >= tail.even * windows.max(axis=(1, 2)), thinnest, 0)
 
 
 def _dovetails(solid: Manifold, x: float, crossings: list[float], printer: Printer) -> CrossSection:
