@@ -79,7 +79,9 @@ def main(folder: Path, names: list[str]) -> None:
         supports = ", ".join(f"{name} {grams[1]:.2f}" for name, grams in good.items() if grams[1]) or "none"
         error = f"{hole_error(job, out / result['parts'][0]['mesh']):.3f}" if "fixing" in job and files else ""
         cells = job["name"], result["message"] or "ok", f"{seconds:.2f}", f"{len(good)} of {len(files)}"
-        print("|", " | ".join([*cells, f"{sum(one[0] for one in good.values()):.1f}", supports, error]), "|", flush=True)
+        print(
+            "|", " | ".join([*cells, f"{sum(one[0] for one in good.values()):.1f}", supports, error]), "|", flush=True
+        )
 
 
 if __name__ == "__main__":

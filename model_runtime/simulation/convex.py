@@ -4,6 +4,7 @@ import heapq
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import count
+from typing import NamedTuple
 
 import numpy as np
 from manifold3d import Manifold
@@ -30,6 +31,12 @@ SAME_PLANE = np.array([0.005, 0.005, 0.005, 2e-4])  # in the normal, and in metr
 PAST_FACE = 1e-6  # metres: a cut just before a face leaves the face with the solid behind it
 MOST_PLANES = 40  # that are tried for a cut, the broadest first
 MOST_PIECES = 96  # loose pieces with a hull each; the smaller rest share some
+
+
+class Convex(NamedTuple):
+    hull: Hull
+    stock: Array  # the closed triangles that its mass lies in: what it stands for, or for a sheet its own
+    volume: float
 
 
 def _broad_planes(triangles: Array) -> Array:
@@ -151,8 +158,8 @@ def _piece(triangles: Array, keep_out: list[Array], snug: float) -> _Solid | _Sh
     return _Solid(solid) if is_whole and may_be_filled(solid, triangles, keep_out) else sheet
 
 
-def convex_pieces(triangles: Array, keep_out: list[Array], most_cuts: int) -> list[tuple[Hull, float]]:
-    """Hulls, each with the volume that it stands for. The one that fits worst is always cut first.
+def convex_pieces(triangles: Array, keep_out: list[Array], most_cuts: int) -> list[Convex]:
+    """The piece whose hull fits worst is always cut first.
 
     A closed surface around any set of points in `keep_out` is taken for a hollow shell.
     """
@@ -172,5 +179,9 @@ def convex_pieces(triangles: Array, keep_out: list[Array], most_cuts: int) -> li
             break
         for piece in heapq.heappop(heap)[2].split():
             heapq.heappush(heap, (-piece.waste, next(order), piece))
-    hulls = ((light_hull_of(arrays_of(piece.hull)[0]), piece.volume) for _, _, piece in heap)
-    return [(hull, volume) for hull, volume in hulls if hull]
+    found = []
+    for _, _, piece in heap:
+        if hull := light_hull_of(arrays_of(piece.hull)[0]):
+            vertices, faces = arrays_of(piece.solid if isinstance(piece, _Solid) else piece.hull)
+            found.append(Convex(hull, vertices[faces], piece.volume))
+    return found

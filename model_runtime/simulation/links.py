@@ -15,7 +15,7 @@ from ..model.mesh import Mesh
 from ..model.names import unique_name
 from ..model.original import UNCHANGED, Collision, Inertial, Motion, Original
 from .clearing import BLOCKED, CRUDE, OVERLAP, Clearing, Pair
-from .convex import convex_pieces
+from .convex import Convex, convex_pieces
 from .hull import Hull, hull_of
 from .masses import GRAVITY, counterweighted, inertial_of, is_possible, lever, slope
 
@@ -77,7 +77,7 @@ class Link:
 
 
 class _Shape(NamedTuple):
-    pieces: list[tuple[Hull, float]]  # in the scene's frame, each with its volume
+    pieces: list[Convex]  # in the scene's frame
     primitives: list[Collision]
 
 
@@ -120,7 +120,8 @@ def _shape(part: Part, original: Original | None, keep_out: list[Array]) -> _Sha
         elif collision.mesh:
             surfaces.append(collision.mesh.moved(matrix).triangles)
         elif hull := hull_of(transform(matrix, PRIMITIVES[collision.shape].vertices)):
-            shape.pieces.append((hull, np.linalg.det(hull.vertices[hull.faces] - matrix[:3, 3]).sum() / 6))
+            stock = hull.vertices[hull.faces]
+            shape.pieces.append(Convex(hull, stock, np.linalg.det(stock - matrix[:3, 3]).sum() / 6))
             shape.primitives.append(replace(collision, matrix=translation_matrix(-part.joint.origin) @ matrix))
     return _Shape(convex_pieces(np.concatenate(surfaces), keep_out, cuts) + shape.pieces, shape.primitives)
 
@@ -193,7 +194,7 @@ def links_of(asset: Asset) -> list[Link]:
         shapes[part.name] = _shape(part, None if asset.simulation.new_collisions else kept.get(part.name), keep_out)
     cleared = Clearing(
         asset,
-        {name: [hull for hull, _ in shape.pieces] for name, shape in shapes.items()},
+        {name: [piece.hull for piece in shape.pieces] for name, shape in shapes.items()},
         {name for name, shape in shapes.items() if shape.primitives},
         {name: _backward(motion) for name, motion in motions.items()},
     )

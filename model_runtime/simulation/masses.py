@@ -5,7 +5,7 @@ import numpy as np
 from ..geometry.transforms import Array, cross
 from ..model.joint import Joint
 from ..model.original import Inertial
-from .hull import Hull
+from .convex import Convex
 
 GRAVITY = 9.81
 LEVEL = 1e-4  # the sine of a tilt that no part would roll down
@@ -16,15 +16,15 @@ def _about_point(offset: Array) -> Array:
     return offset @ offset * np.eye(3) - np.outer(offset, offset)
 
 
-def inertial_of(pieces: list[tuple[Hull, float]], density: float, origin: Array) -> Inertial:
-    """Of hulls, each with the volume that it stands for. With none, next to nothing at `origin`."""
+def inertial_of(pieces: list[Convex], density: float, origin: Array) -> Inertial:
+    """With no pieces, next to nothing at `origin`."""
     if not pieces:
         return Inertial(LEAST_MASS, origin, LEAST_INERTIA * np.eye(3))
     # Each face and the origin make a tetrahedron.
-    corners = np.concatenate([hull.vertices[hull.faces] for hull, _ in pieces]) - origin
-    owners = np.repeat(np.arange(len(pieces)), [len(hull.faces) for hull, _ in pieces])
+    corners = np.concatenate([piece.stock for piece in pieces]) - origin
+    owners = np.repeat(np.arange(len(pieces)), [len(piece.stock) for piece in pieces])
     volumes = np.linalg.det(corners)
-    masses = volumes * (density * np.array([volume for _, volume in pieces]) / np.bincount(owners, volumes))[owners]
+    masses = volumes * (density * np.array([piece.volume for piece in pieces]) / np.bincount(owners, volumes))[owners]
     mass, sums = float(masses.sum()), corners.sum(axis=1)
     centre, points = masses @ sums / (4 * mass), np.concatenate([corners, sums[:, None]], axis=1).reshape(-1, 3)
     moments = (points.T * np.repeat(masses, 4)) @ points / 20

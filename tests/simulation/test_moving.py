@@ -100,7 +100,7 @@ def test_hulls_follow_a_cavity_whether_its_walls_are_solid_or_sheets(seed):
     inner = mesh_of_boxes([outer + np.array([[0.02, -0.1, 0.02], [-0.02, -0.02, -0.02]])])
     triangles = shell.difference(inner).triangles if seed % 2 else shell.triangles[shell.face_normals[:, 1] > -0.5]
     turn = random_rotation_matrix(rng.random(3))[:3, :3]
-    hulls = Surface(np.concatenate([h.vertices[h.faces] for h, _ in convex_pieces(triangles @ turn.T, [], 48)]) @ turn)
+    hulls = Surface(np.concatenate([h.vertices[h.faces] for h, *_ in convex_pieces(triangles @ turn.T, [], 48)]) @ turn)
     rays = rng.normal(size=(200, 3))
     rays /= np.linalg.norm(rays, axis=1, keepdims=True)
     ours, true = (surface.cast(np.zeros(3), rays)[0].clip(0, 1) for surface in (hulls, Surface(triangles)))

@@ -36,9 +36,9 @@ def test_yourdfpy_moves_each_link_as_its_joint_says(files, furnished):
             extent(transform(joint.pose(joint.limit), part.vertices)), abs=1e-5
         )
     for name, part in fronts.items():
-        mesh, inertial = mesh_of(part.triangles), robot.link_map[name].inertial
+        mesh, inertial = mesh_of(part.as_solid.triangles), robot.link_map[name].inertial
         assert inertial.mass == pytest.approx(600 * mesh.volume, rel=0.01)
-        assert inertial.inertia == pytest.approx(600 * mesh.moment_inertia, rel=0.01, abs=1e-5)
+        assert inertial.inertia == pytest.approx(600 * mesh.moment_inertia, abs=1e-7)
         assert robot.joint_map[f"{name}_joint"].limit.upper == pytest.approx(part.joint.limit)
 
 
