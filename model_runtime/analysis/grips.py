@@ -17,32 +17,37 @@ STOUT = 2.6  # lengths per width
 WIDEST_DIAL = 0.15  # a washing machine's or a safe's; one over KNOB_LENGTH must be round
 KNOB_PROUD = (0.006, 0.07)
 ROUND = 0.6  # of the width: how far a round outline reaches from its middle, where a square's corner reaches 0.71
-WIDEST_HANDLE = 0.08  # a fridge's
-LONGEST_HANDLE = 1.4
+WIDEST_HANDLE = 0.09  # a fridge's
+SHORTEST_HANDLE, LONGEST_HANDLE = 0.04, 1.4  # for two fingers, and for a whole door
 SLENDER = 1.5  # lengths per width: a cup pull is the stoutest handle
 HANDLE_PROUD = (0.012, 0.12)
 LEAST_AIR = 0.003  # under a handle: a moulding or a rail has none
 
 TOUCHING = 0.002  # pieces this close belong together
-FLOATS = 0.006  # artists leave a grip this far off its panel, since nobody sees the gap
+FLOATS = 0.012  # artists leave a grip this far off its panel, or set it level with the frame around a recessed one
 BARELY_SUNK = 0.0025  # a grip sunk no deeper is copied whole
 RING = 16  # rays around a piece, which find the surface that it stands on
+LEAST_GROUND = 6  # of those rays: beside a handle at its door's edge, over half meet nothing
 RING_MARGIN = 0.004  # clears a chamfer or a fillet at its foot
 SAME_GROUND = 0.012  # the relief of a panel's mouldings
 SAME_SLOPE = 0.99  # a cosine: 8 degrees, which is more than a curved panel turns under one knob
 IN_VIEW = 0.6  # a piece with anything nearer than this before it is inside the furniture
-MOST_PIECES, MOST_GRIPS = 1500, 200  # bound the time that a scan takes
+TALL = 0.4  # of the highest piece among those that touch: a lower one may be what the others stand on
+MOST_PIECES, MOST_GRIPS, MOST_IN_ROW = 1500, 200, 12  # bound the time that a scan takes
+
+
+def _air_under(grip: Surface, surface: float, places: tuple[float, ...]) -> Array:
+    """The air between the level `surface` and a grip, across its width at these shares of its length from its middle."""
+    length, width = np.eye(3)[size(grip.bounds)[:2].argsort()[::-1]] * size(grip.bounds)
+    spots = grip.bounds.mean(axis=0) + np.array([a * length + b * width for a in places for b in (-0.35, 0, 0.35)])
+    spots[:, 2] = grip.bounds[0, 2] - RAY_START
+    room = spots[:, 2] + grip.cast(spots, OUT)[0] - surface
+    return room[np.isfinite(room)]
 
 
 def finger_room(handle: Surface, surface: float) -> float:
     """The most air between the level `surface` and the middle stretch of a handle."""
-    length, width = np.eye(3)[size(handle.bounds)[:2].argsort()[::-1]] * size(handle.bounds)
-    spots = handle.bounds.mean(axis=0) + np.array(
-        [a * length + b * width for a in (-0.25, 0, 0.25) for b in (-0.35, 0, 0.35)]
-    )
-    spots[:, 2] = handle.bounds[0, 2] - RAY_START
-    room = spots[:, 2] + handle.cast(spots, OUT)[0] - surface
-    return float(room[np.isfinite(room)].max(initial=0))
+    return float(_air_under(handle, surface, (-0.25, 0, 0.25)).max(initial=0))
 
 
 def is_round(grip: Surface) -> bool:
@@ -64,8 +69,8 @@ class Grip:
         return self.kind is HANDLE and size(self.box)[1] > size(self.box)[0]
 
 
-def _ground(furniture: Surface, boxes: Array) -> tuple[Array, Array]:
-    """The level of the surface around each box, NaN if most of the way round shares none, and the triangles hit."""
+def ground(furniture: Surface, boxes: Array) -> tuple[Array, Array]:
+    """The level of the surface around each box, NaN if too little of the way round shares one, and its triangles."""
     around = boxes[:, :, :2] + OUTWARD * RING_MARGIN
     sides = around[:, 1:] - around[:, :1]
     round_trip = 2 * sides.sum(axis=2, keepdims=True)
@@ -74,9 +79,11 @@ def _ground(furniture: Surface, boxes: Array) -> tuple[Array, Array]:
     starts = np.broadcast_to(boxes[:, 1:, 2:] + RAY_START, (len(boxes), RING, 1))
     distances, hit = furniture.cast(np.concatenate([spots, starts], axis=2).reshape(-1, 3), -OUT)
     heights = starts[..., 0] - distances.reshape(-1, RING)
-    level = np.sort(heights, axis=1)[:, RING // 2]
-    agree = np.isfinite(heights) & np.isclose(heights, level[:, None], rtol=0, atol=SAME_GROUND)
-    return np.where(agree.sum(axis=1) >= RING // 2, level, np.nan), hit.reshape(-1, RING)
+    is_near = distances.reshape(-1, RING) < RAY_START + HANDLE_PROUD[1]
+    falling = -np.sort(np.where(is_near, -heights, np.inf), axis=1)
+    level = falling[np.arange(len(boxes)), np.maximum(is_near.sum(axis=1) - 1, 0) // 2]
+    agree = is_near & np.isclose(heights, level[:, None], rtol=0, atol=SAME_GROUND)
+    return np.where(agree.sum(axis=1) >= LEAST_GROUND, level, np.nan), np.where(is_near, hit.reshape(-1, RING), -1)
 
 
 def _slope(furniture: Surface, hit: Array) -> Array:
@@ -88,14 +95,21 @@ def _slope(furniture: Surface, hit: Array) -> Array:
     return shared.sum(axis=0) / np.linalg.norm(shared.sum(axis=0)) if len(shared) >= RING * 3 // 4 else OUT
 
 
+def _is_bridge(grip: Surface, surface: float) -> bool:
+    """Whether it stands on its ends, with air right across under its middle, as no knob does."""
+    return bool(_air_under(grip, surface, (0,)).min(initial=np.inf) > LEAST_AIR) and not is_round(grip)
+
+
 def _classify(grip: Surface, box: Array) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
+    stands_out = HANDLE_PROUD[0] < proud < HANDLE_PROUD[1] and width < WIDEST_HANDLE
+    if stands_out and SHORTEST_HANDLE < length < SLENDER * WIDEST_HANDLE and _is_bridge(grip, box[0, 2]):
+        return HANDLE
     is_small = length < np.clip(STOUT * width, *KNOB_LENGTH)
     is_dial = KNOB_LENGTH[1] <= length < WIDEST_DIAL and is_round(grip)
     if width > KNOB_WIDTH and (is_small or is_dial) and KNOB_PROUD[0] < proud < KNOB_PROUD[1]:
         return KNOB
-    is_long = length > max(KNOB_LENGTH[0], SLENDER * width) and width < WIDEST_HANDLE
-    stands_out = HANDLE_PROUD[0] < proud < HANDLE_PROUD[1]
+    is_long = length > max(KNOB_LENGTH[0], SLENDER * width)
     return HANDLE if is_long and stands_out and finger_room(grip, box[0, 2]) > LEAST_AIR else None
 
 
@@ -106,14 +120,25 @@ def _grip_from(members: Array, pieces: Pieces) -> Grip | None:
     reaches_up = pieces.boxes[:, 1, 2] > box[0, 2] - TOUCHING / 2
     members = np.union1d(members, np.flatnonzero(pieces.within(under) & reaches_up))
     box = pieces.box_of(members)
-    (base,), (hit,) = _ground(pieces.furniture, box[None])
+    (base,), (hit,) = ground(pieces.furniture, box[None])
     before = np.array([[*box.mean(axis=0)[:2], box[1, 2] + TOUCHING / 2]])
     if not box[0, 2] < base + FLOATS or pieces.furniture.cast(before, OUT)[0][0] < IN_VIEW:
         return None
     sunk = max(base - box[0, 2], 0)
+    if sunk > box[1, 2] - base and (hit < 0).any():
+        return None  # it is mostly behind the panel and reaches past its edge, as a hood or a rail does
     box[0, 2] += sunk * (sunk > BARELY_SUNK)
     kind = _classify(pieces.surface_of(members), box)
     return Grip(kind, members, box, sunk, _slope(pieces.furniture, hit)) if kind else None
+
+
+def _grips_among(members: Array, pieces: Pieces, proud: Array) -> list[Grip]:
+    """The grip that these touching pieces make or, if a panel or trim is among them, those that they make without it."""
+    if grip := _grip_from(members, pieces):
+        return [grip]
+    tall = members[proud[members] > max(KNOB_PROUD[0], TALL * proud[members].max())]
+    clusters = pieces.clusters(tall, TOUCHING)[:MOST_IN_ROW] if 0 < len(tall) < len(members) else []
+    return [grip for cluster in clusters if (grip := _grip_from(cluster, pieces))]
 
 
 def find_grips(pieces: Pieces) -> list[Grip]:
@@ -123,8 +148,8 @@ def find_grips(pieces: Pieces) -> list[Grip]:
     small = pieces.nearest((is_slim | (length < WIDEST_DIAL)) & (pieces.sizes[:, 2] < WIDEST_DIAL), MOST_PIECES)
     if not len(small):
         return []
-    boxes = pieces.boxes[small]
-    ground = _ground(pieces.furniture, boxes)[0]
-    standing = small[(boxes[:, 1, 2] > ground + TOUCHING) & (boxes[:, 0, 2] < ground + HANDLE_PROUD[1])]
-    found = (_grip_from(members, pieces) for members in pieces.clusters(standing, TOUCHING)[:MOST_GRIPS])
-    return [grip for grip in found if grip]
+    proud = np.zeros(len(pieces.boxes))
+    proud[small] = pieces.boxes[small, 1, 2] - ground(pieces.furniture, pieces.boxes[small])[0]
+    standing = small[(proud[small] > TOUCHING) & (proud[small] - pieces.sizes[small, 2] < HANDLE_PROUD[1])]
+    clusters = [members for members in pieces.clusters(standing, TOUCHING) if proud[members].max() > KNOB_PROUD[0]]
+    return [grip for members in clusters[:MOST_GRIPS] for grip in _grips_among(members, pieces, proud)]

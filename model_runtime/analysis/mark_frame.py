@@ -8,7 +8,7 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import OUT, Array, transform
 from ..model.kinds import DRAWER, Kind
 from ..model.request import Mark
-from .furniture import Furniture, Site, horizontal
+from .furniture import UP, Furniture, Site, horizontal
 
 MISSES = "The mark misses the furniture: {}. Marks are in metres with Z up, and the normal points out of the furniture."
 NO_SURFACE = MISSES.format("there is no surface there to mount on")
@@ -24,6 +24,9 @@ SEARCH = np.linspace(-0.04, 0.04, 21)  # wider than the hole that a knob leaves
 ABOVE, BELOW = 0.02, 0.15  # how far the surface may be in front of the mark, and behind it
 SIDEWAYS_COST = 0.3  # a surface beside the mark is likelier to be meant than one as far behind it, down a hole
 FOOT = 0.013  # the radius of the patch whose slope a grip takes
+UNDER = {"handle": 0.06, "knob": 0.015}  # the radius of the surface that a grip of each kind spans
+ALIKE = 0.5  # of a slope's angle: a face that differs by less has that slope
+MOSTLY = 0.8  # of the surface under a grip
 FOOT_STEP = 0.012  # a surface this far above or below that patch is another one
 
 
@@ -42,7 +45,13 @@ def _before_opening(furniture: Furniture, point: Array, normal: Array, kind: Kin
     return site
 
 
-def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
+def _upright_or_level(furniture: Furniture, normal: Array) -> Array:
+    """The direction nearest to a normal that is square to the furniture."""
+    squares = np.array([*furniture.facings, *furniture.diagonals, UP, -UP])
+    return squares[(squares @ normal).argmax()]
+
+
+def _on_surface(furniture: Furniture, point: Array, normal: Array, kind: Kind) -> Site:
     """The frame for a grip: square on the surface at the mark, which may have a hole in it where the old knob sat."""
     nearby = Surface(furniture.triangles).near(point + OUTWARD * NEARBY * furniture.scale)
     if not len(nearby):
@@ -56,13 +65,20 @@ def _on_surface(furniture: Furniture, point: Array, normal: Array) -> Site:
     if heights[nearest] < -BELOW:
         raise PartError(NO_SURFACE)
     around = (np.hypot(x - x[nearest], y - y[nearest]) < FOOT) & (np.abs(heights - heights[nearest]) < FOOT_STEP)
-    normals = site.furniture.normals[hit[around]]
-    tilt = np.median(normals * np.sign(normals[:, 2:]), axis=0)
+    normals = site.furniture.normals[hit] * np.sign(site.furniture.normals[hit, 2:])
+    tilt = np.median(normals[around], axis=0)
     tilt /= np.linalg.norm(tilt)
     if tilt[2] < GRAZING:
         tilt = OUT
     height = heights[nearest] + (tilt[0] * x[nearest] + tilt[1] * y[nearest]) / tilt[2]
-    return furniture.site(transform(site.to_scene, np.array([0, 0, height])), site.to_scene[:3, :3] @ tilt / site.scale)
+    out = site.to_scene[:3, :3] @ tilt / site.scale
+    # A panel that slopes does so all the way under a grip. The side of a moulding does not, and the grip stands square.
+    under = (heights > height - ABOVE) & (np.hypot(x, y) < UNDER[kind.name])
+    is_alike = normals[under] @ tilt > np.cos(
+        ALIKE * np.arccos(min((square := _upright_or_level(furniture, out)) @ out, 1))
+    )
+    is_moulding = under.any() and is_alike.mean() < MOSTLY
+    return furniture.site(transform(site.to_scene, np.array([0, 0, height])), square if is_moulding else out)
 
 
 def from_above(furniture: Furniture, mark: Mark | None) -> Mark:
@@ -79,4 +95,6 @@ def site_for(furniture: Furniture, kind: Kind, mark: Mark) -> Site:
     if not normal.any():
         raise PartError("The mark's normal is zero. It must point out of the furniture, such as [0, -1, 0].")
     normal /= np.linalg.norm(normal)
-    return _on_surface(furniture, point, normal) if kind.is_grip else _before_opening(furniture, point, normal, kind)
+    return (
+        _on_surface(furniture, point, normal, kind) if kind.is_grip else _before_opening(furniture, point, normal, kind)
+    )

@@ -17,6 +17,7 @@ SMALLEST = np.array([0.05, 0.018, 0.06])  # a smaller box holds nothing
 LEAST_SHARE = 0.15  # of the front's area: a smaller pocket is a chink between other things
 WALLS_WITHIN = 0.08  # of the front's outline: the carcass that says how deep the furniture is
 BACK_PANEL = 0.01  # is allowed for where the furniture has none
+ACROSS_BACK = np.array([0.25, 0.5, 0.75])  # of the front, each way: where the back wall is looked for
 HUNG = 0.011  # a box on metal slides hangs this far clear of what is under it
 HUNG_SHARE = 0.1  # of its height: the most that a shallow box gives up for that
 BACK_ROOM = 0.03  # of the depth: a drawer closes on its front, not on the back panel
@@ -70,7 +71,10 @@ def with_pocket(placement: Placement, furniture: Surface, clearance: float, lip:
     front = placement.box
     around = np.column_stack([front[:, :2] + OUTWARD * WALLS_WITHIN, [front[0, 2] - 2 * DEEPEST, front[0, 2]]])
     rear = boxes_of(furniture.near(around))[:, 0, 2].min(initial=front[0, 2])
-    room = np.column_stack([front[:, :2] - OUTWARD * lip, [max(rear + BACK_PANEL, front[0, 2] - DEEPEST), front[0, 2]]])
+    # Under a worktop that overhangs, or back to back with another unit, the back wall comes well before the rear.
+    x, y = (front[0, :2] + size(front)[:2] * ACROSS_BACK[:, None]).T
+    back = max(rear + BACK_PANEL, furniture.heights(x[None], y[:, None], front[0, 2]).min(), front[0, 2] - DEEPEST)
+    room = np.column_stack([front[:, :2] - OUTWARD * lip, [back, front[0, 2]]])
     pocket = room
     if (size(room) > SMALLEST).all():
         obstacles = slide_obstacles(furniture, room, 0.0, clearance)

@@ -10,10 +10,10 @@ from .transforms import Array, cross
 
 WELD = 2e-5  # metres: corners this close are one vertex, as text formats round them
 OFF_GRID = 0.437  # of a weld cell: keeps round coordinates, which are common, away from the cells' borders
-FACING_Z = 0.7  # a face within 45 degrees of looking along z is one that a boss can stand on
+FACING_Z = 0.15  # a face that is seen any more edge on than this is a side, and no boss stands on it
 RISE = 0.5  # the sine of the least angle at which a boss leaves that face: a curved panel's facets turn less
 BOSS_DEPTH = (0.004, 0.16)  # metres: from an embossed pattern, which is no boss, to the thickest door
-BOSS_SHARE = 0.5  # of its piece's area, seen along z: anything larger is the piece itself
+BOSS_SHARE = 0.6  # of its piece's area, seen along z: anything larger is the piece itself
 
 
 def _row_ids(rows: Array) -> tuple[Array, Array]:

@@ -1,18 +1,22 @@
 """Makes one solid of a modelled part: open ends capped, windings agreed, overlapping pieces united."""
 
+from itertools import chain
+
 import numpy as np
 from manifold3d import Manifold, ManifoldError, OpType, triangulate
+from scipy.spatial import KDTree
 
 from .boxes import BOX_CORNERS, OUTWARD, bounds, size
 from .components import WELD, Pieces, components, half_edges, paired_edges, welded
 from .solids import arrays_of, box_of, scaled_to, solid_from, tidied
 from .surface import RAY_START, Surface
 from .thickness import MIN_WALL
-from .transforms import Array
+from .transforms import Array, cross
 
 KNIT = 0.0002  # pieces that only touch are grown by this much, so that they unite
 WIDE_KNIT = 0.0012  # and by this much if that fails: artists leave gaps that nobody can see
 MOST_TRIANGLES = 30_000  # booleans on more would take longer than generating the part
+MOST_STITCHES, MOST_LOOSE_EDGES = 6, 6000  # bound the time: a round splits each face once, and may try every pair
 PANE = 1.3 * MIN_WALL  # the thickness given to a sheet: enough to pass the check after it is stretched
 NO_VOLUME = 1e-12  # cubic metres
 WHOLE = 0.97  # of the volume: a body with this much has left only crumbs behind
@@ -32,6 +36,39 @@ def _wound_alike(faces: Array) -> Array:
         np.concatenate([np.column_stack([a, b + clash]), np.column_stack([a + count, b + count - clash])]), 2 * count
     )
     return np.where((sides[:count] < sides[count:])[:, None], faces, faces[:, ::-1])
+
+
+def _stitched(vertices: Array, faces: Array) -> Array:
+    """The faces, split wherever a vertex lies on an edge that no other face shares, which closes T-junctions."""
+    for _ in range(MOST_STITCHES):
+        loose = paired_edges(faces)[1]
+        ends = half_edges(faces)[loose]
+        if not 0 < len(loose) <= MOST_LOOSE_EDGES:
+            break
+        corners, (tails, heads) = np.unique(ends), vertices[ends.T]
+        lengths = np.linalg.norm(heads - tails, axis=1)
+        near = KDTree(vertices[corners]).query_ball_point((tails + heads) / 2, np.maximum(lengths / 2 - WELD, 0))
+        edge, vertex = np.repeat(np.arange(len(near)), [len(one) for one in near]), corners[list(chain(*near))]
+        is_on = (
+            np.linalg.norm(cross(vertices[vertex] - tails[edge], (heads - tails)[edge]), axis=1) < WELD * lengths[edge]
+        )
+        is_on &= (faces[loose[edge] // 3] != vertex[:, None]).all(axis=1)
+        split, first = np.unique(loose[edge[is_on]] // 3, return_index=True)
+        if not len(split):
+            break
+        tail, head, apex = faces[split, (loose[edge[is_on]][first] + np.arange(3)[:, None]) % 3]
+        middle = vertex[is_on][first]
+        halves = np.column_stack([tail, middle, apex, middle, head, apex]).reshape(-1, 3)
+        faces = np.concatenate([np.delete(faces, split, axis=0), halves])
+    return faces
+
+
+def _cut_apart(vertices: Array, faces: Array) -> tuple[Array, Array]:
+    """Gives each fan of faces around a vertex its own, so that holes that touch there are separate loops."""
+    a, b = paired_edges(faces)[0].T
+    after = np.roll(np.arange(faces.size).reshape(-1, 3), -1, axis=1).ravel()
+    fans = components(np.column_stack([a, after[b], after[a], b]).reshape(-1, 2), faces.size)
+    return vertices[faces.ravel()[np.unique(fans, return_index=True)[1]]], fans.reshape(-1, 3)
 
 
 def _caps(vertices: Array, faces: Array) -> list[Array]:
@@ -57,13 +94,21 @@ def solid_piece(triangles: Array) -> Manifold:
         offsets = (BOX_CORNERS - 0.5) * np.maximum(PANE - size(box), 0)
         return Manifold.hull_points((triangles.reshape(-1, 1, 3) + offsets).reshape(-1, 3))
     vertices, faces, _ = welded(triangles)
-    faces = _wound_alike(faces)
+    vertices, faces = _cut_apart(vertices, _wound_alike(faces))
     try:
         faces = np.concatenate([faces, *_caps(vertices, faces)])
         inside_out = np.linalg.det(vertices[faces] - box.mean(axis=0)).sum() < 0
         return solid_from(vertices, faces[:, ::-1] if inside_out else faces)
     except ManifoldError:
         return Manifold.hull_points(vertices)
+
+
+def _shells(triangles: Array) -> list[Array]:
+    """The triangles of each connected piece, once the cracks between them are closed."""
+    vertices, faces, _ = welded(triangles)
+    faces = _stitched(vertices, faces)
+    labels = components(paired_edges(faces)[0] // 3, len(faces))
+    return [vertices[faces[labels == label]] for label in np.unique(labels)]
 
 
 def _looks_whole(solid: Manifold, pieces: Pieces, members: Array) -> bool:
@@ -89,8 +134,7 @@ def solidify(pieces: Pieces, members: Array) -> Manifold | None:
     """The pieces united, or None if they do not make one solid that looks like them."""
     if len(pieces.triangles_of(members)) > MOST_TRIANGLES:
         return None
-    shells = pieces.shells[members]
-    solids = [solid_piece(pieces.surface_of(members[shells == shell]).triangles) for shell in np.unique(shells)]
+    solids = [solid_piece(shell) for shell in _shells(pieces.surface_of(members).triangles)]
     if not (solids := [solid for solid in solids if solid.volume() > NO_VOLUME]):
         return None
     within = bounds(np.array([box_of(solid) for solid in solids]))

@@ -33,7 +33,28 @@ TALLEST_DRAWER = 0.42  # a taller front with no box behind it is a door
 DOOR_FITTINGS = 0.1  # the most that a sibling may be thicker than the door that is wanted
 PLAIN_APPLIANCE = 3  # pieces: a door of more has a dispenser or a display, which the other door will not
 MOST_BOX_PIECES, MOST_TRIED = 200, 3
+UP = np.array([0.0, 1.0, 0.0])
 SHAVING = 1e-5  # is cut off a plate's back as well, so that no skin of its box stays on it
+
+
+def _without_carcass(pieces: Pieces, members: Array, behind: Array) -> Array:
+    """Of the pieces behind a front, its box: the floor and sides that are met from inside, and all that they span.
+
+    The dividers and runners that it touches are left out. A top that lies on those sides stays, and shows a carcass.
+    """
+    spots = np.array([[x, 0.5, 1] for x in (0.2, 0.8)]) * size(behind) + behind[0] - SMALLEST[2] / 2 * OUT
+    to_floor, floors = pieces.furniture.cast(spots, -UP)
+    if not np.isfinite(to_floor).all():
+        return members
+    spots[:, 1] += SMALLEST[1] / 2 - to_floor
+    sides = pieces.furniture.cast(spots, np.array([[-1.0, 0, 0], [1, 0, 0]]))[1]
+    met = pieces.labels[np.r_[floors, sides]]
+    if (sides < 0).any() or not np.isin(met, members).all():
+        return members
+    span = pieces.box_of(met) + OUTWARD * [TOUCHING, TOUCHING, np.inf]
+    to_top, tops = pieces.furniture.cast(spots, UP)
+    lying = pieces.labels[tops[spots[:, 1] + to_top < span[1, 1] - TOUCHING + JOINED]]
+    return members[pieces.within(span)[members] | np.isin(members, lying)]
 
 
 def _box_behind(pieces: Pieces, front: Front, back: float) -> tuple[Array, Surface] | None:
@@ -44,6 +65,7 @@ def _box_behind(pieces: Pieces, front: Front, back: float) -> tuple[Array, Surfa
     if pieces.box_of(members)[0, 2] > back - SMALLEST[2]:
         return None
     behind[1, 2] = back - SKIN
+    members = np.union1d(front.members, _without_carcass(pieces, members, behind))
     return members, Surface(pieces.surface_of(members).inside(behind))
 
 

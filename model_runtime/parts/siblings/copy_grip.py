@@ -4,12 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
+from manifold3d import JoinType, Manifold
 from scipy.spatial.transform import Rotation
 
-from ...analysis.grips import LEAST_AIR, Grip, finger_room, is_round
-from ...analysis.snap import CLICK_DOUBT, onto_panel, snap_grip
+from ...analysis.grips import LEAST_AIR, TOUCHING, Grip, finger_room, ground, is_round
+from ...analysis.snap import CLICK_DOUBT, SKIN, onto_panel, snap_grip
 from ...geometry.boxes import OUTWARD, size
 from ...geometry.components import Pieces
+from ...geometry.solids import arrays_of, box_of, tidied
+from ...geometry.surface import Surface
+from ...geometry.thickness import MIN_WALL, OVERSHOOT, thinnest
 from ...geometry.transforms import OUT, Array
 from ...model.kinds import HANDLE
 from ...model.placement import QUARTER_TURN, Placement
@@ -22,6 +26,9 @@ LEVER = 1.8  # lengths per width: a longer block is a lever or a rocker, unless 
 SAME_SIZE = 0.06  # a share: grips from one mould measure alike to within this, however they are turned
 STRAIGHT = 0.9999  # a cosine: a grip that leans under a degree is not turned to stand straight
 SOLE = 0.0001  # is trimmed off a copy's feet, so that they are flat
+SAME_PIECE = 0.0005  # pieces whose boxes differ by less are duplicates
+SOLE_FACING = 0.7  # a cosine: a face that looks within 45 degrees of straight at the panel is a sole
+UNEVEN = 0.3  # of a grip's height: an end that stops any farther from the panel is no foot
 MOST_TRIED = 3
 
 # What each difference counts for, as metres of distance from the mark.
@@ -78,31 +85,92 @@ def likest(pieces: Pieces, grips: list[Grip], placement: Placement) -> list[Grip
     return [grips[n] for cost, n in ranked if cost < FARTHEST and not _is_switch(pieces, grips[n], grips)]
 
 
+def _left_behind(pieces: Pieces, grip: Grip) -> tuple[Array, Array]:
+    """The grip's pieces of which the mark already has one, such as a printed ring or a rose, and those at the mark."""
+    here = np.flatnonzero((OUTWARD * pieces.boxes[..., :2] > -CLICK_DOUBT).all(axis=(1, 2)))
+    same = np.abs(pieces.sizes[grip.members, None] - pieces.sizes[here]).max(axis=2) < SAME_PIECE
+    same &= np.abs(pieces.boxes[grip.members, None, 1, 2] - pieces.boxes[here, 1, 2]) < SAME_PIECE
+    return (grip.members[same.any(axis=1)], here[same.any(axis=0)]) if not same.any(axis=1).all() else (here[:0],) * 2
+
+
+def _flat_footed(solid: Manifold) -> Manifold:
+    """The grip with its soles flat and at one level, and with no thin toe or flange.
+
+    They are uneven if it was shaped to a moulding, and thin where a curve or a rose was cut off at the panel.
+    """
+    (vertices, faces), box = arrays_of(solid), box_of(solid)
+    surface, low, highest = Surface(vertices[faces]), box[0, 2], box[0, 2] + UNEVEN * size(box)[2]
+    along = size(box)[:2].argmax()
+    is_beyond = vertices[:, along] > box[:, along].mean()
+    level = max(vertices[end, 2].min() for end in (is_beyond, ~is_beyond))
+    bottoms, tops = surface.boxes[..., 2].T
+    is_sole = (surface.normals[:, 2] < -SOLE_FACING) & (bottoms < level + SOLE) & (tops < highest)
+    level = tops[is_sole].max(initial=level) if level < highest else low
+    wall, point, _ = thinnest(surface)
+    is_thin = wall < MIN_WALL and point[2] < level + MIN_WALL
+    if level < low + SOLE and not is_thin:
+        return solid
+    soles = solid.slice(level + SOLE).offset(SOLE / 2, JoinType.Miter)
+    shoes = Manifold.extrude(soles, max(level + 2 * SOLE - low, is_thin * OVERSHOOT * MIN_WALL))
+    return tidied(solid.trim_by_plane((0, 0, 1), level + SOLE) + shoes.translate((0, 0, low)))
+
+
 def _standing(pieces: Pieces, grip: Grip) -> Copy | None:
     """The grip's copy, turned to stand straight if its panel slopes, without what is sunk into that panel."""
-    if not (copy := Copy.of(pieces, grip.members)):
+    left = _left_behind(pieces, grip)[0]
+    if not (copy := Copy.of(pieces, np.setdiff1d(grip.members, left))):
         return None
     base = grip.box[0, 2]
     if grip.normal[2] < STRAIGHT:
         turn = np.eye(4)
         turn[:3, :3] = Rotation.align_vectors(OUT, grip.normal)[0].as_matrix()
         copy, base = copy.moved(turn), grip.normal @ [*grip.box.mean(axis=0)[:2], base]
-    return replace(copy, solid=copy.solid.trim_by_plane((0, 0, 1), base + SOLE))
+    elif grip.sunk and 0 < (recess := _recess(pieces.furniture, size(grip.box))) < grip.sunk + TOUCHING:
+        base -= recess
+    solid = copy.solid.trim_by_plane((0, 0, 1), base + SOLE)
+    return None if solid.is_empty() else replace(copy, solid=_flat_footed(solid))
+
+
+def _recess(furniture: Surface, sides: Array) -> float:
+    """How far the mark lies below the panel around a grip of this size. Its twin stands in such a recess too."""
+    return float(ground(furniture, np.column_stack([OUTWARD * sides[:2], [0, sides[2]]])[None])[0][0])
+
+
+def _centre(pieces: Pieces, grip: Grip, sides: Array, is_turned: bool) -> Array:
+    """Where the twin says that its copy goes, in x and y; NaN where it does not say.
+
+    That is on the ring that the old one left, or in the twin's column or row, or as far from its panel's edge as the
+    twin is from the opposite one, as on the other door of a pair. The copy must still cover the mark.
+    """
+    if len(rings := _left_behind(pieces, grip)[1]):
+        return pieces.box_of(rings).mean(axis=0)[:2]
+    if is_turned:
+        return np.full(2, np.nan)
+    centre, furniture = grip.box.mean(axis=0)[:2], pieces.furniture
+    own, twins = (OUTWARD * furniture.walls_around(np.array([*at, -SKIN])) for at in ((0, 0), centre))
+    with np.errstate(invalid="ignore"):
+        places = np.vstack([centre, own + twins[::-1], own - twins])
+    fits = np.abs(places) < sides[:2] / 2 + CLICK_DOUBT
+    return np.where(fits.any(axis=0), places[fits.argmax(axis=0), [0, 1]], np.nan)
 
 
 def copy_grips(pieces: Pieces, grips: list[Grip], placement: Placement, keep_box: bool) -> Iterator[Match]:
-    """Copies of the likest grips, each at the mark, and in its original's row or column if the mark is."""
+    """Copies of the likest grips, each at the mark, and placed on its panel as its original is."""
     for grip in likest(pieces, grips, placement)[:MOST_TRIED]:
-        if not (copy := _standing(pieces, grip)) or copy.solid.is_empty():
+        if not (copy := _standing(pieces, grip)):
             continue
-        in_line = _in_line(grip)
-        if grip.upright != placement.upright if keep_box else _must_turn(grip, placement):
-            copy, in_line = copy.moved(QUARTER_TURN), np.zeros(2, bool)
-        elif grip.upright and not in_line[0]:
+        if is_turned := grip.upright != placement.upright if keep_box else _must_turn(grip, placement):
+            copy = copy.moved(QUARTER_TURN)
+        elif grip.upright and not _in_line(grip)[0]:
             copy = copy.mirrored()
         if keep_box:
             yield Match(placement, copy)
             continue
-        box = snap_grip(placement.box.mean(axis=0) + OUTWARD * size(copy.box) / 2, pieces.furniture)
-        box[:, :2] = np.where(in_line, grip.box.mean(axis=0)[:2] + OUTWARD * size(copy.box)[:2] / 2, box[:, :2])
-        yield Match(replace(placement, box=onto_panel(box, pieces.furniture) if grip.kind is HANDLE else box), copy)
+        sides, centre = size(copy.box), _centre(pieces, grip, size(copy.box), is_turned)
+        box = snap_grip(placement.box.mean(axis=0) + OUTWARD * sides / 2, pieces.furniture)
+        box[:, :2] = np.where(np.isnan(centre), box[:, :2], centre + OUTWARD * sides[:2] / 2)
+        if grip.kind is HANDLE:
+            held = onto_panel(box, pieces.furniture)
+            if np.isnan(centre[sides[:2].argmax()]) or not np.allclose(size(held), sides):
+                box = held
+        yield Match(replace(placement, box=box), copy)

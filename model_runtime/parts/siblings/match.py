@@ -7,13 +7,14 @@ from typing import Self
 import numpy as np
 from manifold3d import Manifold
 
+from ...analysis.pocket import BACK_ROOM
 from ...geometry.boxes import size
 from ...geometry.components import Pieces
 from ...geometry.repair import solidify
 from ...geometry.solids import box_of, tidied
 from ...geometry.stretch import stretching
 from ...geometry.thickness import thickened
-from ...geometry.transforms import Array, transform
+from ...geometry.transforms import OUT, Array, transform
 from ...model.mesh import Mesh
 from ...model.placement import Placement
 from ..drawer_front import with_front
@@ -75,7 +76,7 @@ class Match:
         box[:, 2] = front[0, 2] - np.array([self.face.box[0, 2] - self.room[0, 2], 0])
         if self.face.box[1, 1] - self.room[1, 1] > LOW_SIDED:
             box[1, 1] = min(box[0, 1] + size(self.room)[1], front[1, 1] - LOW_SIDED)
-        box = np.clip(box, *pocket)
+        box = np.clip(box, pocket[0] - OUT * size(pocket) * BACK_ROOM, pocket[1])  # it may use the room at the back
         return np.where(size(box) < LEAST_FILL * size(pocket), pocket, box)
 
     def solid(self, placement: Placement, make_drawer: Callable[[Placement], Manifold]) -> tuple[Manifold, list[Copy]]:
