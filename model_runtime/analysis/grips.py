@@ -8,7 +8,7 @@ from ..geometry.boxes import OUTWARD, size
 from ..geometry.components import Pieces
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import OUT, Array
-from ..model.kinds import HANDLE, KNOB, Kind
+from ..model.kinds import FINGERTIP_ROOM, HANDLE, KNOB, Kind
 
 # Lengths are metres. A grip's width and length are the sides of its outline, and `proud` is how far it stands out.
 KNOB_WIDTH = 0.009  # anything narrower is a screw or a lamp
@@ -22,6 +22,9 @@ SHORTEST_HANDLE, LONGEST_HANDLE = 0.04, 1.4  # for two fingers, and for a whole 
 SLENDER = 1.5  # lengths per width: a cup pull is the stoutest handle
 HANDLE_PROUD = (0.012, 0.12)
 LEAST_AIR = 0.003  # under a handle: a moulding or a rail has none
+MIDDLE = (-0.25, 0, 0.25)  # of a handle's length, from its centre: where fingers go
+ACROSS = (-0.35, 0, 0.35)  # of its width: a cup pull has its air to one side
+MOSTLY_UP = 0.7  # of the air under it: clears the frame of a recessed panel
 
 TOUCHING = 0.002  # pieces this close belong together
 FLOATS = 0.012  # artists leave a grip this far off its panel, or set it level with the frame around a recessed one
@@ -36,18 +39,18 @@ TALL = 0.4  # of the highest piece among those that touch: a lower one may be wh
 MOST_PIECES, MOST_GRIPS, MOST_IN_ROW = 1500, 200, 12  # bound the time that a scan takes
 
 
-def _air_under(grip: Surface, surface: float, places: tuple[float, ...]) -> Array:
-    """The air between the level `surface` and a grip, across its width at these shares of its length from its middle."""
+def _underside(grip: Surface, places: tuple[float, ...]) -> Array:
+    """Points on its underside, across it at these shares of its length from its middle."""
     length, width = np.eye(3)[size(grip.bounds)[:2].argsort()[::-1]] * size(grip.bounds)
-    spots = grip.bounds.mean(axis=0) + np.array([a * length + b * width for a in places for b in (-0.35, 0, 0.35)])
+    spots = grip.bounds.mean(axis=0) + np.array([a * length + b * width for a in places for b in ACROSS])
     spots[:, 2] = grip.bounds[0, 2] - RAY_START
-    room = spots[:, 2] + grip.cast(spots, OUT)[0] - surface
-    return room[np.isfinite(room)]
+    spots[:, 2] += grip.cast(spots, OUT)[0]
+    return spots[np.isfinite(spots[:, 2])]
 
 
 def finger_room(handle: Surface, surface: float) -> float:
     """The most air between the level `surface` and the middle stretch of a handle."""
-    return float(_air_under(handle, surface, (-0.25, 0, 0.25)).max(initial=0))
+    return float((_underside(handle, MIDDLE)[:, 2] - surface).max(initial=0))
 
 
 def is_round(grip: Surface) -> bool:
@@ -86,21 +89,31 @@ def ground(furniture: Surface, boxes: Array) -> tuple[Array, Array]:
     return np.where(agree.sum(axis=1) >= LEAST_GROUND, level, np.nan), np.where(is_near, hit.reshape(-1, RING), -1)
 
 
-def _slope(furniture: Surface, hit: Array) -> Array:
-    """The normal that nearly all of these triangles share, or else straight out."""
+def _slope(grip: Surface, furniture: Surface, hit: Array) -> Array:
+    """The normal that nearly all of these triangles share, if the grip stands square to it; or else straight out."""
     normals = furniture.normals[hit[hit >= 0]]
     normals = normals * np.sign(normals[:, 2:])
     alike = normals @ normals.T > SAME_SLOPE
     shared = normals[alike[alike.sum(axis=1).argmax()]]
-    return shared.sum(axis=0) / np.linalg.norm(shared.sum(axis=0)) if len(shared) >= RING * 3 // 4 else OUT
+    normal = shared.sum(axis=0) / np.linalg.norm(shared.sum(axis=0)) if len(shared) >= RING * 3 // 4 else OUT
+    return normal if np.ptp(grip.triangles @ normal) < size(grip.bounds)[2] else OUT
 
 
 def _is_bridge(grip: Surface, surface: float) -> bool:
     """Whether it stands on its ends, with air right across under its middle, as no knob does."""
-    return bool(_air_under(grip, surface, (0,)).min(initial=np.inf) > LEAST_AIR) and not is_round(grip)
+    return bool((_underside(grip, (0,))[:, 2] > surface + LEAST_AIR).all()) and not is_round(grip)
 
 
-def _classify(grip: Surface, box: Array) -> Kind | None:
+def _can_be_held(grip: Surface, surface: float, furniture: Surface) -> bool:
+    """Whether there is air under it that fingers can reach from one side. A hollow moulding is closed on both."""
+    under, across = _underside(grip, MIDDLE), np.eye(3)[size(grip.bounds)[:2].argmin()]
+    under = under[under[:, 2] > surface + LEAST_AIR]
+    under[:, 2] = surface + MOSTLY_UP * (under[:, 2] - surface)
+    reach = across @ size(grip.bounds) + FINGERTIP_ROOM
+    return bool(len(under)) and any((furniture.cast(under, way)[0] > reach).any() for way in (across, -across))
+
+
+def _classify(grip: Surface, box: Array, furniture: Surface) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
     stands_out = HANDLE_PROUD[0] < proud < HANDLE_PROUD[1] and width < WIDEST_HANDLE
     if stands_out and SHORTEST_HANDLE < length < SLENDER * WIDEST_HANDLE and _is_bridge(grip, box[0, 2]):
@@ -110,7 +123,7 @@ def _classify(grip: Surface, box: Array) -> Kind | None:
     if width > KNOB_WIDTH and (is_small or is_dial) and KNOB_PROUD[0] < proud < KNOB_PROUD[1]:
         return KNOB
     is_long = length > max(KNOB_LENGTH[0], SLENDER * width)
-    return HANDLE if is_long and stands_out and finger_room(grip, box[0, 2]) > LEAST_AIR else None
+    return HANDLE if is_long and stands_out and _can_be_held(grip, box[0, 2], furniture) else None
 
 
 def _grip_from(members: Array, pieces: Pieces) -> Grip | None:
@@ -128,12 +141,12 @@ def _grip_from(members: Array, pieces: Pieces) -> Grip | None:
     if sunk > box[1, 2] - base and (hit < 0).any():
         return None  # it is mostly behind the panel and reaches past its edge, as a hood or a rail does
     box[0, 2] += sunk * (sunk > BARELY_SUNK)
-    kind = _classify(pieces.surface_of(members), box)
-    return Grip(kind, members, box, sunk, _slope(pieces.furniture, hit)) if kind else None
+    kind = _classify(pieces.surface_of(members), box, pieces.furniture)
+    return Grip(kind, members, box, sunk, _slope(pieces.surface_of(members), pieces.furniture, hit)) if kind else None
 
 
 def _grips_among(members: Array, pieces: Pieces, proud: Array) -> list[Grip]:
-    """The grip that these touching pieces make or, if a panel or trim is among them, those that they make without it."""
+    """The grip that these touching pieces make or, if a panel or trim is among them, those that the rest make."""
     if grip := _grip_from(members, pieces):
         return [grip]
     tall = members[proud[members] > max(KNOB_PROUD[0], TALL * proud[members].max())]

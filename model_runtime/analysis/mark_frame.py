@@ -73,12 +73,11 @@ def _on_surface(furniture: Furniture, point: Array, normal: Array, kind: Kind) -
     height = heights[nearest] + (tilt[0] * x[nearest] + tilt[1] * y[nearest]) / tilt[2]
     out = site.to_scene[:3, :3] @ tilt / site.scale
     # A panel that slopes does so all the way under a grip. The side of a moulding does not, and the grip stands square.
+    square = _upright_or_level(furniture, out)
     under = (heights > height - ABOVE) & (np.hypot(x, y) < UNDER[kind.name])
-    is_alike = normals[under] @ tilt > np.cos(
-        ALIKE * np.arccos(min((square := _upright_or_level(furniture, out)) @ out, 1))
-    )
+    is_alike = normals[under] @ tilt > np.cos(ALIKE * np.arccos(min(square @ out, 1)))
     is_moulding = under.any() and is_alike.mean() < MOSTLY
-    return furniture.site(transform(site.to_scene, np.array([0, 0, height])), square if is_moulding else out)
+    return furniture.site(transform(site.to_scene, height * OUT), square if is_moulding else out)
 
 
 def from_above(furniture: Furniture, mark: Mark | None) -> Mark:

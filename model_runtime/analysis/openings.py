@@ -95,8 +95,14 @@ def measure_opening(furniture: Surface, point: Array, level: float) -> Opening |
     levels = levels[levels > rim - FLUSH]
     rough = np.column_stack([_nearest(_walls(furniture, start[None], levels, axis))[:, 0] for axis in range(2)])
     fans = [_fan(start, np.clip(rough, *furniture.bounds[:, :2]), axis) for axis in range(2)]
+    # Under a table's apron the sides are the legs, far apart, so the rays between the mark and the top count as well.
+    high = _fan(start, np.array([start, rough[1].clip(*furniture.bounds[:, :2])]), 0)
+    sides, high_sides, ends = (
+        np.median(_nearest(_walls(furniture, fan, levels, axis)), axis=1)
+        for fan, axis in ((fans[0], 0), (high, 0), (fans[1], 1))
+    )
     outline = np.column_stack(
-        [np.median(_nearest(_walls(furniture, fans[axis], levels, axis)), axis=1) for axis in range(2)]
+        [np.where(OUTWARD[:, 0] * sides > OUTWARD[:, 0] * high_sides + BESIDE, high_sides, sides), ends]
     )
     for end, way in enumerate(OUTWARD[:, 0]):
         front, board = _past_shelves(furniture, fans[1], rim, end)

@@ -4,9 +4,9 @@ import numpy as np
 
 from ..geometry.boxes import OUTWARD, boxes_of, size
 from ..geometry.surface import RAY_START, Surface
-from ..geometry.transforms import Array
+from ..geometry.transforms import OUT, Array
 from ..geometry.triangles import normals_and_areas
-from ..model.kinds import Kind
+from ..model.kinds import DOOR, Kind
 from ..model.survey import Survey
 
 # Lengths are metres. A `doubt` is how far the proposal may be from the truth.
@@ -26,6 +26,9 @@ EDGE_DOUBT = (0.008, 1.1, 0.3)  # for an edge: the least, the survey cells added
 RIM_SHARE = 0.2  # of a front, from each edge: what stands behind the rest is a shelf
 NEIGHBOURHOOD = 0.9  # other fronts' gaps are sought this far each way
 SLIT_DEPTH = 0.8  # of a front's thickness: anything shallower is a groove in it
+PAST_FRAME = 0.08  # behind the rim: a face frame or a leg has ended, and a wall has not
+INSULATED, THICKEST_WALL = 0.028, 0.12  # a wall between these is no board, and no other compartment
+INSULATED_DOOR, THICKEST_GUESS = 1.25, 0.055  # such a door has a liner and a seal, so it is thicker than the walls
 WIDEST_HUB = 1.3  # of a round door's radius: walls farther off are not its opening's
 
 SKIN = 0.001  # a ray this far under a panel's surface meets the panel's edges and holes
@@ -52,13 +55,31 @@ def _level_near(box: Array, expected: float, doubt: float, furniture: Surface) -
     return float(np.median(heights[layer == np.bincount(layer, weights).argmax()]))
 
 
+def _walls(box: Array, rim: float, furniture: Surface) -> float:
+    """The thickness of the thinnest of the sides and the top behind a front; minus infinity if one is missing."""
+    centre, sides = np.array([*box.mean(axis=0)[:2], rim - PAST_FRAME]), np.array([[-1.0, 0, 0], [1, 0, 0], [0, 1, 0]])
+    inner = furniture.cast(centre, sides)[0]
+    if not np.isfinite(inner).all():
+        return -np.inf
+    starts = centre + sides * (inner[:, None] + THICKEST_WALL)
+    return float(THICKEST_WALL - furniture.cast(starts, -sides)[0].max())
+
+
+def _insulation(box: Array, rim: float, furniture: Surface) -> float:
+    """How thick a door must be to suit the walls, if they are a fridge's or a safe's; 0 if they are boards."""
+    wall = _walls(box, rim, furniture)
+    return min(INSULATED_DOOR * wall, THICKEST_GUESS) if wall > INSULATED else 0.0
+
+
 def _snap_depth(box: Array, kind: Kind, style: str, furniture: Surface, survey: Survey, clearance: float) -> Array:
     """The box with its back on what it covers, and its face level with its neighbours or one board farther out."""
     back, front = box[:, 2]
     doubt = min(BACK_DOUBT[0] + BACK_DOUBT[1] * abs(back - survey.level), (front - back) / 2)
     under = np.column_stack([box[:, :2], [back - 2 * doubt - DEPTH_DOUBT, front]])
-    tops = boxes_of(furniture.inside(under))[:, 1, 2]
-    if (tops < back + doubt).any():
+    heights = np.sort(furniture.inside(under)[..., 2], axis=1)
+    # A face or an edge. The tip of a triangle that was cut off by the box is neither.
+    tops = heights[(heights[:, 2] - heights[:, 1] < FLUSH) & (heights[:, 2] > under[0, 2] + FLUSH), 2]
+    if is_resting := (tops < back + doubt).any():
         back = tops[tops < back + doubt].max() + clearance
 
     level = _level_near(box, front, max(DEPTH_DOUBT, size(box)[2] / 4), furniture)
@@ -66,7 +87,11 @@ def _snap_depth(box: Array, kind: Kind, style: str, furniture: Surface, survey: 
         thickness = front - back if style in ("appliance", "round") else min(front - back, BOARD)
         # A front that would stand half out of its rim lies flush with it instead.
         rim = _level_near(box, (back + front) / 2, (front - back) / 4 - STEP, furniture) if style != "round" else None
+        if rim is None and kind is DOOR:
+            thickness = max(thickness, _insulation(box, back, furniture))
         back, level = (back, back + thickness) if rim is None else (rim - thickness, rim)
+    elif kind is DOOR and not is_resting and style != "round":
+        back = min(back, level - _insulation(box, level, furniture))
     # Shelves close behind a flush front make it thinner, and do not push it out.
     within = np.column_stack([box[:, :2] - OUTWARD * RIM_SHARE * size(box)[:2], [back - clearance, level]])
     shelves = boxes_of(furniture.inside(within))[:, 1, 2].max(initial=-np.inf)
@@ -135,6 +160,13 @@ def _centre_between_walls(centre: Array, reach: float, furniture: Surface) -> Ar
 def snap_front(box: Array, kind: Kind, style: str, furniture: Surface, survey: Survey, clearance: float) -> Array:
     """The proposed box of a door or a drawer's front, with each of its six faces moved to suit the furniture."""
     box = _snap_depth(box, kind, style, furniture, survey, clearance)
+    if kind is DOOR and style != "round" and size(box)[2] < INSULATED / 2:
+        wall = _walls(box, box[1, 2], furniture)
+        room = furniture.walls_around(box.mean(axis=0) - PAST_FRAME * OUT).sum(axis=0)
+        if wall > INSULATED and size(box)[0] < room[0] + LAP:
+            # Racks stand just behind the rim, so the thick door that such walls need lies over them.
+            back = box[1, 2] + clearance
+            box = np.column_stack([box[:, :2] + OUTWARD * wall, [back, back + _insulation(box, back, furniture)]])
     if style == "round":
         radius = size(box)[:2].mean() / 2
         centre = np.array([*box.mean(axis=0)[:2], box[0, 2] - clearance - BACK_DOUBT[0]])

@@ -82,7 +82,7 @@ def copied(task: Task, placement: Placement) -> Iterator[Candidate]:
     """Copies of the likest part that the furniture already has, unless a style was asked for."""
     request = task.request
     if request.match_siblings and not request.style:
-        for match in task.setting.siblings.matches(placement, keep_box=bool(request.box or request.mount)):
+        for match in task.setting.siblings.matches(placement, bool(request.box or request.mount), task.setting.opening):
             yield Candidate(task, match.placement, match)
 
 

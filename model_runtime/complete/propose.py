@@ -17,6 +17,8 @@ OUTVOTED = 0.01  # the vote of a candidate that was not kept: it can still start
 LAPPED = 0.8  # the share of an inset front's votes that count for the overlay front around it
 LAPPING_AREA = 1.1, 1.6  # how many times the inset front's area the overlay one has
 CONTAINED = 0.95  # the share of the inset front that lies behind it
+CLICKED = 0.33  # of its height, from its middle: people click near the middle of the front that they mean,
+OFF_CENTRE = 0.15  # so a box that has the mark near its top or bottom keeps only this share of its votes
 SAME_BOX = np.array([3, 3, 3, 3, 5, 8]) * 2 / CELLS  # only candidates this close are averaged
 SAME_GRIP = np.array([12, 9, 12, 9, 8, 8]) * 2 / CELLS
 
@@ -43,12 +45,13 @@ def _pools(ranked: Array, same: Array) -> list[Array]:
 def _support(proposal: Proposal, others: list[Proposal]) -> float:
     """A front that laps a rim also closes the opening inside it, so most of an inset rival's votes count for it."""
     area = size(proposal.box)[:2].prod()
-    return proposal.share + LAPPED * sum(
+    votes = proposal.share + LAPPED * sum(
         other.share
         for other in others
         if LAPPING_AREA[0] < area / size(other.box)[:2].prod() < LAPPING_AREA[1]
         and shared(proposal.box, other.box)[:2].prod() > CONTAINED * size(other.box)[:2].prod()
     )
+    return votes * (OFF_CENTRE if abs(proposal.box[:, 1].mean()) > CLICKED * size(proposal.box)[1] else 1)
 
 
 @torch.no_grad()

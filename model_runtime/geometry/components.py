@@ -71,12 +71,13 @@ def _without_welds(triangles: Array, edges: Array, labels: Array) -> Array:
     normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
     normals /= np.copysign(np.linalg.norm(normals, axis=1) + np.finfo(float).tiny, normals[:, 2])[:, None]
     both_ways = np.concatenate([edges, edges[:, ::-1]])
-    edge = np.flatnonzero(normals[both_ways[:, 0] // 3, 2] > FACING_Z)
-    ground, (rising, corner) = both_ways[edge, 0] // 3, np.divmod(both_ways[edge, 1], 3)
+    ground, (rising, corner) = both_ways[:, 0] // 3, np.divmod(both_ways[:, 1], 3)
     tail, head, apex = (triangles[rising, (corner + turn) % 3] for turn in range(3))
-    height = np.einsum("ij,ij->i", apex - tail, normals[ground]) * np.linalg.norm(head - tail, axis=1)
-    is_crease = height > RISE * np.linalg.norm(cross(head - tail, apex - tail), axis=1)
-    creases, rising = edge[is_crease] % len(edges), rising[is_crease]
+    away = cross(cross(head - tail, apex - tail), head - tail)  # from the edge, across the face that may rise
+    away /= np.linalg.norm(away, axis=1, keepdims=True) + np.finfo(float).tiny
+    is_crease = (normals[ground, 2] > FACING_Z) & (np.einsum("ij,ij->i", away, normals[ground]) > RISE)
+    is_crease |= np.tile((away[:, 2] > RISE).reshape(2, -1).all(axis=0), 2)  # a groove, where two fronts meet
+    creases, rising = np.flatnonzero(is_crease) % len(edges), rising[is_crease]
 
     patches, boxes = components(np.delete(edges, creases, axis=0) // 3, len(triangles)), boxes_of(triangles)
     patch, piece = (np.ptp(_grouped(of, boxes)[1], axis=1)[of[rising]] for of in (patches, labels))

@@ -22,6 +22,7 @@ LEAST_LEFT = 1.1 * MIN_WALL  # between a notch and the next face, with a margin 
 BEYOND = 0.01  # a cutter runs this far out of the front, so that it leaves no skin
 WIDEST_GAP = 0.012  # a neighbour any farther away is not what the front hangs on
 FARTHEST_BEHIND = 0.06  # nor is a rim any farther back
+MOST_TRIMS = {"slide": 2, "hinge": 5}  # a door settles in one or two, except among rounded corners
 CORE = np.array([0.1, 0.1, 0.2])  # of a front, left off each side: what is at its corners is not beside it
 
 
@@ -69,7 +70,7 @@ def _trimmed(box: Array, obstacles: Array, thinnest: float) -> Array:
     if (forward[0, 2] - clear[0, 2]) / FORWARD_WORTH < 1 - np.maximum(size(clear)[:2], 0).prod() / size(box)[:2].prod():
         clear = forward
     pushed = clear[0, 2] - box[0, 2]
-    clear[1, 2] = max(box[1, 2] + (pushed if pushed > SHALLOW / 2 else 0), clear[0, 2] + thinnest)
+    clear[1, 2] = max(box[1, 2] + (pushed if pushed > SHALLOW else 0), clear[0, 2] + thinnest)
     return clear
 
 
@@ -101,10 +102,12 @@ def fit_box(placement: Placement, furniture: Surface, clearance: float) -> Place
     kind, thinnest = placement.kind, placement.kind.smallest[2]
     box = _in_contact(placement.box, furniture, clearance)
     box = _trimmed(box, slide_obstacles(furniture, box, 0.0, clearance), thinnest)
-    for _ in range(2):  # the first trim moves the hinge
+    for _ in range(MOST_TRIMS[placement.joint.type]):  # each trim moves the hinge, and so what is in the way
         if (size(box)[:2] < kind.smallest[:2]).any():
             raise PartError(f"The furniture leaves too little room at the mark for a {kind.name} to move.")
-        box = _trimmed(box, _obstacles(placement.stretched(box), furniture, clearance), thinnest)
+        before, box = box, _trimmed(box, _obstacles(placement.stretched(box), furniture, clearance), thinnest)
+        if np.allclose(before, box):
+            break
     if placement.style == "round":
         box[:, :2] = box.mean(axis=0)[:2] + OUTWARD * size(box)[:2].min() / 2
     return replace(placement, box=box)

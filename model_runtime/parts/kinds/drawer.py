@@ -8,9 +8,11 @@ from manifold3d import Manifold
 from ...analysis.interior import holds_things
 from ...analysis.pocket import has_slides, with_pocket
 from ...geometry.boxes import OUTWARD, bounds, size
+from ...geometry.solids import box_of
 from ...geometry.surface import Surface
 from ...geometry.transforms import Array
 from ...model.kinds import DOOR, DRAWER
+from ...model.opening import Opening
 from ...model.placement import Placement
 from ...model.proposal import Proposal
 from ...model.request import Request
@@ -21,6 +23,8 @@ from .rules import Shaper
 
 FRAMED_HEIGHT = 0.09  # the lowest front that has room for a frame and a panel
 HIGH_SIDED = 0.36  # the sides of a taller box would be too high to reach over
+LOWEST_BAY = 0.28  # a lower opening has no room for a drawer and a bay under it
+HIGH_UP = 0.22  # of an opening, from its top: nobody clicks there who means all of it
 BEHIND_FRONT = np.array([1, 1, -0.002])  # grows a pocket to take in its box, and none of the front
 
 
@@ -34,6 +38,13 @@ def with_face(drawer: Manifold, placement: Placement, shaper: Shaper) -> Manifol
 class Drawer(Front):
     tallest = 0.42  # a file drawer's front
     needs_floor = True  # without one, it may hang in a knee space that is far wider
+
+    def share_of(self, opening: Opening, proposed: Array) -> Opening | None:
+        """A mark high up in a tall opening is for a drawer over an open bay, and that need not be filled."""
+        share, (height, top) = super().share_of(opening, proposed), (opening.size[1], opening.outline[1, 1])
+        if share and height > LOWEST_BAY and top < HIGH_UP * height:
+            return replace(share, outline=np.column_stack([share.outline[:, 0], OUTWARD * np.inf]))
+        return share
 
     def offered_styles(self, proposal: Proposal) -> list[str]:
         likeliest, *others = super().offered_styles(proposal)
@@ -54,6 +65,15 @@ class Drawer(Front):
 
     def fit_placement(self, placement: Placement, furniture: Surface, clearance: float) -> Placement:
         return with_pocket(super().fit_placement(placement, furniture, clearance), furniture, clearance)
+
+    def fit_solid(
+        self, solid: Manifold, placement: Placement, furniture: Surface, clearance: float
+    ) -> tuple[Manifold, Placement]:
+        """A copied box may be shorter than its pocket, and must not slide farther than its own length."""
+        solid, placement = super().fit_solid(solid, placement, furniture, clearance)
+        assert placement.pocket is not None
+        back = np.clip(box_of(solid)[0, 2], *placement.pocket[:, 2])
+        return solid, replace(placement, pocket=np.maximum(placement.pocket, [-np.inf, -np.inf, back]))
 
     def cutters(self, placement: Placement, furniture: Surface, clearance: float) -> list[Array]:
         """Notches, and a groove around each runner."""

@@ -10,7 +10,7 @@ from ...analysis.fronts import JOINED, LEVEL, OFF_CENTRE, Front, is_other_hand
 from ...analysis.grips import TOUCHING
 from ...analysis.interior import holds_things
 from ...analysis.pocket import SMALLEST
-from ...analysis.snap import FLUSH, SKIN, WIDEST_GAP
+from ...analysis.snap import FLUSH, SKIN, THICKEST_DIVIDER, WIDEST_GAP
 from ...geometry.boxes import OUTWARD, shared, size
 from ...geometry.components import Pieces
 from ...geometry.solids import arrays_of
@@ -18,6 +18,7 @@ from ...geometry.surface import Surface
 from ...geometry.thickness import MIN_WALL, thinnest_wall
 from ...geometry.transforms import OUT, Array
 from ...model.kinds import KNOB
+from ...model.opening import Opening
 from ...model.placement import Placement
 from ..drawer_front import plate_back
 from .match import Copy, Match
@@ -34,10 +35,11 @@ DOOR_FITTINGS = 0.1  # the most that a sibling may be thicker than the door that
 PLAIN_APPLIANCE = 3  # pieces: a door of more has a dispenser or a display, which the other door will not
 MOST_BOX_PIECES, MOST_TRIED = 200, 3
 UP = np.array([0.0, 1.0, 0.0])
+LOOSELY_JOINED = 0.005  # a box may be left this far behind its front, where nobody sees the gap
 SHAVING = 1e-5  # is cut off a plate's back as well, so that no skin of its box stays on it
 
 
-def _without_carcass(pieces: Pieces, members: Array, behind: Array) -> Array:
+def _without_carcass(pieces: Pieces, members: Array, behind: Array) -> Array | None:
     """Of the pieces behind a front, its box: the floor and sides that are met from inside, and all that they span.
 
     The dividers and runners that it touches are left out. A top that lies on those sides stays, and shows a carcass.
@@ -45,12 +47,12 @@ def _without_carcass(pieces: Pieces, members: Array, behind: Array) -> Array:
     spots = np.array([[x, 0.5, 1] for x in (0.2, 0.8)]) * size(behind) + behind[0] - SMALLEST[2] / 2 * OUT
     to_floor, floors = pieces.furniture.cast(spots, -UP)
     if not np.isfinite(to_floor).all():
-        return members
+        return None
     spots[:, 1] += SMALLEST[1] / 2 - to_floor
     sides = pieces.furniture.cast(spots, np.array([[-1.0, 0, 0], [1, 0, 0]]))[1]
     met = pieces.labels[np.r_[floors, sides]]
     if (sides < 0).any() or not np.isin(met, members).all():
-        return members
+        return None
     span = pieces.box_of(met) + OUTWARD * [TOUCHING, TOUCHING, np.inf]
     to_top, tops = pieces.furniture.cast(spots, UP)
     lying = pieces.labels[tops[spots[:, 1] + to_top < span[1, 1] - TOUCHING + JOINED]]
@@ -61,12 +63,14 @@ def _box_behind(pieces: Pieces, front: Front, back: float) -> tuple[Array, Surfa
     """The pieces of a front and all that is joined to it, and their surface behind z = `back`, if a box could be."""
     behind = np.column_stack([front.box[:, :2] + OUTWARD * TOUCHING, [back - LONGEST_BOX, front.box[1, 2] + SKIN]])
     nearby = np.union1d(front.members, pieces.nearest(pieces.within(behind), MOST_BOX_PIECES))
-    members = np.concatenate([c for c in pieces.clusters(nearby, JOINED) if np.isin(c, front.members).any()])
-    if pieces.box_of(members)[0, 2] > back - SMALLEST[2]:
-        return None
     behind[1, 2] = back - SKIN
-    members = np.union1d(front.members, _without_carcass(pieces, members, behind))
-    return members, Surface(pieces.surface_of(members).inside(behind))
+    for reach in (JOINED, LOOSELY_JOINED):
+        members = np.concatenate([c for c in pieces.clusters(nearby, reach) if np.isin(c, front.members).any()])
+        own = _without_carcass(pieces, members, behind)
+        members = np.union1d(front.members, members if own is None else own)
+        if pieces.box_of(members)[0, 2] < back - SMALLEST[2] and (own is not None or reach == JOINED):
+            return members, Surface(pieces.surface_of(members).inside(behind))
+    return None
 
 
 def _drawer_box(pieces: Pieces, front: Front, back: float) -> tuple[Array | None, Copy | None]:
@@ -137,7 +141,22 @@ def _matched_box(target: Array, sibling: Array, fronts: list[Front]) -> Array:
     return box
 
 
-def copy_fronts(pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool) -> Iterator[Match]:
+def _next_in_line(target: Array, sibling: Array, opening: Opening | None) -> Array:
+    """The slot with its sibling's height, if nothing under it says how high it is and the two are in a row or a stack."""
+    is_open_below = opening is None or np.isinf(opening.outline[0, 1])
+    under = sibling[0, 1] - target[1, 1]
+    in_row, in_stack = abs(sibling[1, 1] - target[1, 1]) < NEARLY, abs(under) < THICKEST_DIVIDER
+    bottom = target[1, 1] - size(sibling)[1]
+    is_as_wide = abs(size(sibling)[0] - size(target)[0]) < NEARLY
+    box = target.copy()
+    if is_open_below and (in_row or (in_stack and is_as_wide)) and bottom < 0:
+        box[0, 1] = bottom
+    return box
+
+
+def copy_fronts(
+    pieces: Pieces, fronts: list[Front], placement: Placement, keep_box: bool, opening: Opening | None
+) -> Iterator[Match]:
     """The likest front that makes a sound copy: with its own box, if it is a drawer, and then with a generated one."""
     for front in islice((front for front in fronts if _suits(pieces, front, placement)), MOST_TRIED):
         plate, room, body = Copy.of(pieces, front.members), None, None
@@ -150,7 +169,10 @@ def copy_fronts(pieces: Pieces, fronts: list[Front], placement: Placement, keep_
             if back > plate.box[0, 2] + BOX_ATTACHED:
                 plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + SHAVING))
             room, body = _drawer_box(pieces, front, plate.box[0, 2])
-        box = placement.box if keep_box else _matched_box(placement.box, plate.box, fronts)
+        box = placement.box
+        if not keep_box:
+            box = _next_in_line(box, plate.box, opening) if room is not None else box
+            box = _matched_box(box, plate.box, fronts)
         plate = plate.mirrored() if is_other_hand(front, placement) else plate
         if body:
             yield Match(replace(placement, box=box), plate, room, body)

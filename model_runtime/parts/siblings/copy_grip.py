@@ -4,31 +4,27 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
-from manifold3d import JoinType, Manifold
 from scipy.spatial.transform import Rotation
 
 from ...analysis.grips import LEAST_AIR, TOUCHING, Grip, finger_room, ground, is_round
 from ...analysis.snap import CLICK_DOUBT, SKIN, onto_panel, snap_grip
 from ...geometry.boxes import OUTWARD, size
 from ...geometry.components import Pieces
-from ...geometry.solids import arrays_of, box_of, tidied
 from ...geometry.surface import Surface
-from ...geometry.thickness import MIN_WALL, OVERSHOOT, thinnest
 from ...geometry.transforms import OUT, Array
 from ...model.kinds import HANDLE
 from ...model.placement import QUARTER_TURN, Placement
+from ..fit_grip import SOLE, flat_footed
 from .match import Copy, Match
 
 SMALLEST_KNOB = 0.013  # metres across: anything smaller is a button
 LOWEST_KNOB = 0.01  # and so is anything lower, which fingers cannot pinch,
 FLAT_DIAL = 0.025  # unless it is round and this wide, and is turned by its rim
 LEVER = 1.8  # lengths per width: a longer block is a lever or a rocker, unless it stands on a stem
+OTHER_LEVEL = 0.15  # a lone thing this far behind the mark is a tap or an ornament, and a row of them is grips
 SAME_SIZE = 0.06  # a share: grips from one mould measure alike to within this, however they are turned
 STRAIGHT = 0.9999  # a cosine: a grip that leans under a degree is not turned to stand straight
-SOLE = 0.0001  # is trimmed off a copy's feet, so that they are flat
 SAME_PIECE = 0.0005  # pieces whose boxes differ by less are duplicates
-SOLE_FACING = 0.7  # a cosine: a face that looks within 45 degrees of straight at the panel is a sole
-UNEVEN = 0.3  # of a grip's height: an end that stops any farther from the panel is no foot
 MOST_TRIED = 3
 
 # What each difference counts for, as metres of distance from the mark.
@@ -70,6 +66,7 @@ def _is_switch(pieces: Pieces, grip: Grip, grips: list[Grip]) -> bool:
 def likest(pieces: Pieces, grips: list[Grip], placement: Placement) -> list[Grip]:
     """The grips that the placement's could be a copy of, the likeliest first."""
     grips = [grip for grip in grips if grip.kind is placement.kind and not _in_line(grip).all()]
+    grips = [grip for grip in grips if abs(grip.box[0, 2]) < OTHER_LEVEL or _count_alike(grip, grips) > 1]
 
     def unlikeness(grip: Grip) -> float:
         return float(
@@ -93,28 +90,6 @@ def _left_behind(pieces: Pieces, grip: Grip) -> tuple[Array, Array]:
     return (grip.members[same.any(axis=1)], here[same.any(axis=0)]) if not same.any(axis=1).all() else (here[:0],) * 2
 
 
-def _flat_footed(solid: Manifold) -> Manifold:
-    """The grip with its soles flat and at one level, and with no thin toe or flange.
-
-    They are uneven if it was shaped to a moulding, and thin where a curve or a rose was cut off at the panel.
-    """
-    (vertices, faces), box = arrays_of(solid), box_of(solid)
-    surface, low, highest = Surface(vertices[faces]), box[0, 2], box[0, 2] + UNEVEN * size(box)[2]
-    along = size(box)[:2].argmax()
-    is_beyond = vertices[:, along] > box[:, along].mean()
-    level = max(vertices[end, 2].min() for end in (is_beyond, ~is_beyond))
-    bottoms, tops = surface.boxes[..., 2].T
-    is_sole = (surface.normals[:, 2] < -SOLE_FACING) & (bottoms < level + SOLE) & (tops < highest)
-    level = tops[is_sole].max(initial=level) if level < highest else low
-    wall, point, _ = thinnest(surface)
-    is_thin = wall < MIN_WALL and point[2] < level + MIN_WALL
-    if level < low + SOLE and not is_thin:
-        return solid
-    soles = solid.slice(level + SOLE).offset(SOLE / 2, JoinType.Miter)
-    shoes = Manifold.extrude(soles, max(level + 2 * SOLE - low, is_thin * OVERSHOOT * MIN_WALL))
-    return tidied(solid.trim_by_plane((0, 0, 1), level + SOLE) + shoes.translate((0, 0, low)))
-
-
 def _standing(pieces: Pieces, grip: Grip) -> Copy | None:
     """The grip's copy, turned to stand straight if its panel slopes, without what is sunk into that panel."""
     left = _left_behind(pieces, grip)[0]
@@ -128,7 +103,7 @@ def _standing(pieces: Pieces, grip: Grip) -> Copy | None:
     elif grip.sunk and 0 < (recess := _recess(pieces.furniture, size(grip.box))) < grip.sunk + TOUCHING:
         base -= recess
     solid = copy.solid.trim_by_plane((0, 0, 1), base + SOLE)
-    return None if solid.is_empty() else replace(copy, solid=_flat_footed(solid))
+    return None if solid.is_empty() else replace(copy, solid=flat_footed(solid))
 
 
 def _recess(furniture: Surface, sides: Array) -> float:

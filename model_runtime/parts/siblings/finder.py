@@ -11,6 +11,7 @@ from ...geometry.boxes import size
 from ...geometry.components import Pieces
 from ...geometry.surface import Surface
 from ...geometry.transforms import Array
+from ...model.opening import Opening
 from ...model.placement import Placement
 from .copy_front import copy_fronts
 from .copy_grip import copy_grips, likest
@@ -45,9 +46,9 @@ class Siblings:
     def fronts(self, target: Array) -> list[Front]:
         return find_fronts(self._pieces, self.grips, target)
 
-    def matches(self, placement: Placement, keep_box: bool) -> Iterator[Match]:
+    def matches(self, placement: Placement, keep_box: bool, opening: Opening | None) -> Iterator[Match]:
         """Ways to make the part from a sibling, the most faithful first."""
         if placement.kind.is_grip:
             yield from copy_grips(self._pieces, self.grips, placement, keep_box)
         elif placement.style != "round":
-            yield from copy_fronts(self._pieces, self.fronts(placement.box), placement, keep_box)
+            yield from copy_fronts(self._pieces, self.fronts(placement.box), placement, keep_box, opening)
