@@ -34,6 +34,7 @@ class ProposedPart:
     grips: tuple[Array, ...] = ()  # the numbers of each grip's polygons
     cut: bool = False  # it is no loose piece, so it also takes what lies within its outline of any other polygon
     limit: float | None = None  # radians, or metres in the scene; by default as far as suits it
+    pivot: float = 0.0  # how far before its face a hinge's line is; building moves it if the door would stick
 
     @property
     def facing(self) -> Array:
@@ -55,7 +56,7 @@ class ProposedPart:
         if self.kind == "sliding door":
             return Joint("slide", origin, towards, SLIDE * size(self.box)[across])
         # About its front edge, a door stays within its own outline on the hinge side for a whole quarter turn.
-        origin[across] = self.box[end, across]
+        origin[[across, 2]] = self.box[end, across], self.face + self.pivot
         is_flap = self.kind == "door" and across == 1
         return Joint("hinge", origin, np.cross(out, towards), np.pi / 2 if is_flap else WIDEST_TURN)
 

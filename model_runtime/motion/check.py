@@ -8,11 +8,11 @@ import numpy as np
 
 from ..geometry.boxes import overlapping
 from ..geometry.surface import Surface
-from ..geometry.transforms import Array
+from ..geometry.transforms import Array, transform
 from ..model.answers import Contact
 from ..model.asset import Asset, Part, triangles_of
 from ..model.joint import Joint
-from .collision import crossing, eased
+from .collision import crossing, easing
 from .pairs import Mover, limits_together
 from .sweep import first_contact, swept_bounds
 
@@ -34,7 +34,7 @@ def least_motion(part: Part) -> float:
 
 def first_hit(triangles: Array, joint: Joint, furniture: Surface) -> Contact | None:
     """Where an artist's part first collides, at 0 if it does when closed. Merely touching does not count."""
-    triangles = eased(triangles, joint)
+    triangles = transform(easing(triangles, joint), triangles)
     point = crossing(triangles, furniture)
     return first_contact(triangles, furniture, joint) if point is None else Contact(0.0, point)
 

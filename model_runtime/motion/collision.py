@@ -41,8 +41,8 @@ def crossing(part: Array, furniture: Surface) -> Array | None:
     return np.array(result.contacts[0].pos) if result.contacts else None
 
 
-def eased(part: Array, joint: Joint) -> Array:
-    """The triangles drawn in all round by a hair and, if they slide, a hair open: touching is not colliding."""
+def easing(part: Array, joint: Joint) -> Array:
+    """The matrix that draws triangles in all round by a hair and, if they slide, a hair open, so that none touch."""
     normals, areas = normals_and_areas(part)
     first = normals[areas.argmax()]
     second = normals[(areas * (np.abs(normals @ first) < SQUARE)).argmax()]
@@ -50,7 +50,8 @@ def eased(part: Array, joint: Joint) -> Array:
     third = third if third.any() else np.cross(first, np.eye(3)[np.abs(first).argmin()])
     third /= np.linalg.norm(third)
     axes = np.array([first, np.cross(third, first), third])
-    local = part @ axes.T
-    middle, half = bounds(local).mean(axis=0), np.maximum(size(bounds(local)) / 2, 2 * TOUCH)
-    drawn_in = (middle + (local - middle) * (1 - TOUCH / half)) @ axes
-    return drawn_in + 3 * TOUCH * joint.axis * (joint.type == "slide")
+    box, matrix = bounds(part @ axes.T), np.eye(4)
+    shrunk = TOUCH / np.maximum(size(box) / 2, 2 * TOUCH)
+    matrix[:3, :3] -= axes.T * shrunk @ axes
+    matrix[:3, 3] = box.mean(axis=0) * shrunk @ axes + 3 * TOUCH * joint.axis * (joint.type == "slide")
+    return matrix

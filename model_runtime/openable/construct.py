@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..geometry.boxes import BOX_CORNERS, bounds, corners_of, size
+from ..geometry.boxes import BOX_CORNERS, bounds, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.asset import Asset, Part
@@ -14,12 +14,13 @@ from ..model.names import unique_name
 from ..model.placement import DRAWER_TRAVEL
 from ..model.proposed import SAME_FACING, ProposedPart
 from . import interiors
-from .clearance import PLAY, parted, passage, with_play
-from .finish import finished, is_glass, main_triangle
+from .clearance import PLAY, parted, with_play
+from .finish import finished, main_triangle
+from .furnish import Behind, mouth_of
 from .grips import LONG
 from .skin import Prism, Skin
 
-TRIM = 0.025  # metres: what lies this close before a front's face goes with it, as a lip or a hinge does
+TRIM = 0.025  # metres: what lies this close before a front or its grips goes with it, as a lip or a hinge does
 
 
 @dataclass
@@ -38,7 +39,8 @@ def _taken(skin: Skin, parts: list[ProposedPart]) -> list[_Leaf]:
     leaves = []
     for part, plate, own in zip(parts, plates, grips, strict=True):
         if part.cut:
-            plate.append(skin.cut(Prism(part.frame, part.outline, part.back + PLAY / 2, part.face + TRIM)))
+            proud = transform(np.linalg.inv(part.frame), skin.corners(*plate, *own))[:, 2].max(initial=part.face)
+            plate.append(skin.cut(Prism(part.frame, part.outline, part.back + PLAY / 2, proud + TRIM)))
         meshes = [skin.mesh_of(*plate), *(skin.mesh_of(grip) for grip in own if len(grip.triangles))]
         mesh, *held = (with_play(one, part) for one in meshes) if part.cut else meshes
         leaves.append(_Leaf(part, mesh, held))
@@ -65,49 +67,6 @@ def _rooms(parts: list[ProposedPart], whole: Surface, vertices: Array) -> list[A
                 others.append(_in_frame(rooms[number] if number < len(rooms) else other.box, into))
         rooms.append(interiors.room_behind(part, whole, extents[part.frame.tobytes()], others))
     return rooms
-
-
-def _furnish(leaf: _Leaf, room: Array, skin: Skin) -> tuple[list[Array], list[Array]]:
-    """Clears the room behind a part. Returns the new polygons of the part, and those of the body."""
-    part = leaf.proposed
-    own = Surface(transform(np.linalg.inv(part.frame), leaf.mesh.triangles))
-    around = Prism(
-        part.frame,
-        corners_of(room + np.array([[-1], [1]]) * 6 * interiors.WALL),
-        room[0, 2] - interiors.SKIN_DEEP,
-        part.face,
-    )
-    carcass = Surface(np.concatenate([skin.near(around), np.zeros((1, 3, 3))]))
-    furnished, is_drawer = interiors.is_furnished(room, carcass), part.kind == "drawer"
-    room = interiors.within_walls(room, carcass) if furnished else room
-    has_box = is_drawer and interiors.holds_things(own, part.box[:, :2], part.back)
-    glazed = leaf.mesh.material_indices is not None and any(
-        is_glass(leaf.mesh.materials[slot]) for slot in np.unique(leaf.mesh.material_indices)
-    )
-    added, lined = [] if has_box else interiors.back_of(part, own, glazed), []
-    if (needed := passage(leaf.mesh, part)) and (part.cut or not furnished):
-        skin.cut(needed)
-    if has_box:
-        assert needed
-        room = np.column_stack([bounds(needed.outline), [needed.back, part.back]])
-    opening = interiors.opening_of(part, room)
-    if not furnished or (is_drawer and not has_box):
-        skin.cut(Prism(part.frame, opening, room[0, 2], part.back + PLAY))
-    elif not has_box and interiors.is_blocked(room, carcass, part.back + PLAY):
-        skin.cut(Prism(part.frame, opening, part.back - interiors.SKIN_DEEP, part.back + PLAY))
-    if not furnished and (has_box or not needed):
-        lined = interiors.lining(part, opening, room[0, 2])
-    elif not furnished and needed:
-        lined = (
-            interiors.lining(part, opening, room[0, 2])
-            if (bounds(needed.outline)[0] > room[0, :2]).all() and (bounds(needed.outline)[1] < room[1, :2]).all()
-            else []
-        )
-    if not furnished and part.kind in ("door", "sliding door") and part.side != "bottom" and len(opening) == 4:
-        lined += interiors.shelves(room, min(part.back, own.bounds[0, 2]))
-    if is_drawer and not has_box:
-        added += interiors.drawer_box(room, part.back + interiors.HAIR)
-    return added, lined
 
 
 def joint_of(part: ProposedPart, mesh: Mesh) -> Joint:
@@ -149,14 +108,15 @@ def _parts_of(leaf: _Leaf, taken: set[str]) -> list[Part]:
 def construct(asset: Asset, parts: list[ProposedPart], whole: Surface) -> tuple[Asset, list[str]]:
     """The asset with these parts, not yet checked, and their names. `whole` is the surface of its body."""
     mesh, parts = asset.body.mesh, parted(parts)
-    skin = Skin(mesh, whole.boxes)
+    skin = Skin(mesh, whole)
     leaves, linings = _taken(skin, parts), []
     is_fixed = np.zeros(len(mesh.faces) + 1, bool)
     is_fixed[skin.rest.triangles] = is_fixed[skin.rest.scraps[:, 0, 3].astype(int)] = True
     carcass_look = main_triangle(mesh)
-    for leaf, room in zip(leaves, _rooms(parts, whole, mesh.vertices), strict=True):
+    mouths = [mouth_of(part, parts) for part in parts]
+    for leaf, mouth, room in zip(leaves, mouths, _rooms(mouths, whole, mesh.vertices), strict=True):
         part = leaf.proposed
-        added, lined = _furnish(leaf, room, skin)
+        added, lined = Behind(part, [leaf.mesh, *leaf.grips], mouth, room, skin).furnish()
         lined += interiors.reveal(part, whole, is_fixed) if part.cut else []
         new = finished(added, part.frame, leaf.mesh, main_triangle(leaf.mesh))
         leaf.mesh = joined([leaf.mesh, with_play(new, part) if part.kind != "drawer" and added else new])

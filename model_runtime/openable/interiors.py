@@ -6,6 +6,7 @@ from manifold3d import CrossSection, triangulate
 from ..geometry.boxes import BOX_CORNERS, BOX_QUADS, OUTWARD, corners_of, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array
+from ..geometry.triangles import normals_and_areas
 from ..model.proposed import ProposedPart
 from ..motion.obstacles import clear_of
 from .pictures import INTO, cast, glance
@@ -21,9 +22,11 @@ SKIN_DEEP = 0.04  # what lies this close behind a front is the carcass's own fac
 SHELF_PITCH = 0.36
 SHELF_SETBACK = 0.02
 HAIR = 3e-4  # keeps a new face off the artist's, so that neither flickers
+APRON = 0.16  # the highest under a table
 LONGEST_DRAWER = 0.75
 
 SIDEWAYS = np.array([[-1.0, 0, 0], [1, 0, 0], [0, -1, 0], [0, 1, 0]])
+MANY_FACES = 200  # in a room: more are a rack, a drum or crockery
 MOSTLY = 0.7  # of some rays
 USEFUL = 0.33  # of the furniture's depth: a shallower hollow or box is only a recess
 
@@ -92,6 +95,12 @@ def is_furnished(room: Array, carcass: Surface) -> bool:
     return sum(inner) >= 2
 
 
+def is_in_sight(room: Array, whole: Surface, frame: Array) -> bool:
+    """Whether walls built for it would show: it is open above, or is open below and as low as a table's apron."""
+    below, above = (np.isinf(cast(whole, frame, grid(room, room[:, 2].mean(), 3), way)[0]) for way in SIDEWAYS[2:])
+    return above.mean() > MOSTLY or (size(room)[1] < APRON and below.mean() > MOSTLY)
+
+
 def within_walls(room: Array, carcass: Surface) -> Array:
     """The room drawn in to the walls that the artist put near its sides."""
     room, origins = room.copy(), grid(room, room[:, 2].mean(), 3, 0.3)
@@ -103,9 +112,15 @@ def within_walls(room: Array, carcass: Surface) -> Array:
     return room
 
 
-def is_blocked(room: Array, carcass: Surface, start: float) -> bool:
-    """Whether a door would open on the carcass's face."""
-    return (carcass.cast(grid(room, start), INTO)[0] < start - room[1, 2] + SKIN_DEEP).mean() > 1 - MOSTLY
+def is_blocked(room: Array, carcass: Surface, start: float, stop: float) -> bool:
+    """Whether a door would open on faces that lie between two depths."""
+    return (carcass.cast(grid(room, start), INTO)[0] < start - stop).mean() > 1 - MOSTLY
+
+
+def has_contents(room: Array, carcass: Surface) -> bool:
+    """Whether the artist put shelves or things in it. Less than a shelf is what is left of faces that were removed."""
+    inside = carcass.inside(room - OUTWARD * np.minimum(SKIN_DEEP, size(room) / 4))
+    return len(inside) > MANY_FACES or normals_and_areas(inside)[1].sum() > size(room)[[0, 2]].prod() / 2
 
 
 def _at(outline: Array, z: float) -> Array:
@@ -119,11 +134,12 @@ def _walls(outline: Array, back: float, front: float) -> Polygons:
 
 
 def _ring(outer: Array, inner: Array, z: float) -> Polygons:
-    """The face between two outlines, looking along z."""
-    if len(outer) == len(inner) == 4:
+    """What one outline covers and the other does not, looking along z."""
+    shapes = (CrossSection([outer]) - CrossSection([inner])).to_polygons()
+    if len(outer) == len(inner) == 4 and [len(shape) for shape in shapes] == [4, 4]:
         inner = np.roll(inner, -np.linalg.norm(inner - outer[0], axis=1).argmin(), axis=0)
         return [_at(np.array([outer[i - 1], outer[i], inner[i], inner[i - 1]]), z) for i in range(4)]
-    return list(_at(np.vstack([outer, inner[::-1]]), z)[triangulate([outer, inner[::-1]])])
+    return list(_at(np.vstack(shapes), z)[triangulate(shapes)]) if shapes else []
 
 
 def opening_of(part: ProposedPart, room: Array) -> Array:
@@ -132,10 +148,13 @@ def opening_of(part: ProposedPart, room: Array) -> Array:
     return np.array(shapes[0]) if shapes and len(part.outline) > 4 else corners_of(room)
 
 
-def lining(part: ProposedPart, opening: Array, rear: float) -> Polygons:
-    """The walls and the back of a hollow, and the rim that the front closes on."""
-    rim = part.back - HAIR
-    return [*_walls(opening[::-1], rear, rim), _at(opening, rear), *_ring(part.outline, opening, rim)]
+def lining(part: ProposedPart, *steps: tuple[Array, float]) -> Polygons:
+    """The rim that a front closes on, and the walls and back of the hollow: an outline down to a z, for each step."""
+    outline, rim, faces = part.outline, part.back - HAIR, []
+    for opening, rear in steps:
+        faces += [*_ring(outline, opening, rim), *_walls(opening[::-1], rear, rim)]
+        outline, rim = opening, rear
+    return [*faces, _at(outline, rim)]
 
 
 def reveal(part: ProposedPart, whole: Surface, is_fixed: Array) -> Polygons:

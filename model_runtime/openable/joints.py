@@ -1,36 +1,47 @@
-"""How each front opens, going by its shape, its grips and its neighbours."""
+"""How each front opens, going by the ranker's word, its grips and its neighbours."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from ..geometry.boxes import shared, size
-from ..geometry.transforms import Array
+from ..geometry.transforms import Array, transform
 from ..model.kinds import SIDES, Side
 from ..model.proposed import OpeningKind
-from .grips import Grip
-from .layout import TALLEST_DRAWER, knuckles, pulls
+from .layout import TALLEST_DRAWER, knuckles
 from .pictures import Picture
+from .plates import Plate
+from .ranker import MOTIONS
+from .signs import ADJOINS
 
 # Metres.
-ADJOINS = 0.05  # the widest rail or gap between neighbours
 LOWEST_FLAP = 0.27
+PLINTH, TALL = 0.17, 1.4
 OVERLAP, PASSES = 0.008, 0.001  # sliding doors overlap by this much, and run this far into each other's track at most
+TRACKS = (0.012, 0.07)  # between the faces of two sliding doors
 
 OFF_CENTRE = 0.3  # of half the front: a grip nearer the middle says nothing about a hinge
 AT_EDGE = 0.45  # of half the front
 MAIN_DOOR = 0.45  # of the furniture's height: an oven's door, however small the oven
 UPRIGHT = 0.8  # height over width, from which a front is no drawer
 ALIGNED = 0.8  # of an edge, which a neighbour shares
+CUSTOM = 2.5  # what the joiner's rules add to a motion's logit: the ranker overrules them only when it is sure
+DRAWER, SIDE_DOOR, BOTTOM_FLAP, TOP_FLAP = range(len(MOTIONS))
 
 
 @dataclass(frozen=True, eq=False)
 class Front:
     """What is known of a front before its joint is."""
 
-    box: Array  # its plate
-    grips: tuple[Grip, ...]
+    plate: Plate
+    box: Array  # as it was taken
     has_box: bool  # the artist modelled a drawer behind it
+
+    def grip_place(self, pitch: float) -> Array:
+        """Where it is held, from -1 to 1 across and up."""
+        pulls, rectangle = self.plate.pulls, self.box[:, :2]
+        middles = [grip.middle for grip in pulls if grip.is_like(pulls[0], pitch)] or [rectangle.mean(axis=0)]
+        return (np.mean(middles, axis=0) - rectangle.mean(axis=0)) / size(rectangle) * 2
 
 
 def _neighbour(front: Front, others: list[Front], side: Side) -> Front | None:
@@ -43,75 +54,100 @@ def _neighbour(front: Front, others: list[Front], side: Side) -> Front | None:
     return None
 
 
-def _slides_to(front: Front, others: list[Front]) -> Side | None:
-    """Towards a neighbour that it overlaps and can pass."""
-    for side in SIDES[:2]:
+def _slides_to(front: Front, others: list[Front], pitch: float) -> Side | None:
+    """Towards a neighbour that it overlaps, as far as can be seen, and can pass."""
+    for end, side in enumerate(SIDES[:2]):
         if other := _neighbour(front, others, side):
             across, _, through = shared(front.box, other.box)
-            if across > OVERLAP and through <= PASSES:
+            meets = (other.box[1 - end, 0] - front.box[end, 0]) * (2 * end - 1) < pitch
+            is_staggered = meets and TRACKS[0] < abs(front.box[1, 2] - other.box[1, 2]) < TRACKS[1]
+            if through <= PASSES and (across > OVERLAP or is_staggered):
                 return side
     return None
 
 
-def _unmarked_hinge(front: Front, others: list[Front], picture: Picture) -> Side:
-    """With no grip to go by: leaves pair off from the left, and a door alone hinges on the furniture's nearer end."""
-    before, leaf = 0, front
-    while before < len(others) and (leaf := _neighbour(leaf, others, "left")):  # type: ignore[assignment]
-        before += 1
+def _hinge(front: Front, others: list[Front], picture: Picture) -> Side:
+    """A door hinges at its knuckles, or away from its grip, or away from its twin or the controls beside it."""
+    across = front.grip_place(picture.pitch)[0]
+    for end in range(2):
+        if knuckles(front.box[:, :2], list(front.plate.grips), end, picture.pitch) and across * (2 * end - 1) < AT_EDGE:
+            return SIDES[end]
+    if abs(across) > OFF_CENTRE / 2 and (front.plate.is_gripped or (abs(across) > 1 - OFF_CENTRE)):
+        return SIDES[int(across < 0)]
+    before, leaf = 0, _neighbour(front, others, "left")
+    while leaf and before < len(others):
+        before, leaf = before + 1, _neighbour(leaf, others, "left")
     if before or _neighbour(front, others, "right"):
         return SIDES[before % 2]
     off_centre = front.box[:, 0].mean() - picture.bounds[:, 0].mean()
-    is_safe = bool(front.grips) and abs(off_centre) < ADJOINS / 2  # most safes hinge on the right
-    return "right" if is_safe or off_centre > ADJOINS / 2 else "left"
+    if abs(off_centre) > ADJOINS / 2:
+        return SIDES[int(off_centre > 0)]
+    # Washers hinge on the left; safes, and fridges with no handle, mostly on the right.
+    is_right = front.plate.is_gripped or size(front.box)[2] > ADJOINS * UPRIGHT
+    return "right" if is_right and not front.plate.is_round else "left"
 
 
 def _is_flap(front: Front, others: list[Front], picture: Picture) -> bool:
     """Whether a front with its grip along the top drops open. Deep drawers have drawers or doors right above them."""
     width, height, _ = size(front.box)
+    below = _neighbour(front, others, "bottom")
     if height > MAIN_DOOR * size(picture.bounds)[1] and not _neighbour(front, others, "top"):
-        below = _neighbour(front, others, "bottom")
         return not below or size(below.box)[1] < ALIGNED * height
     above = [
         o for o in others if shared(front.box, o.box)[0] > width / 3 and abs(o.box[0, 1] - front.box[1, 1]) < ADJOINS
     ]
-    below = _neighbour(front, others, "bottom")
     stacked = above or (below and size(below.box)[1] > ALIGNED * height and height < TALLEST_DRAWER)
     return height > LOWEST_FLAP and height > width / 2 and not stacked
 
 
-def motion_of(front: Front, others: list[Front], picture: Picture) -> tuple[OpeningKind, Side]:
-    """The kind, and the hinged edge or the way that it slides. `others` are the fronts of its side."""
-    rectangle, (width, height, _) = front.box[:, :2], size(front.box)
-    held = pulls(rectangle, list(front.grips), picture.pitch)
-    held = [grip for grip in held if grip.is_like(held[0], picture.pitch)]
-    place = (
-        (np.mean([grip.middle for grip in held], axis=0) - rectangle.mean(axis=0)) / size(rectangle) * 2
-        if held
-        else np.zeros(2)
-    )
-    if picture.facing[2] > 0:
-        axis = int(np.abs(place).argmax()) if np.abs(place).max() > OFF_CENTRE else int(width >= height)
-        return "lid", SIDES[2 * axis + int(place[axis] < OFF_CENTRE)]
-    if front.has_box and abs(place[0]) < AT_EDGE:
-        return "drawer", "left"
-    if side := _slides_to(front, others):
-        return "sliding door", side
-    for end in range(2):
-        if knuckles(rectangle, list(front.grips), end, picture.pitch) and place[0] * (2 * end - 1) < OFF_CENTRE:
-            return "door", SIDES[end]
-    if abs(place[0]) > OFF_CENTRE and (height > width / 3):
-        return "door", SIDES[int(place[0] < 0)]
-    is_bar = bool(held) and held[0].runs_along(0)
+def _is_freezer(front: Front, others: list[Front], picture: Picture) -> bool:
+    """Whether it is at the foot of something tall with other fronts above. No oven is put there."""
+    is_lowest = front.box[0, 1] < picture.bounds[0, 1] + PLINTH
+    return is_lowest and size(picture.bounds)[1] > TALL and any(o.box[0, 1] > front.box[:, 1].mean() for o in others)
+
+
+def _customary(front: Front, others: list[Front], picture: Picture) -> int:
+    """The motion that a joiner would read from its shape and its grip."""
+    (width, height, _), place, pulls = size(front.box), front.grip_place(picture.pitch), front.plate.pulls
+    if abs(place[0]) > OFF_CENTRE and height > width / 3:
+        return SIDE_DOOR
     if place[1] < -AT_EDGE and height > LOWEST_FLAP / 2:
-        return "door", "top"
+        return TOP_FLAP
     if place[1] > AT_EDGE and _is_flap(front, others, picture):
-        return "door", "bottom"
+        return BOTTOM_FLAP
+    is_bar = bool(pulls) and pulls[0].runs_along(0)
     stacked = _neighbour(front, others, "top") or _neighbour(front, others, "bottom")
     is_main = height > MAIN_DOOR * size(picture.bounds)[1] and len(others) <= 2 and not stacked and not is_bar
-    if (is_bar and (place[1] > AT_EDGE or height < TALLEST_DRAWER)) or (
-        height < TALLEST_DRAWER and not is_main and (stacked or height < UPRIGHT * width)
+    is_low = height < TALLEST_DRAWER
+    if (is_bar and (place[1] > AT_EDGE or is_low)) or (
+        is_low and not is_main and (stacked or height < UPRIGHT * width)
     ):
+        return DRAWER
+    return BOTTOM_FLAP if is_bar else SIDE_DOOR
+
+
+def _lid_hinge(front: Front, picture: Picture, latch: Array | None) -> Side:
+    """Away from its grip or the latch below it, or else along the far one of its long edges."""
+    (width, height, _), place = size(front.box), front.grip_place(picture.pitch)
+    if np.abs(place).max() < OFF_CENTRE and latch is not None:
+        place = (transform(np.linalg.inv(picture.frame), latch) - front.box.mean(axis=0))[:2] / [width, height] * 2
+    axis = int(np.abs(place).argmax()) if np.abs(place).max() > OFF_CENTRE else int(width >= height)
+    return SIDES[2 * axis + int(place[axis] < OFF_CENTRE)]
+
+
+def motion_of(front: Front, others: list[Front], picture: Picture, latch: Array | None) -> tuple[OpeningKind, Side]:
+    """The kind, and the hinged edge or the way that it slides. `others` are the fronts of its side."""
+    if picture.facing[2] > 0:
+        return "lid", _lid_hinge(front, picture, latch)
+    if front.plate.is_round:
+        return "door", _hinge(front, others, picture)
+    if front.has_box and abs(front.grip_place(picture.pitch)[0]) < AT_EDGE:
         return "drawer", "left"
-    if is_bar:
-        return "door", "bottom"
-    return "door", _unmarked_hinge(front, others, picture)
+    motion = (front.plate.motions + CUSTOM * np.eye(len(MOTIONS))[_customary(front, others, picture)]).argmax()
+    if motion == BOTTOM_FLAP and _is_freezer(front, others, picture):
+        motion = DRAWER
+    if (side := _slides_to(front, others, picture.pitch)) and (motion != DRAWER or not front.plate.pulls):
+        return "sliding door", side
+    if motion == DRAWER:
+        return "drawer", "left"
+    return "door", _hinge(front, others, picture) if motion == SIDE_DOOR else SIDES[motion]

@@ -97,7 +97,7 @@ def _seam_between(rectangle: Array, grips: list[Grip], seams: Seams) -> tuple[in
         places, gaps = picture.corner[axis] + seams.lines[axis] * picture.pitch, _gaps(_lines(grips, axis), axis)
         between = (places[:, None] > gaps[:, 0] - picture.pitch) & (places[:, None] < gaps[:, 1] + picture.pitch)
         roomy = np.abs(places[:, None] - rectangle[:, axis]).min(axis=1) > SMALLEST_FRONT[axis]
-        strength = seams.crossing(picture.cells(rectangle)[None], axis)[0] * between.any(axis=1) * roomy
+        strength = seams.crossing(picture.cells(rectangle)[None], axis)[0, 0] * between.any(axis=1) * roomy
         if strength.max(initial=0) > best:
             best, found = strength.max(), (axis, places[strength.argmax()])
     return found

@@ -3,6 +3,7 @@
 from functools import cached_property
 
 import numpy as np
+from scipy.spatial import KDTree
 
 from ..analysis.furniture import UP, Furniture
 from ..geometry.boxes import bounds, boxes_of, size
@@ -38,12 +39,13 @@ class Subject:
             smooth = np.abs(np.einsum("ij,ij->i", normals[pairs[:, 0]], normals[pairs[:, 1]])) > CREASE
             self.patches = np.append(components(pairs[smooth], len(faces)), -1)[face_of]
             # A polygon is of one piece, and a collapsed one goes with whatever shares its first corner.
-            pieces = np.append(components(pairs, len(faces)), -1)[face_of]
-            at_vertex, of_polygon = np.zeros(len(mesh.vertices), int), np.full(len(mesh.sizes), -1)
-            np.maximum.at(at_vertex, mesh.faces, pieces[:, None])
-            np.maximum.at(of_polygon, mesh.triangle_polygons, pieces)
-            pieces = of_polygon[mesh.triangle_polygons]
-            self.pieces = np.unique(np.where(pieces < 0, at_vertex[mesh.faces[:, 0]], pieces), return_inverse=True)[1]
+            numbers, of_polygon = components(pairs, len(faces)), np.full(len(mesh.sizes), -1)
+            np.maximum.at(of_polygon, mesh.triangle_polygons, np.append(numbers, -1)[face_of])
+            pieces, at_vertex = of_polygon[mesh.triangle_polygons], np.zeros(len(vertices), int)
+            if (collapsed := pieces < 0).any():
+                np.maximum.at(at_vertex, faces, numbers[:, None])
+                pieces[collapsed] = at_vertex[KDTree(vertices).query(mesh.triangles[collapsed, 0])[1]]
+            self.pieces = np.unique(pieces, return_inverse=True)[1]
 
     def _is_one_skin(self) -> bool:
         faces, count = self.mesh.faces, len(self.mesh.vertices)
@@ -53,6 +55,10 @@ class Subject:
     def facings(self) -> list[Array]:
         """Every side that a front could be on, the top last."""
         return [*self.furniture.facings, *self.furniture.diagonals, UP]
+
+    def frame(self, facing: Array) -> Array:
+        """Into the scene from a side's frame: x across, y up and z out, in metres at full size."""
+        return self.furniture.frame(self.furniture.bounds.mean(axis=0), facing)
 
     def polygons_of(self, triangles: Array) -> Array:
         """The polygons of the triangles that a mask, or their numbers, choose."""
@@ -82,7 +88,7 @@ class Picture:
 
     def __init__(self, subject: Subject, facing: Array) -> None:
         self.subject, self.facing = subject, facing
-        self.frame = subject.furniture.frame(subject.furniture.bounds.mean(axis=0), facing)
+        self.frame = subject.frame(facing)
         self.vertices = transform(np.linalg.inv(self.frame), subject.mesh.vertices)
         self.bounds = bounds(self.vertices)
         self.pitch = max(np.sqrt(size(self.bounds)[:2].prod() / PIXELS), FINEST * size(self.bounds).max())
@@ -92,7 +98,6 @@ class Picture:
         self.depth, self.hit = self.look(*np.meshgrid(*centres, indexing="ij"))
         self.seen = self.hit >= 0
         self.piece = np.where(self.seen, subject.pieces[self.hit], -1)
-        self.square = np.where(self.seen, np.abs(subject.furniture.normals[self.hit] @ facing), 0)
 
     def look(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The z and the triangle seen at each place. Where there is none, z is a metre behind everything."""

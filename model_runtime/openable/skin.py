@@ -3,15 +3,22 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+from manifold3d import CrossSection
 from trimesh.triangles import points_to_barycentric
 
 from ..geometry.boxes import BOX_CORNERS, OUTWARD, bounds, boxes_of, overlapping
+from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import inner_side, normals_and_areas
 from ..model.mesh import Mesh, joined
 
 ON_CUT = 1e-5  # metres: a vertex this near a cut is on it
-NO_AREA = 1e-14  # square metres
+NO_AREA, SLIVER = 1e-14, 1e-10  # square metres
+
+
+def hull_of(points: Array) -> Array:
+    """The convex outline of points in a plane, anticlockwise."""
+    return np.array(CrossSection.hull_points(points).to_polygons()[0])
 
 
 @dataclass(frozen=True)
@@ -64,9 +71,9 @@ def _split(scraps: Array, planes: Array) -> tuple[Array, Array]:
 class Skin:
     """What is left of a mesh as portions are taken from it."""
 
-    def __init__(self, mesh: Mesh, boxes: Array) -> None:
-        self.mesh, self._boxes = mesh, boxes
-        self._left, self._scraps = np.ones(len(boxes), bool), np.zeros((0, 3, 4))
+    def __init__(self, mesh: Mesh, whole: Surface) -> None:
+        self.mesh, self.whole = mesh, whole
+        self._left, self._scraps = np.ones(len(mesh.faces), bool), np.zeros((0, 3, 4))
 
     @property
     def rest(self) -> Portion:
@@ -76,13 +83,17 @@ class Skin:
         return np.dstack([self.mesh.triangles[triangles], np.repeat(triangles[:, None], 3, axis=1)])
 
     def _near(self, prism: Prism) -> Array:
-        return np.flatnonzero(self._left & overlapping(self._boxes, prism.scene_bounds))
+        return np.flatnonzero(self._left & overlapping(self.whole.boxes, prism.scene_bounds))
 
     def near(self, prism: Prism) -> Array:
         """The triangles that may reach into a prism, in its frame."""
         return transform(
             np.linalg.inv(prism.frame), np.concatenate([self.mesh.triangles[self._near(prism)], self._scraps[..., :3]])
         )
+
+    def corners(self, *portions: Portion) -> Array:
+        """Those of the portions' whole triangles, (n, 3)."""
+        return self.mesh.triangles[np.concatenate([portion.triangles for portion in portions])].reshape(-1, 3)
 
     def take(self, polygons: Array) -> Portion:
         chosen = np.zeros(len(self.mesh.sizes), bool)
@@ -105,7 +116,8 @@ class Skin:
         touched = overlapping(boxes_of(self._scraps[..., :3]), prism.scene_bounds)
         inside, outside = _split(np.concatenate([self._numbered(crossing), self._scraps[touched]]), planes)
         inside = inside[normals_and_areas(inside[..., :3])[1] > NO_AREA]
-        spared = np.setdiff1d(crossing, inside[:, 0, 3])  # these only passed by a corner
+        # What only passed by a corner stays whole. A face with no area shows nothing, but would still collide.
+        spared = np.setdiff1d(crossing[normals_and_areas(self.mesh.triangles[crossing])[1] > SLIVER], inside[:, 0, 3])
         self._left[near[within]] = self._left[np.setdiff1d(crossing, spared)] = False
         self._scraps = np.concatenate([self._scraps[~touched], outside[~np.isin(outside[:, 0, 3], spared)]])
         return Portion(near[within], inside)

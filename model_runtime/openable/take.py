@@ -11,9 +11,11 @@ from ..geometry.transforms import Array
 from ..model.proposed import ProposedPart
 from .grips import SLIM, TALLEST
 from .interiors import holds_things
+from .outlines import NICHE, RELIEF
 from .pictures import DEEP, Picture, borders, window
-from .plates import NICHE, RELIEF, SLACK, STEP, Plate, contained
-from .seams import SPREAD
+from .plates import Plate
+from .seams import SPREAD, STEP
+from .signs import SLACK, contained
 
 # Metres.
 THICKNESS = 0.018  # of a front that does not show its own
@@ -87,8 +89,7 @@ def _cut_out(picture: Picture, plate: Plate, bare: Array) -> ProposedPart:
             [np.cos(turns), np.sin(turns)]
         )
     boxes = picture.triangle_boxes
-    tallest = max([face, *(grip.box[1, 2] for grip in plate.grips)]) + THICKNESS
-    room = np.column_stack([rectangle, [back, tallest]]) + OUTWARD * HAIR / 20
+    room = np.column_stack([rectangle, [back, face + TALLEST]]) + OUTWARD * HAIR / 20
     near = np.flatnonzero(_inside(boxes, room))
     if plate.is_round:
         near = near[
@@ -115,7 +116,7 @@ def whole_polygons(picture: Picture, triangles: Array) -> Array:
 
 def _grip_pieces(picture: Picture, plate: Plate, body: Array, face: float) -> list[Array]:
     """For each grip that is loose, a mask of its pieces. `body` masks the pieces of the plate itself."""
-    boxes, grips = picture.piece_boxes, []
+    boxes, grips, taken = picture.piece_boxes, [], np.zeros(len(body), bool)
     free = ~body & ~picture.is_carcass & (boxes[:, 0, 2] > face - NICHE) & (boxes[:, 1, 2] < face + TALLEST)
     middles = boxes[:, :, :2].mean(axis=1)
     free &= ((middles > plate.rectangle[0] - picture.pitch) & (middles < plate.rectangle[1] + picture.pitch)).all(
@@ -129,6 +130,9 @@ def _grip_pieces(picture: Picture, plate: Plate, body: Array, face: float) -> li
         )
         mine &= _inside(boxes, plate.rectangle + OUTWARD * SLIM) & _inside(boxes, grip.box[:, :2] + OUTWARD * 2 * SLIM)
         if mine.any():
+            before = ~body & (boxes[:, 0, 2] > face - SLACK) & _inside(boxes, bounds(boxes[mine]) + OUTWARD * SLIM)
+            mine |= before & ~taken & overlapping(boxes, bounds(boxes[mine]) + OUTWARD * SLACK)  # its ends and caps
+            taken |= mine
             grips.append(mine)
             free &= ~mine
     return grips
@@ -157,6 +161,8 @@ def of_pieces(picture: Picture, plate: Plate, shown: Array) -> tuple[ProposedPar
     back = points[on_rim, 2].min(initial=face)
     if back > face - THINNEST or back > plate.level - HAIR:
         back = min(face - THICKNESS, plate.level - THICKNESS / 4)
+    if (deepest := points[:, 2].min()) > back - THICKNESS / 2:  # a gasket, or a panel that stands a little behind
+        back = min(back, deepest)
     members |= within & (boxes[:, 0, 2] > back - HAIR) & (boxes[:, 1, 2] > back + HAIR)
     grips = _grip_pieces(picture, plate, shown, face)
     behind = _inside(boxes, rectangle - OUTWARD * HAIR) & ~picture.is_carcass & ~members & (boxes[:, 0, 2] < back)
@@ -183,12 +189,16 @@ def take(picture: Picture, plate: Plate, chosen: Array | bool = False) -> tuple[
     """A plate as a part, still without its motion, and whether it has a drawer's box. It has any `chosen` pieces."""
     bare = _bare_pixels(picture, plate)
     counts = np.bincount(picture.piece[bare], minlength=len(picture.piece_boxes))
-    shown = (contained(picture, plate.rectangle) | chosen) & (counts > 0)
+    sizes = picture.piece_boxes[:, 1] - picture.piece_boxes[:, 0]
+    # The edge of a shelf or a divider may show within the outline; a deep piece that is a drawer fills it.
+    is_board = (sizes[:, 2] > DEEP) & (sizes[:, :2] < size(plate.rectangle) / 2).any(axis=1)
+    shown = ((contained(picture, plate.rectangle[None])[0] & ~is_board) | chosen) & (counts > 0)
     if counts[shown].sum() > OWN * counts.sum():
-        sizes = picture.piece_boxes[:, 1, :2] - picture.piece_boxes[:, 0, :2]
         stands_out = picture.piece_boxes[:, 1, 2] > np.percentile(picture.depth[bare], FACE) + STEP
-        small = (sizes.min(axis=1) < SLIM) & stands_out
-        return of_pieces(picture, plate, shown & ~small if (shown & ~small).any() else shown)
+        small = (sizes[:, :2].min(axis=1) < SLIM) & stands_out
+        part, has_box = of_pieces(picture, plate, shown & ~small if (shown & ~small).any() else shown)
+        if (size(part.box)[:2] > size(plate.rectangle) / 2).all():
+            return part, has_box
     part = _cut_out(picture, plate, bare)
     if picture.subject.is_scan:
         return part, False

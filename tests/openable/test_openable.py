@@ -5,13 +5,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from helpers import asset_of, collides_in_motion, extent, mesh_of, turn
+from helpers import asset_of, mesh_of, turn
 from physpart.model_runtime.errors import FrontExists, PartError
 from physpart.model_runtime.geometry.boxes import BOX_CORNERS, BOX_QUADS
 from physpart.model_runtime.geometry.polygons import triangulate
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.geometry.transforms import transform
-from physpart.model_runtime.model.asset import Asset, triangles_of
+from physpart.model_runtime.model.asset import Asset
 from physpart.model_runtime.model.material import Material
 from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.model.placement import TO_SCENE
@@ -28,23 +28,8 @@ from physpart.model_runtime.openable.pipeline import (
 from physpart.model_runtime.service.cli import main
 from physpart.model_runtime.service.complete_part import complete_part
 from physpart.tools.samples import boards, carcass, mark_at, united
+from static_furniture import BLOCK, CUPBOARD, assert_opens, box, moving
 
-
-def box(x0, x1, y0, y1, z0, z1):
-    return np.array([[x0, y0, z0], [x1, y1, z1]], float)
-
-
-def pull(x, y, upright=False, z=0.018):
-    half = np.array([0.006, 0.06] if upright else [0.06, 0.006])
-    feet = [np.array([x, y]) + side * (half - 0.006) * 0.8 for side in (-1, 1)]
-    bar = box(x - half[0], x + half[0], y - half[1], y + half[1], z + 0.02, z + 0.03)
-    return [bar, *(box(u - 0.004, u + 0.004, v - 0.004, v + 0.004, z, z + 0.021) for u, v in feet)]
-
-
-BLOCK = box(0, 0.8, 0, 0.9, -0.5, 0)
-DRAWER = box(0.01, 0.79, 0.7, 0.88, 0, 0.018)
-DOORS = [box(0.01, 0.398, 0.08, 0.696, 0, 0.018), box(0.402, 0.79, 0.08, 0.696, 0, 0.018)]
-CUPBOARD = [BLOCK, DRAWER, *DOORS, *pull(0.4, 0.79), *pull(0.35, 0.55, True), *pull(0.45, 0.55, True)]
 WOOD, PAINT = Material("Wood"), Material("Paint")
 
 
@@ -56,27 +41,6 @@ def painted(boxes):
     return Asset.of_mesh(
         Mesh(vertices, corners, sizes, triangulate(vertices, corners, sizes), None, uv, (WOOD, PAINT), slots)
     )
-
-
-def moving(asset):
-    return sorted((p for p in asset.parts if p.joint.type != "fixed"), key=lambda p: (p.kind, *p.joint.origin.round(2)))
-
-
-def assert_opens(before, after):
-    """Nothing collides, by a check of its own, and from all round the closed object is where it was."""
-    for part in moving(after):
-        family = after.family(part)
-        own = triangles_of(family)
-        middle = extent(own).mean(axis=0)
-        shrunk = middle + (own - middle) * (1 - 1e-4) + 1e-4 * part.joint.axis * (part.joint.type == "slide")
-        assert not part.faults
-        assert not collides_in_motion(triangles_of(p for p in after.parts if p not in family), shrunk, part.joint, 9)
-    rng, (low, high) = np.random.default_rng(0), extent(before.mesh.vertices)
-    ways = rng.normal(size=(4000, 3))
-    ways /= np.linalg.norm(ways, axis=1, keepdims=True)
-    origins = rng.uniform(low, high, (4000, 3)) - 5 * ways
-    was, now = (Surface(asset.mesh.triangles).cast(origins, ways)[0].clip(max=9) for asset in (before, after))
-    assert (np.abs(was - now) > 0.003).mean() < 0.005
 
 
 @pytest.mark.parametrize(("form", "degrees"), [(boards, 0), (boards, 200), (united, 90)])

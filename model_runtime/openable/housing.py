@@ -1,0 +1,52 @@
+"""Whether a plate has a carcass behind it. The ranker knows only cabinets, and would open a sofa's back too."""
+
+import numpy as np
+
+from ..geometry.boxes import size
+from .pictures import Picture
+from .plates import Plate
+
+# Metres.
+SHALLOWEST = 0.11  # of what a front closes: less is a window, a screen or a room's door
+SEAT = (0.2, 0.62)  # above the floor
+BACKREST = 0.15  # above a seat
+CHAIR = 0.8  # the widest
+
+CLOSED = 0.7  # of the rays that look for a wall or a roof
+REACH = 0.45  # of the furniture behind a plate, over which its roof is looked for
+HARD, LEVEL = 0.9999, 0.98  # the cosines by which a board, and any top at all, is level
+LEVEL_SHARE = 0.33  # of a roof, which may carry burners or a sink
+FLAT = (0.55, 0.8)  # the share of a front that stands upright, with a grip and without
+LID = 0.35  # of what is seen from above
+SAMPLES = (np.arange(7) + 0.53) / 7
+
+
+def _is_walled(plate: Plate) -> bool:
+    """A drawer under a table may have little but the top above it."""
+    walls = plate.walls > CLOSED
+    return walls.sum() >= 4 or (plate.is_gripped and (walls.sum() >= 3 or (walls[3] and walls.sum() >= 2)))
+
+
+def _is_roofed(plate: Plate, picture: Picture) -> bool:
+    """Whether a top covers the space behind it, rather than a seat or nothing. With no grip, the top must be plain."""
+    (left, bottom), (right, top) = plate.rectangle
+    floor, ceiling = picture.bounds[:, 1]
+    behind = plate.level - picture.bounds[0, 2]
+    x, z = np.meshgrid(left + SAMPLES * (right - left), plate.level - SAMPLES * max(REACH * behind, SHALLOWEST))
+    distances, hit = picture.cast(np.column_stack([x.ravel(), x.ravel() * 0 + ceiling + 1, z.ravel()]), -np.eye(3)[1])
+    roof, is_bare = ceiling + 1 - distances, not (plate.is_gripped or plate.is_round)
+    covers = roof > (top - picture.pitch * 3 if is_bare else (bottom + top) / 2)
+    level = np.abs(picture.subject.furniture.normals[hit, 2]) > (HARD if is_bare else LEVEL)
+    height = np.median(roof)
+    is_seat = SEAT[0] < height - floor < SEAT[1] and ceiling > height + BACKREST
+    if is_seat and (is_bare or size(picture.bounds)[0] < CHAIR):
+        return False
+    return behind > SHALLOWEST and covers.mean() > CLOSED and (covers & level).mean() > LEVEL_SHARE
+
+
+def is_housed(plate: Plate, picture: Picture) -> bool:
+    if not plate.is_round and plate.upright < FLAT[not plate.is_gripped]:
+        return False
+    if picture.facing[2] > 0:
+        return bool((plate.walls > CLOSED).all() and plate.area > LID * picture.seen.sum() * picture.pitch**2)
+    return _is_walled(plate) and _is_roofed(plate, picture)

@@ -1,0 +1,78 @@
+"""Each kind of front, and each way in which a modeller's front sticks, on furniture of known sizes."""
+
+import numpy as np
+import pytest
+from helpers import asset_of
+from physpart.model_runtime.geometry.surface import Surface
+from physpart.model_runtime.openable.pipeline import make_openable
+from physpart.tools.samples import boards
+from scipy import ndimage
+from skimage.measure import marching_cubes
+from static_furniture import BLOCK, CUPBOARD, DOORS, assert_opens, box, moving, pull
+
+
+def opened(*boxes):
+    before = asset_of(boards(*boxes))
+    after = make_openable(before)
+    assert_opens(before, after)
+    return moving(after)
+
+
+def test_an_ovens_door_drops_open_and_its_dials_stay():
+    dials = [box(x - 0.018, x + 0.018, 0.76, 0.796, 0.02, 0.045) for x in (0.1, 0.23, 0.37, 0.5)]
+    bar = [
+        box(0.06, 0.54, 0.63, 0.648, 0.07, 0.085),
+        *(box(x, x + 0.02, 0.632, 0.646, 0.04, 0.07) for x in (0.08, 0.5)),
+    ]
+    body = [box(0, 0.6, 0, 0.85, -0.55, 0), box(0, 0.6, 0.71, 0.85, 0, 0.02)]
+    (door,) = opened(*body, box(0.003, 0.597, 0.12, 0.705, 0, 0.04), *dials, *bar)
+    assert [*door.joint.axis, door.joint.origin[2]] == pytest.approx([1, 0, 0, 0.12], abs=0.002)
+
+
+def test_a_drawer_in_a_tables_apron_gets_a_box_and_no_casing():
+    legs = [box(x, x + 0.05, 0, 0.72, z - 0.05, z) for x in (0, 0.75) for z in (0, -0.5)]
+    aprons = [box(x, x + 0.02, 0.62, 0.72, -0.5, -0.05) for x in (0.01, 0.77)]
+    aprons.append(box(0.05, 0.75, 0.62, 0.72, -0.54, -0.52))
+    front = [box(0.053, 0.747, 0.622, 0.717, -0.022, -0.004), box(0.385, 0.415, 0.655, 0.685, -0.004, 0.024)]
+    before = asset_of(boards(*legs, *aprons, box(-0.03, 0.83, 0.72, 0.745, -0.58, 0.03), *front))
+    after = make_openable(before)
+    (drawer,) = moving(after)
+    assert (drawer.kind, len(after.body.faces)) == ("drawer", 8 * 12)
+    assert np.ptp(drawer.vertices[:, 1]) > 0.4
+    assert_opens(before, after, from_below=False)
+
+
+def test_doors_under_a_worktops_lip_lose_only_their_hidden_edge():
+    lip = box(0, 0.8, 0.69, 0.72, 0.019, 0.03)
+    doors = opened(box(0, 0.8, 0, 0.72, -0.5, 0), lip, *DOORS, *pull(0.35, 0.55, True), *pull(0.45, 0.55, True))
+    assert [door.vertices[:, 2].max() for door in doors] == pytest.approx([0.69] * 2, abs=0.001)
+
+
+def test_faces_with_no_area_go_with_their_piece():
+    triangles = boards(*CUPBOARD)
+    before = asset_of(np.concatenate([triangles, triangles[:, [0, 1, 0]]]))
+    assert [part.faults for part in moving(make_openable(before))] == [()] * 3
+
+
+def test_a_sofa_and_a_rooms_door_stay_whole():
+    arms = [box(x, x + 0.15, 0.08, 0.6, -0.85, 0) for x in (0, 1.65)]
+    sofa = [*arms, box(0.152, 1.648, 0.08, 0.85, -0.85, -0.65), box(0.152, 1.648, 0.08, 0.28, -0.648, 0)]
+    sofa += [box(x, x + 0.745, 0.282, 0.43, -0.648, 0.01) for x in (0.152, 0.903)]
+    frame = [box(x, x + 0.06, 0, 2.06, -0.1, 0) for x in (0, 0.9)] + [box(0.06, 0.9, 2, 2.06, -0.1, 0)]
+    for boxes in (sofa, [*frame, box(0.063, 0.897, 0, 1.997, -0.04, 0), *pull(0.78, 1, z=0)]):
+        assert not opened(*boxes)
+
+
+def test_a_scan_whose_seams_are_gone_is_parted_by_its_grips():
+    cell, fronts = 0.008, [box(0.01, 0.79, y, y + 0.268, 0, 0.018) for y in (0.07, 0.34, 0.61)]
+    filled = np.zeros((108, 120, 76), bool)
+    for one in [BLOCK, *fronts, *(piece for y in (0.2, 0.47, 0.74) for piece in pull(0.4, y))]:
+        low, high = ((one - BLOCK[0]) / cell).astype(int) + 2
+        filled[tuple(slice(start, stop + 1) for start, stop in zip(low, high, strict=True))] = True
+    vertices, faces, _, _ = marching_cubes(ndimage.gaussian_filter(filled.astype(float), 0.5), 0.5)
+    after = make_openable(asset_of(vertices[faces][..., [0, 2, 1]].astype(float) * [cell, -cell, cell]))
+    drawers = sorted(moving(after), key=lambda part: part.joint.origin[2])
+    assert [(part.kind, part.faults) for part in drawers] == [("drawer", ())] * 3
+    assert [np.ptp(part.vertices[:, 2]) for part in drawers] == pytest.approx([0.27] * 3, abs=0.03)
+    floor = Surface(drawers[0].triangles).cast(np.array([[0.4, -0.3, 1]]), np.array([0.0, 0, -1]))[0]
+    assert floor == pytest.approx(0.89, abs=0.03)
