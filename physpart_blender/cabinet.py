@@ -2,8 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
-from zlib import crc32
+from functools import cache, cached_property
 
 import bpy
 import numpy as np
@@ -13,11 +12,13 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.geometry.transforms import Array, transform
 from ..model_runtime.model.asset import BODY, Asset, Part
 from ..model_runtime.model.limits import check_triangle_count
+from ..model_runtime.model.material import Material
 from ..model_runtime.model.mesh import EMPTY, Mesh, joined
 from ..model_runtime.model.names import unique_name
-from . import originals, recipe, rig
+from . import originals, recipe, rig, session
 from .drawn import Drawn, Link, drawn_meshes, hidden_with, revealed
-from .meshes import read_mesh, vertices_and_corners
+from .memory import Memory, checksums
+from .meshes import read_polygons, triangulated, vertices_and_corners
 from .shaders import Descriptions
 from .units import metres_per_unit, scaling
 
@@ -144,6 +145,16 @@ class _Tree:
         return self.parts[link.key].name
 
 
+def _placed(polygons: Mesh, data: bpy.types.Mesh, matrix: Array, memory: Memory) -> Mesh:
+    arrays = polygons.vertices, polygons.corners, polygons.sizes, polygons.normals, polygons.material_indices, matrix
+    key = (
+        checksums(*arrays, *polygons.uv_maps.values()),
+        *polygons.uv_maps,
+        polygons.materials,
+    )
+    return memory.get(key, lambda: triangulated(polygons, data).moved(matrix))
+
+
 def read(
     context: Context,
     objects: set[Object],
@@ -154,17 +165,31 @@ def read(
     """The objects as a body of that name and its rigged parts, each under its object's name."""
     unit, materials = metres_per_unit(context.scene), Descriptions(with_pictures)
     pieces: dict[str | None, list[tuple[int, Mesh]]] = {None: []}
+    memory = Memory() if with_pictures else session.current.memory
+    memory.begin_read()
+
+    @cache
+    def described(material: bpy.types.Material) -> Material:
+        found = materials.get(material)
+        return found if with_pictures else memory.get(repr(found), lambda: found)
+
+    def mesh_of(name: str | None) -> Mesh:
+        meshes = tuple(mesh for _, mesh in pieces.get(name, ()))
+        return memory.get(meshes, lambda: joined(meshes))
+
     with revealed(context, objects):
         check_triangle_count(sum(len(one.mesh.loops) - 2 * len(one.mesh.polygons) for one in _filled(context, objects)))
         tree = _Tree(objects, scaling(unit))
         for drawn in _filled(context, objects):
-            slots = (slot.material and materials.get(slot.material.original) for slot in drawn.evaluated.material_slots)
-            mesh = read_mesh(drawn.mesh, tuple(slots))
-            mesh = replace(mesh, uv_maps=mesh.uv_maps | extra_maps(drawn)).moved(scaling(unit) @ drawn.matrix)
+            extras, data = extra_maps(drawn), drawn.mesh
+            slots = (slot.material and described(slot.material.original) for slot in drawn.evaluated.material_slots)
+            polygons = read_polygons(data, tuple(slots))
+            polygons = replace(polygons, uv_maps=polygons.uv_maps | extras)
+            mesh = _placed(polygons, data, scaling(unit) @ drawn.matrix, memory)
             pieces.setdefault(tree.name_of(drawn.link), []).append((drawn.owner.session_uid, mesh))
-    parts = [replace(part, mesh=joined(mesh for _, mesh in pieces.get(part.name, ()))) for part in tree.parts.values()]
+    parts = [replace(part, mesh=mesh_of(part.name)) for part in tree.parts.values()]
     names = [part.name for part in parts]
-    asset = Asset.of_mesh(joined(mesh for _, mesh in pieces[None]), unique_name(name, set(names))).with_parts(parts)
+    asset = Asset.of_mesh(mesh_of(None), unique_name(name, set(names))).with_parts(parts)
     if root := originals.root_among(objects, name):
         asset = asset.with_parts([replace(asset.body, original=root.moved(scaling(unit)))])
     owners = [np.full(len(mesh.triangle_corners), uid) for key in (None, *names) for uid, mesh in pieces.get(key, ())]
@@ -176,7 +201,7 @@ def fingerprint(context: Context, objects: set[Object]) -> list[object]:
     found: list[object] = [metres_per_unit(context.scene)]
     with revealed(context, objects):
         for drawn in _filled(context, objects):
-            shape = [crc32(array.data) for array in vertices_and_corners(drawn.mesh)]
+            shape = checksums(*vertices_and_corners(drawn.mesh))
             joint = drawn.link and rig.joint_of(drawn.link.part).as_json()
             found.append((drawn.owner.session_uid, drawn.matrix.tolist(), shape, joint))
     return sorted(found, key=repr)

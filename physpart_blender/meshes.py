@@ -1,11 +1,13 @@
 """Between a Blender mesh and a Mesh: polygons, normals, UV maps and materials."""
 
+from dataclasses import replace
+
 import bpy
 import numpy as np
 
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.material import Material
-from ..model_runtime.model.mesh import Mesh
+from ..model_runtime.model.mesh import EMPTY, Mesh
 from .materials import BlenderMaterials
 
 NORMALS = "physpart_normals"
@@ -27,24 +29,35 @@ def vertices_and_corners(data: bpy.types.Mesh) -> tuple[Array, Array]:
     )
 
 
-def read_mesh(data: bpy.types.Mesh, materials: tuple[Material | None, ...]) -> Mesh:
-    """In its own coordinates, without loose vertices. The UV map that is rendered comes first."""
+def read_polygons(data: bpy.types.Mesh, materials: tuple[Material | None, ...]) -> Mesh:
+    """In its own coordinates, with no triangles yet. The UV map that is rendered comes first."""
     vertices, corners = vertices_and_corners(data)
     sizes = np.diff(values_of(data.polygons, "loop_start", np.int32), append=np.int32(len(corners)))
     slots = data.attributes.get("material_index")
     indices = values_of(slots.data, "value", np.int32) if slots else np.zeros_like(sizes)
     is_flat = data.normals_domain == "FACE"
     layers = sorted(data.uv_layers, key=lambda layer: not layer.active_render)
-    mesh = Mesh(
-        vertices.astype(float),
+    return Mesh(
+        vertices,
         corners,
         sizes,
-        values_of(data.loop_triangles, "loops", np.int32, 3),
+        EMPTY.triangle_corners,
         None if is_flat else values_of(data.corner_normals, "vector", np.float32, 3),
         {layer.name: values_of(layer.uv, "vector", np.float32, 2) for layer in layers},
         *((materials, indices.clip(0, len(materials) - 1)) if any(materials) else ()),
     )
-    return mesh if np.bincount(corners, minlength=len(vertices)).all() else mesh.subset(np.ones(len(sizes), bool))
+
+
+def triangulated(polygons: Mesh, data: bpy.types.Mesh) -> Mesh:
+    """With Blender's triangles, in double precision, and without loose vertices."""
+    triangles = values_of(data.loop_triangles, "loops", np.int32, 3)
+    return replace(
+        polygons, vertices=polygons.vertices.astype(float), triangle_corners=triangles
+    ).without_loose_vertices()
+
+
+def read_mesh(data: bpy.types.Mesh, materials: tuple[Material | None, ...]) -> Mesh:
+    return triangulated(read_polygons(data, materials), data)
 
 
 def _put(data: bpy.types.Mesh, name: str, kind: str, domain: str, values: Array) -> None:

@@ -7,11 +7,13 @@ from typing import Any
 from ..model_runtime.geometry.transforms import Array
 from ..model_runtime.model.answers import Slot
 from ..model_runtime.service.client import Worker
+from .memory import Memory
 
 
 @dataclass
 class Session:
     worker: Worker = field(default_factory=Worker)
+    memory: Memory = field(default_factory=Memory)
     device: Future[str] | None = None
     job: str = ""  # the label of the running operator
     panel: str = "complete"  # the one that the last job belongs to, which shows its report

@@ -3,15 +3,19 @@
 from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
 from ..errors import PartError
-from ..geometry.boxes import bounds, size
+from ..geometry.boxes import bounds_of_boxes, boxes_of, size
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import STEEP, Array, transform
 from ..geometry.triangles import normals_and_areas
+from ..geometry.view import Source, View
+from ..model.asset import Asset
 from ..model.limits import LARGEST, SMALLEST, check_triangle_count
+from ..model.mesh import HEAVY, Mesh
 from ..model.request import Mark, Vector
 
 MINIATURE = 0.19  # metres: anything smaller is a scale model
@@ -28,6 +32,7 @@ BEARING_BINS = 30
 SPREADS = np.radians([4, 2, 0.5, 0.05])  # the commonest bearing is refined within each in turn
 LEAST_WALLS = 0.04  # of the upright area: fewer faces that agree are a curve's facets
 DIAGONAL = 0.01  # radians: how exactly a corner unit's front stands at 45 degrees
+SAME_BEARING = 1e-4  # radians: far less than the finest spread
 LEAST_DIAGONAL = 0.012  # of the upright area: less is a chamfer
 
 
@@ -67,18 +72,47 @@ class Furniture:
         check_triangle_count(len(triangles))
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
-        self.triangles = np.asarray(triangles, float)
-        self.normals, self._areas = normals_and_areas(self.triangles)
+        self._own, self._added = np.asarray(triangles, float), np.zeros((0, 3, 3))
+        self.normals, self._areas = normals_and_areas(self._own)
         if not self._areas.any():
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
-        self.bounds = bounds(self.triangles)
+        self.bounds = bounds_of_boxes(boxes_of(self._own))
+        longest = self._longest(largest)
+        self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0
+        self._source: Source | None = None
+        if len(triangles) > HEAVY:
+            self._from_source = self.frame(self.bounds.mean(axis=0), self.facings[0])
+            self._source = Source(transform(np.linalg.inv(self._from_source), self._own))
+
+    @classmethod
+    def of(cls, asset: Asset, largest: float = LARGEST) -> "Furniture":
+        """All of an asset. What is worked out for a heavy body is kept for as long as its mesh is."""
+        body, others = asset.body.mesh, [part.triangles for part in asset.parts[1:]]
+        if len(body.triangle_corners) <= max(HEAVY, sum(map(len, others))):
+            return cls(asset.mesh.triangles, largest)
+        if body not in _KEPT:
+            _KEPT[body] = cls(body.triangles, largest)
+        _KEPT[body]._longest(largest)
+        return _KEPT[body].with_parts(others)
+
+    @property
+    def triangles(self) -> Array:
+        return np.concatenate([self._own, self._added]) if len(self._added) else self._own
+
+    @property
+    def count(self) -> int:
+        """Of its triangles."""
+        return len(self._own) + len(self._added)
+
+    def _longest(self, largest: float) -> float:
+        """Its longest side. Raises if no furniture has that size."""
         longest = size(self.bounds).max()
         if not SMALLEST <= longest <= largest:
             raise PartError(
                 f"The furniture is {longest:.4g} m across, outside {SMALLEST:g} to {largest:g} m. "
                 "Set `units` to the file's units (in Blender, the scene's Unit Scale)."
             )
-        self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0
+        return float(longest)
 
     def _board_thickness(self, longest: float) -> float:
         """The median, by area, of the distance from a face to the nearest surface before or behind it."""
@@ -111,14 +145,19 @@ class Furniture:
         if not parts:
             return self
         whole = copy(self)
-        whole.triangles = np.concatenate([self.triangles, *parts])
+        whole._added = np.concatenate([self._added, *parts])
         return whole
 
     @cached_property
     def _walls(self) -> tuple[Array, Array]:
-        """The compass bearing and area of each upright face."""
+        """The compass bearing and area of each upright face or, on a heavy mesh, of those that look one way."""
         upright = np.abs(self.normals[:, 2]) < WALL
-        return np.arctan2(self.normals[upright, 1], self.normals[upright, 0]), self._areas[upright]
+        bearings, areas = np.arctan2(self.normals[upright, 1], self.normals[upright, 0]), self._areas[upright]
+        if len(areas) <= HEAVY:
+            return bearings, areas
+        alike = ((bearings + np.pi) / SAME_BEARING).astype(int)
+        moments, areas = np.bincount(alike, bearings * areas), np.bincount(alike, areas)
+        return moments[areas > 0] / areas[areas > 0], areas[areas > 0]
 
     def squared(self, bearing: float, within: float) -> float:
         """The bearing turned by at most `within` to stand square to the furniture's walls, if it has any there."""
@@ -155,9 +194,18 @@ class Furniture:
         matrix[:3] = np.column_stack([*(self.scale * np.array([across, np.cross(normal, across), normal])), point])
         return matrix
 
+    def moved(self, matrix: Array) -> Surface:
+        """Its surface after a rotation, translation and uniform scale."""
+        if self._source is None:
+            return Surface(transform(matrix, self.triangles))
+        return View(self._source, matrix @ self._from_source, transform(matrix, self._added))
+
     def site(self, point: Array, normal: Array) -> Site:
         to_scene = self.frame(point, normal)
-        return Site(Surface(transform(np.linalg.inv(to_scene), self.triangles)), to_scene)
+        return Site(self.moved(np.linalg.inv(to_scene)), to_scene)
+
+
+_KEPT: WeakKeyDictionary[Mesh, Furniture] = WeakKeyDictionary()
 
 
 def horizontal(bearing: float) -> Array:

@@ -53,7 +53,7 @@ def _upright_or_level(furniture: Furniture, normal: Array) -> Array:
 
 def _on_surface(furniture: Furniture, point: Array, normal: Array, kind: Kind) -> Site:
     """The frame for a grip: square on the surface at the mark, which may have a hole in it where the old knob sat."""
-    nearby = Surface(furniture.triangles).near(point + OUTWARD * NEARBY * furniture.scale)
+    nearby = furniture.moved(np.eye(4)).near(point + OUTWARD * NEARBY * furniture.scale)
     if not len(nearby):
         raise PartError(NO_SURFACE)
     to_scene = furniture.frame(point, normal)

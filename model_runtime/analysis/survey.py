@@ -7,6 +7,7 @@ from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import OUT, Array, transform
 from ..geometry.triangles import scatter
 from ..model.kinds import Kind
+from ..model.mesh import HEAVY
 from ..model.placement import Placement
 from ..model.survey import CELLS, NOTHING, Survey
 
@@ -20,6 +21,8 @@ ABOVE_GRIPS = 0.12  # no handle stands out farther
 AISLE = 0.3  # anything that starts farther than this before the mark is other furniture
 AISLE_SHARE = 0.8  # of the way to that furniture: stops short of its handles
 EDGE_ON = 0.6  # a face whose normal has this much x or y is seen nearly edge on
+SPOTS = 4 * CELLS  # along each side of the view: small triangles on one spot stand for each other
+SMALL = 0.03  # metres, about a cell
 
 
 def _edges(extent: Array, reach: float, focus: float) -> Array:
@@ -42,6 +45,20 @@ def _edge_on(triangles: Array, columns: Array, rows: Array, start: float) -> Arr
     cell = np.searchsorted(rows, y) * (CELLS + 2) + np.searchsorted(columns, x)
     np.maximum.at(top, cell, np.where(z < start, z, -np.inf))
     return top.reshape(CELLS + 2, -1)[1:-1, 1:-1]
+
+
+def _foremost(furniture: Surface, view: Array, numbers: Array) -> Array:
+    """Without the many small triangles of a heavy mesh that lie straight behind another."""
+    if len(numbers) <= HEAVY:
+        return numbers
+    (left, right), (bottom, top), (_, front) = furniture.boxes.T.take(numbers, axis=2)
+    spot = np.zeros(len(numbers), int)
+    for low, high, (first, last) in ((left, right, view[:, 0]), (bottom, top, view[:, 1])):
+        spot = spot * SPOTS + (((low + high) / 2 - first) * (SPOTS / (last - first))).clip(0, SPOTS - 1).astype(int)
+    is_small = (np.maximum(right - left, top - bottom) < SMALL) & (front < view[1, 2])
+    foremost = np.full(SPOTS**2, -np.inf)
+    np.maximum.at(foremost, spot[is_small], front[is_small])
+    return numbers[~is_small | (front == foremost[spot])]
 
 
 def _front_level(nearest: Array) -> float:
@@ -77,9 +94,10 @@ def survey(furniture: Surface, kind: Kind, marked: bool = True) -> Survey:
     seen = furniture.heights(x[None], y[:, None], start).reshape(CELLS, 2, CELLS, 2)
     seen = seen.transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS)
 
-    in_view = overlapping(furniture.boxes, np.array([[columns[0], rows[0], -np.inf], [columns[-1], rows[-1], start]]))
-    steep = (in_view & (np.abs(furniture.normals[:, axis]) > EDGE_ON) for axis in range(2))
-    sides = [_edge_on(furniture.triangles[chosen], columns, rows, start) for chosen in steep]
+    view = np.array([[columns[0], rows[0], -np.inf], [columns[-1], rows[-1], start]])
+    in_view = overlapping(furniture.boxes, view)
+    steep = (np.flatnonzero(in_view & (np.abs(furniture.slopes(axis)) > EDGE_ON)) for axis in range(2))
+    sides = [_edge_on(furniture.at(_foremost(furniture, view, n)).triangles, columns, rows, start) for n in steep]
     nearest = np.max([*seen, *sides], axis=0)
     level = 0.0 if on_surface else _front_level(nearest)
     depths = np.maximum(np.stack([nearest, seen.min(axis=0), *sides]) - level, NOTHING)

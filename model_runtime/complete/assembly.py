@@ -37,7 +37,7 @@ class Assembly:
 
     def __init__(self, asset: Asset, models: Models, progress: Progress, largest: float = LARGEST) -> None:
         self.asset, self.models, self.progress = asset, models, progress
-        self.furniture = Furniture(asset.mesh.triangles, largest)
+        self.furniture = Furniture.of(asset, largest)
         self.made: list[Completion] = []
         self.fronts: dict[str, Attempt] = {}
         self._chosen: Chosen | None = None
@@ -78,7 +78,7 @@ class Assembly:
 
     def _owner(self, triangle: int | None) -> str:
         """The asset's part that a triangle is of; the body, if there is no triangle."""
-        ends = np.cumsum([len(part.faces) for part in self.asset.parts])
+        ends = np.cumsum([len(part.mesh.triangle_corners) for part in self.asset.parts])
         return self.asset.parts[0 if triangle is None else np.searchsorted(ends, triangle, "right")].name
 
     def _shown(self, part: Part, copies: list[Copy], placement: Placement, setting: Setting) -> Part:
@@ -90,14 +90,14 @@ class Assembly:
 
     def _walls(self, setting: Setting) -> tuple[int, ...]:
         walls = setting.opening.walls if setting.opening and not setting.bow else ()
-        return tuple(wall for wall in walls if wall < len(self.furniture.triangles))
+        return tuple(wall for wall in walls if wall < self.furniture.count)
 
     def add(self, attempt: Attempt, parent: str | None = None) -> None:
         """A grip with no `parent` hangs from the part that it stands on."""
         task, placement, setting = attempt.task, attempt.placement, attempt.task.setting
         part = self._shown(attempt.part, attempt.candidate.copies, placement, setting)
         host = under(placement, setting.furniture) if task.kind.is_grip and not parent else None
-        host = host if host is not None and host < len(self.furniture.triangles) else None
+        host = host if host is not None and host < self.furniture.count else None
         part = replace(part, parent=parent or self._owner(host))
         hinge = placement.hinge if "hinge" in task.kind.options and part.joint.type == "hinge" else None
         box = setting.site.scene_box(placement.box)

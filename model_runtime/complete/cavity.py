@@ -7,7 +7,7 @@ from ..analysis.mark_frame import site_for
 from ..analysis.pocket import DEEPEST
 from ..analysis.snap import snap_front
 from ..analysis.survey import survey
-from ..geometry.boxes import OUTWARD, boxes_of, overlapping, size
+from ..geometry.boxes import OUTWARD, boxes_of, size
 from ..geometry.transforms import Array
 from ..model.kinds import CLEARANCE, DRAWER
 from ..model.request import Mark
@@ -29,4 +29,4 @@ def cavity_for(furniture: Furniture, mark: Mark, models: Models) -> tuple[Array,
     behind = site.furniture.near(np.column_stack([opening, [-np.inf, front[0, 2]]]))
     rear = boxes_of(behind)[:, 0, 2].min(initial=front[0, 2] - SHALLOWEST)
     cutter = np.column_stack([opening, [max(rear + WALL, front[0, 2] - DEEPEST), front[1, 2]]])
-    return site.scene_box(cutter), np.flatnonzero(overlapping(site.furniture.boxes, cutter))
+    return site.scene_box(cutter), site.furniture.numbers_near(cutter)

@@ -13,7 +13,7 @@ from ..analysis.recesses import recesses
 from ..analysis.snap import BOARD
 from ..analysis.survey import survey
 from ..errors import PartError
-from ..geometry.boxes import OUTWARD, bounds, boxes_of, overlapping, shared, size
+from ..geometry.boxes import OUTWARD, bounds, shared, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.answers import Overview, Slot
@@ -179,14 +179,13 @@ def _of_unit(slot: Slot, near: Array, unit: Array, furniture: Furniture) -> Slot
 
 def find_slots_in(asset: Asset, units: Sequence[Array], models: Models) -> Overview:
     """The slots of some of the furniture: each unit is the numbers of its triangles, and may face its own way."""
-    triangles, overviews = asset.mesh.triangles, []
-    boxes = boxes_of(triangles)
+    if len(units) == 1 and len(units[0]) == sum(len(part.mesh.triangle_corners) for part in asset.parts):
+        return find_slots(Furniture.of(asset), models)
+    whole, overviews = Surface(asset.mesh.triangles), []
     for unit in units:
-        near = np.flatnonzero(overlapping(boxes, bounds(boxes[unit]) + OUTWARD * FRONTS_WITHIN))
-        furniture, own = Furniture(triangles[near]), np.flatnonzero(np.isin(near, unit))
+        near = whole.numbers_near(whole.at(unit).bounds + OUTWARD * FRONTS_WITHIN)
+        furniture, own = Furniture(whole.at(near).triangles), np.flatnonzero(np.isin(near, unit, kind="table"))
         found = find_slots(furniture, models)
-        if len(unit) < len(triangles):
-            slots = (slot for slot in found.slots if np.isin(slot.opening.walls, own).any())
-            found = replace(found, slots=tuple(_of_unit(slot, near, own, furniture) for slot in slots))
-        overviews.append(found)
+        slots = (slot for slot in found.slots if np.isin(slot.opening.walls, own).any())
+        overviews.append(replace(found, slots=tuple(_of_unit(slot, near, own, furniture) for slot in slots)))
     return Overview(tuple(slot for found in overviews for slot in found.slots), overviews[0].facings)

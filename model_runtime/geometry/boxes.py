@@ -10,6 +10,7 @@ OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
 BOX_CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
 BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
 BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+CACHED = 8192  # triangles that the processor's cache holds
 
 
 def size(box: Array) -> Array:
@@ -27,9 +28,27 @@ def corners_of(box: Array) -> Array:
 
 
 def boxes_of(triangles: Array) -> Array:
-    """Each triangle's box, (n, 2, 3)."""
-    a, b, c = triangles.transpose(1, 0, 2)
-    return np.stack([np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)], axis=1)
+    """Each triangle's box, (n, 2, 3). Each of its six numbers lies in a run of memory, which is quick to search."""
+    boxes = np.empty((triangles.shape[-1], 2, len(triangles)))
+    for start in range(0, len(triangles), CACHED):
+        (a, b, c), (low, high) = triangles[start : start + CACHED].transpose(1, 2, 0), boxes.transpose(1, 0, 2)
+        np.minimum(np.minimum(a, b, order="C"), c, out=low[:, start : start + CACHED])
+        np.maximum(np.maximum(a, b, order="C"), c, out=high[:, start : start + CACHED])
+    return boxes.T
+
+
+def bounds_of_boxes(boxes: Array) -> Array:
+    low, high = boxes.T.transpose(1, 0, 2)
+    return np.array([low.min(axis=1), high.max(axis=1)])
+
+
+def carried(matrix: Array, boxes: Array) -> Array:
+    """The boxes around boxes, (..., 2, 3), after a 4x4 matrix. They are exact if it turns by right angles."""
+    along, against = np.maximum(matrix[:3, :3], 0), np.minimum(matrix[:3, :3], 0)
+    mixing = np.kron(along, np.eye(2)) + np.kron(against, np.eye(2)[::-1])
+    moved = mixing @ boxes.T.reshape(6, -1)
+    moved += np.repeat(matrix[:3, 3], 2)[:, None]
+    return moved.reshape(boxes.T.shape).T
 
 
 def overlapping(boxes: Array, box: Array) -> Array:

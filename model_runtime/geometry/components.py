@@ -1,10 +1,13 @@
 """The connected pieces of a surface, whatever objects they came from."""
 
+from copy import copy
+from typing import Self
+
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from .boxes import OUTWARD, bounds, boxes_of, overlapping
+from .boxes import OUTWARD, bounds, boxes_of, carried, overlapping
 from .surface import Surface
 from .transforms import Array, cross
 
@@ -105,15 +108,27 @@ class Pieces:
         self.shells = np.zeros(len(self.boxes), int)  # for each piece, the one that it was in before unwelding
         self.shells[labels] = shells
 
+    def carried_to(self, furniture: Surface, matrix: Array, added: "Pieces | None") -> Self:
+        """As pieces of `furniture`, which is their own surface after a matrix and then that of the `added` ones."""
+        pieces, first = copy(self), len(self.boxes)
+        pieces.furniture, pieces.boxes = furniture, carried(matrix, self.boxes)
+        if added:
+            pieces.labels = np.concatenate([self.labels, np.where(added.labels < 0, -1, added.labels + first)])
+            pieces._triangles = [*self._triangles, *(numbers + len(self.labels) for numbers in added._triangles)]
+            pieces.boxes = np.concatenate([pieces.boxes, added.boxes])
+            pieces.shells = np.concatenate([self.shells, added.shells + first])
+        pieces.sizes = pieces.boxes[:, 1] - pieces.boxes[:, 0]
+        return pieces
+
     def triangles_of(self, members: Array) -> Array:
         """The numbers of these pieces' triangles in the furniture."""
         return np.concatenate([self._triangles[member] for member in members])
 
     def surface_of(self, members: Array) -> Surface:
-        return Surface(self.furniture.triangles[self.triangles_of(members)])
+        return self.furniture.at(self.triangles_of(members))
 
     def distinct_triangles(self, member: int) -> Array:
-        vertices, faces, _ = welded(self.furniture.triangles[self._triangles[member]])
+        vertices, faces, _ = welded(self.furniture.at(self._triangles[member]).triangles)
         return vertices[faces]
 
     def box_of(self, members: Array) -> Array:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from .boxes import bounds, boxes_of, overlapping
+from .boxes import bounds_of_boxes, boxes_of, overlapping
 from .transforms import OUT, Array
 from .triangles import clip, normals_and_areas
 
@@ -16,16 +16,23 @@ class Surface:
     """Triangles, (n, 3, 3), with their boxes, normals and ray-casting scene, each worked out once."""
 
     def __init__(self, triangles: Array) -> None:
-        self.triangles = triangles
-        self.boxes = boxes_of(triangles)
+        self.triangles, self.count = triangles, len(triangles)
+
+    @cached_property
+    def boxes(self) -> Array:
+        return boxes_of(self.triangles)
 
     @cached_property
     def bounds(self) -> Array:
-        return bounds(self.boxes)
+        return bounds_of_boxes(self.boxes)
 
     @cached_property
     def normals(self) -> Array:
         return normals_and_areas(self.triangles)[0]
+
+    def slopes(self, axis: int) -> Array:
+        """One component of each normal."""
+        return self.normals[:, axis]
 
     @cached_property
     def _scene(self) -> Any:
@@ -36,9 +43,17 @@ class Surface:
         TriangleMesh(scene, self.triangles.astype(np.float32))
         return scene
 
+    def at(self, numbers: Array) -> "Surface":
+        """Some of the triangles, by their numbers."""
+        return Surface(self.triangles.take(numbers, axis=0))
+
+    def numbers_near(self, box: Array) -> Array:
+        """The numbers of the triangles whose boxes reach into `box`."""
+        return np.flatnonzero(overlapping(self.boxes, box))
+
     def near(self, box: Array) -> Array:
         """The triangles whose boxes reach into `box`, uncut."""
-        return self.triangles[overlapping(self.boxes, box)]
+        return self.at(self.numbers_near(box)).triangles
 
     def inside(self, box: Array) -> Array:
         """The triangles cut to `box`."""

@@ -11,6 +11,7 @@ from ..geometry.transforms import Array, transform
 from ..geometry.triangles import distinct, indexed, normals_and_areas
 from .material import Material
 
+HEAVY = 5000  # triangles: a mesh with more is kept between clicks, and looked at only where that is needed
 FIRST_UV_MAP = "UVMap"
 EXTRA_MAP = "physpart "  # begins the names of UV maps that only carry Blender's attributes through the runtime
 

@@ -3,7 +3,8 @@
 import fcl
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, bounds, size
+from ..geometry.boxes import OUTWARD, bounds, boxes_of, size
+from ..geometry.grid import meeting
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array
 from ..geometry.triangles import normals_and_areas
@@ -12,6 +13,7 @@ from ..model.joint import Joint
 TOUCH = 2e-5  # metres: overlap this shallow is two faces modelled against each other
 SQUARE = 0.01  # the cosine within which two faces are at a right angle
 HAIRLINE = 1e-9  # widens a box, so that a flat one still has something in it
+FEW = 500  # triangles: FCL takes these in less time than it takes to thin them
 
 
 def _collider(triangles: Array) -> fcl.CollisionObject:
@@ -22,22 +24,27 @@ def _collider(triangles: Array) -> fcl.CollisionObject:
     return fcl.CollisionObject(model)
 
 
-def gap(part: Array, furniture: Surface, reach: float) -> float:
-    """The least distance between some triangles and the furniture: 0 if they cross, inf if it is beyond `reach`."""
+def _colliders(part: Array, furniture: Surface, reach: float) -> list[fcl.CollisionObject]:
+    """Of the triangles of each that may come within `reach` of the other; none, if there are none."""
     near = furniture.near(bounds(part) + OUTWARD * reach)
-    part = Surface(part).near(bounds(near) + OUTWARD * reach) if len(near) else near
-    if not len(part):
+    if len(near) and len(near) + len(part) > FEW:
+        ours, theirs = meeting(boxes_of(part) + OUTWARD * reach, boxes_of(near) + OUTWARD * HAIRLINE)
+        part, near = part[ours], near[theirs]
+    return [_collider(part), _collider(near)] if len(part) and len(near) else []
+
+
+def gap(part: Array, furniture: Surface, reach: float) -> float:
+    """The least distance between some triangles and the furniture: 0 if they cross. Beyond `reach` it may be inf."""
+    if not (pair := _colliders(part, furniture, reach)):
         return np.inf
-    pair = _collider(part), _collider(near)
     return 0.0 if fcl.collide(*pair) else fcl.distance(*pair)
 
 
 def crossing(part: Array, furniture: Surface) -> Array | None:
     """A point at which some triangles cross the furniture."""
-    near = furniture.near(bounds(part) + OUTWARD * HAIRLINE)
     result = fcl.CollisionResult()
-    if len(near):
-        fcl.collide(_collider(part), _collider(near), fcl.CollisionRequest(enable_contact=True), result)
+    if pair := _colliders(part, furniture, HAIRLINE):
+        fcl.collide(*pair, fcl.CollisionRequest(enable_contact=True), result)
     return np.array(result.contacts[0].pos) if result.contacts else None
 
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from ..analysis.furniture import Furniture
 from ..errors import PartError
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
@@ -46,7 +47,7 @@ def propose_at(asset: Asset, mark: Mark) -> ProposedPart:
 
 def front_at(asset: Asset, mark: Mark) -> ProposedPart | None:
     """The front under a mark, if there surely is one. Only the marked side is looked at."""
-    if not is_on_a_face(asset.body.triangles, mark):
+    if not is_on_a_face(Furniture.of(asset), mark):
         return None
     side, point = _marked(sides := _sides(asset), mark)
     fronts = fronts_on(side)

@@ -105,7 +105,7 @@ class Palette:
 
     def _seen(self, triangles: Array, axis: int, origins: Callable[[Array], Array] = _grid) -> Array:
         """Which of those triangles of the furniture each ray hits, from the high end of an axis."""
-        own = Surface(self.setting.furniture.triangles[triangles])
+        own = self.setting.furniture.at(triangles)
         hit = own.cast(origins(_side(own.bounds, axis, 1)), -np.eye(3)[axis])[1]
         return triangles[hit[hit >= 0]]
 
@@ -121,7 +121,7 @@ class Palette:
         """As the edge banding of the likest door or drawer, if that is of another material than its face."""
         for neighbour in self._neighbours[:1]:
             hit = self._seen(self.setting.siblings.triangles_of(neighbour), 0)
-            is_ahead = self.setting.furniture.boxes[hit, 1, 2] > neighbour.box[1, 2] - FLUSH / 2
+            is_ahead = self.setting.furniture.at(hit).boxes[:, 1, 2] > neighbour.box[1, 2] - FLUSH / 2
             if (edge := self.commonest(hit[is_ahead])) and edge.material is not front.material:
                 return edge
         return front

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, bounds, overlapping, size
+from ..geometry.boxes import OUTWARD, bounds, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import OUT, Array
 from ..geometry.triangles import normals_and_areas
@@ -61,7 +61,7 @@ class Patch:
 
     @classmethod
     def at(cls, mesh: Mesh, name: str, surface: Surface, triangle: int) -> Self:
-        uv, donor, slots = mesh.uv_maps[name], surface.triangles[triangle], mesh.triangle_slots
+        uv, donor, slots = mesh.uv_maps[name], surface.at(np.array([triangle])).triangles[0], mesh.triangle_slots
         axis = np.abs(normals_and_areas(donor[None])[0][0]).argmax()
         plane = _padded(donor[:, PLANE_AXES[axis]], 1)
         mapping = np.linalg.pinv(plane) @ uv[mesh.triangle_corners[triangle]]
@@ -70,8 +70,10 @@ class Patch:
         if repeats(mesh, name, slots[triangle]):
             return cls(mapping)
         around = bounds(donor) + OUTWARD * np.where(np.arange(3) == axis, SAME_PLANE, REACH)
-        near = np.flatnonzero((slots == slots[triangle]) & overlapping(surface.boxes[: len(slots)], around))
-        flat = surface.triangles[near][..., PLANE_AXES[axis]]
+        near = surface.numbers_near(around)
+        near = near[near < len(slots)]
+        near = near[slots[near] == slots[triangle]]
+        flat = surface.at(near).triangles[..., PLANE_AXES[axis]]
         errors = np.abs(_padded(flat, 1) @ mapping - uv[mesh.triangle_corners[near]]).max(axis=(1, 2))
         return cls(mapping, _rectangle(flat[(errors < SAME_UV) | (near == triangle)], plane[:, :2]))
 

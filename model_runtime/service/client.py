@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import IO, Any
 
 from ..errors import FrontExists, PartError, explain
-from .messages import receive, send
+from .messages import Kept, receive, send
 
 ROOT = Path(__file__).resolve().parents[2]
 THREAD_LIMITS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS")
@@ -59,12 +59,14 @@ class Worker:
         self._environment = os.environ | dict.fromkeys(THREAD_LIMITS if threads else (), str(threads))
         self._process: subprocess.Popen[bytes] | None = None
         self._log: IO[bytes] | None = None
+        self._kept = Kept()
         self._thread = ThreadPoolExecutor(1)
 
     def _running(self, python: str) -> subprocess.Popen[bytes]:
         command = worker_command(python)
         if self._process is None or self._process.poll() is not None or self._process.args != command:
             self.stop()
+            self._kept = Kept()
             self._log = tempfile.TemporaryFile() if self._quiet else None  # noqa: SIM115 - lives with the process
             try:
                 flags = getattr(subprocess, "CREATE_NO_WINDOW", 0) if self._quiet else 0
@@ -76,10 +78,12 @@ class Worker:
                 raise PartError(f"The Python at {command[0]} cannot be started: {error}") from error
         return self._process
 
-    def _exchange(self, process: subprocess.Popen[bytes], log: IO[bytes] | None, message: Any, commands: Any) -> Any:
+    def _exchange(
+        self, process: subprocess.Popen[bytes], log: IO[bytes] | None, kept: Kept, message: Any, commands: Any
+    ) -> Any:
         assert process.stdin and process.stdout
         try:
-            send(process.stdin, message)
+            send(process.stdin, message, kept)
             while True:
                 reply = receive(process.stdout)
                 if "progress" in reply:
@@ -99,12 +103,12 @@ class Worker:
         """Queues a task and returns at once. `models` may name the `weights` folder and the `device`."""
         self.stage = ""
         message = {"task": task, "arguments": arguments, "models": models}
-        return self._thread.submit(self._exchange, self._running(python), self._log, message, None)
+        return self._thread.submit(self._exchange, self._running(python), self._log, self._kept, message, None)
 
     def call(self, task: str, *arguments: Any, python: str = "", commands: Any = None, **models: str) -> Any:
         """Runs a task and waits for its answer. Meanwhile the worker may call the methods of `commands`."""
         message = {"task": task, "arguments": arguments, "models": models}
-        return self._exchange(self._running(python), self._log, message, commands)
+        return self._exchange(self._running(python), self._log, self._kept, message, commands)
 
     @property
     def pid(self) -> int | None:

@@ -14,7 +14,7 @@ from ..errors import FrontExists, PartError, explain
 from ..geometry.surface import Surface
 from ..model.asset import Asset
 from .fingerprint import weight_stamps
-from .messages import receive, send
+from .messages import Kept, receive, send
 from .queued_job import QueuedJob
 
 
@@ -83,14 +83,11 @@ def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dic
         with ThreadPoolExecutor(len(jobs)) as pool:
             return list(pool.map(lambda job: run_job(job, models, None), jobs))
 
-    def furniture(asset: Asset) -> Furniture:
-        return Furniture(asset.mesh.triangles)
-
     return {
         "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
         "complete": lambda asset, request: complete_part(asset, request, models, blender.progress),
         "slots": lambda asset, units: find_slots_in(asset, units, models),
-        "cavity": lambda asset, mark: cavity_for(furniture(asset), mark, models),
+        "cavity": lambda asset, mark: cavity_for(Furniture.of(asset), mark, models),
         "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
         "rig": rig_existing,
         "propose": openable.propose,
@@ -126,10 +123,10 @@ def main() -> None:
     # Whatever a library prints must not land among the messages.
     outbox = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    blender = _Blender(sys.stdin.buffer, outbox)
+    blender, kept = _Blender(sys.stdin.buffer, outbox), Kept()
     while True:
         try:
-            message = receive(blender.inbox)
+            message = receive(blender.inbox, kept)
         except EOFError:
             return
         try:

@@ -11,6 +11,7 @@ from ...geometry.boxes import size
 from ...geometry.components import Pieces
 from ...geometry.surface import Surface
 from ...geometry.transforms import Array
+from ...geometry.view import View
 from ...model.opening import Opening
 from ...model.placement import Placement
 from .copy_front import copy_fronts
@@ -26,7 +27,8 @@ class Siblings:
 
     @cached_property
     def _pieces(self) -> Pieces:
-        return Pieces(self._furniture, unweld=True)
+        furniture = self._furniture
+        return furniture.pieces() if isinstance(furniture, View) else Pieces(furniture, unweld=True)
 
     @cached_property
     def grips(self) -> list[Grip]:
