@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from ..errors import PartError
-from ..geometry.boxes import bounds_of_boxes, boxes_of, size
+from ..geometry.boxes import bounds, size
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import STEEP, Array, transform
 from ..geometry.triangles import normals_and_areas
@@ -68,7 +68,8 @@ class Site:
 class Furniture:
     """Triangles in the scene's frame. They need not be watertight."""
 
-    def __init__(self, triangles: Array, largest: float = LARGEST) -> None:
+    def __init__(self, triangles: Array, largest: float = LARGEST, mesh: Mesh | None = None) -> None:
+        """`mesh` is the one that the triangles are of, whose shared vertices make a heavy one quicker to take in."""
         check_triangle_count(len(triangles))
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
@@ -76,22 +77,23 @@ class Furniture:
         self.normals, self._areas = normals_and_areas(self._own)
         if not self._areas.any():
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
-        self.bounds = bounds_of_boxes(boxes_of(self._own))
+        self.bounds = bounds(mesh.without_loose_vertices().vertices if mesh else self._own)
         longest = self._longest(largest)
         self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0
         self._source: Source | None = None
         if len(triangles) > HEAVY:
             self._from_source = self.frame(self.bounds.mean(axis=0), self.facings[0])
-            self._source = Source(transform(np.linalg.inv(self._from_source), self._own))
+            vertices, faces = (mesh.vertices, mesh.faces) if mesh else Surface(self._own).indexed
+            self._source = Source(transform(np.linalg.inv(self._from_source), vertices), faces)
 
     @classmethod
     def of(cls, asset: Asset, largest: float = LARGEST) -> "Furniture":
         """All of an asset. What is worked out for a heavy body is kept for as long as its mesh is."""
         body, others = asset.body.mesh, [part.triangles for part in asset.parts[1:]]
         if len(body.triangle_corners) <= max(HEAVY, sum(map(len, others))):
-            return cls(asset.mesh.triangles, largest)
+            return cls(asset.mesh.triangles, largest, asset.mesh)
         if body not in _KEPT:
-            _KEPT[body] = cls(body.triangles, largest)
+            _KEPT[body] = cls(body.triangles, largest, body)
         _KEPT[body]._longest(largest)
         return _KEPT[body].with_parts(others)
 

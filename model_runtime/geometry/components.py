@@ -10,11 +10,13 @@ from scipy.sparse.csgraph import connected_components
 from .boxes import OUTWARD, bounds, boxes_of, carried, overlapping
 from .surface import Surface
 from .transforms import Array, cross
+from .triangles import normals_and_areas
 
 WELD = 2e-5  # metres: corners this close are one vertex, as text formats round them
 OFF_GRID = 0.437  # of a weld cell: keeps round coordinates, which are common, away from the cells' borders
 FACING_Z = 0.15  # a face that is seen any more edge on than this is a side, and no boss stands on it
 RISE = 0.5  # the sine of the least angle at which a boss leaves that face: a curved panel's facets turn less
+SMOOTH = 0.9  # a cosine: faces that meet at less of an angle make no crease
 BOSS_DEPTH = (0.004, 0.16)  # metres: from an embossed pattern, which is no boss, to the thickest door
 BOSS_SHARE = 0.6  # of its piece's area, seen along z: anything larger is the piece itself
 
@@ -27,16 +29,20 @@ def _row_ids(rows: Array) -> tuple[Array, Array]:
     return first, numbers
 
 
-def welded(triangles: Array) -> tuple[Array, Array, Array]:
-    """Merges close corners and repeated faces. Gives vertices, faces, and each triangle's face (-1 if collapsed)."""
-    corners = triangles.reshape(-1, 3)
-    first, vertex_of = _row_ids(np.floor(corners / WELD + OFF_GRID).astype(np.int64))
-    faces = vertex_of.reshape(-1, 3)
-    proper = (faces != np.roll(faces, 1, axis=1)).all(axis=1)
-    kept, face_of_proper = _row_ids(np.sort(faces[proper], axis=1))
+def _welded(vertices: Array, faces: Array) -> tuple[Array, Array, Array]:
+    first, vertex_of = _row_ids(np.floor(vertices / WELD + OFF_GRID).astype(np.int64))
+    a, b, c = (faces := vertex_of[faces]).T
+    proper = np.flatnonzero((a != b) & (b != c) & (c != a))
+    low, high = np.minimum(np.minimum(a, b), c), np.maximum(np.maximum(a, b), c)
+    kept, face_of_proper = _row_ids(np.column_stack([low, a + b + c - low - high, high]).take(proper, axis=0))
     face_of = np.full(len(faces), -1)
     face_of[proper] = face_of_proper
-    return corners[first], faces[proper][kept], face_of
+    return vertices[first], faces.take(proper[kept], axis=0), face_of
+
+
+def welded(triangles: Array) -> tuple[Array, Array, Array]:
+    """Merges close corners and repeated faces. Gives vertices, faces, and each triangle's face (-1 if collapsed)."""
+    return _welded(*Surface(triangles).indexed)
 
 
 def half_edges(faces: Array) -> Array:
@@ -60,33 +66,46 @@ def components(links: Array, count: int) -> Array:
     return connected_components(graph, directed=False)[1]
 
 
-def _grouped(labels: Array, boxes: Array) -> tuple[list[Array], Array]:
-    """The indices that have each label from 0 up, and the box around their boxes."""
-    order = labels.argsort(kind="stable")[(labels < 0).sum() :]
-    starts = np.flatnonzero(np.diff(labels[order], prepend=-1))
-    low, high = boxes[order].transpose(1, 0, 2)
-    around = np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
-    return np.split(order, starts[1:]), around
+def _around(labels: Array, boxes: Array) -> Array:
+    """The box around the boxes that have each label from 0 up. Those with -1 have none."""
+    around = np.empty((3, 2, labels.max(initial=-1) + 2))
+    for axis in range(3):
+        around[axis] = OUTWARD * -np.inf
+        np.minimum.at(around[axis, 0], labels, boxes[:, 0, axis])
+        np.maximum.at(around[axis, 1], labels, boxes[:, 1, axis])
+    return np.ascontiguousarray(around.T[:-1])
 
 
-def _without_welds(triangles: Array, edges: Array, labels: Array) -> Array:
-    """New labels for the faces, in which each boss that rises along z out of a larger piece is a piece of its own."""
-    normals = cross(triangles[:, 1] - triangles[:, 0], triangles[:, 2] - triangles[:, 0])
-    normals /= np.copysign(np.linalg.norm(normals, axis=1) + np.finfo(float).tiny, normals[:, 2])[:, None]
+def _grouped(labels: Array) -> list[Array]:
+    """The indices that have each label from 0 up."""
+    counts = np.bincount(labels + 1)
+    order = (labels + 1).astype(np.min_scalar_type(len(counts))).argsort(kind="stable")  # short integers sort quickest
+    return np.split(order, counts.cumsum()[:-1])[1:]
+
+
+def _unwelded(triangles: Array, edges: Array) -> tuple[Array, Array]:
+    """Each face's shell, and its piece, where each boss that rises along z out of a larger piece is one of its own."""
+    normals = normals_and_areas(triangles)[0]
+    first, second = (normals.take(faces, axis=0) for faces in edges.T // 3)
+    is_sharp = np.einsum("ij,ij->i", first, second) < SMOOTH
+    regions, edges = components(edges[~is_sharp] // 3, len(triangles)), edges[is_sharp]
+    boxes, links = _around(regions, boxes_of(triangles)), regions[edges // 3]
+
     both_ways = np.concatenate([edges, edges[:, ::-1]])
-    ground, (rising, corner) = both_ways[:, 0] // 3, np.divmod(both_ways[:, 1], 3)
+    ground, (rising, corner) = normals[both_ways[:, 0] // 3], np.divmod(both_ways[:, 1], 3)
+    ground *= np.copysign(1, ground[:, 2:])
     tail, head, apex = (triangles[rising, (corner + turn) % 3] for turn in range(3))
     away = cross(cross(head - tail, apex - tail), head - tail)  # from the edge, across the face that may rise
     away /= np.linalg.norm(away, axis=1, keepdims=True) + np.finfo(float).tiny
-    is_crease = (normals[ground, 2] > FACING_Z) & (np.einsum("ij,ij->i", away, normals[ground]) > RISE)
+    is_crease = (ground[:, 2] > FACING_Z) & (np.einsum("ij,ij->i", away, ground) > RISE)
     is_crease |= np.tile((away[:, 2] > RISE).reshape(2, -1).all(axis=0), 2)  # a groove, where two fronts meet
-    creases, rising = np.flatnonzero(is_crease) % len(edges), rising[is_crease]
+    creases, rising = np.tile(np.arange(len(edges)), 2)[is_crease], regions[rising[is_crease]]
 
-    patches, boxes = components(np.delete(edges, creases, axis=0) // 3, len(triangles)), boxes_of(triangles)
-    patch, piece = (np.ptp(_grouped(of, boxes)[1], axis=1)[of[rising]] for of in (patches, labels))
+    shells, patches = components(links, len(boxes)), components(np.delete(links, creases, axis=0), len(boxes))
+    patch, piece = (np.ptp(_around(of, boxes), axis=1)[of[rising]] for of in (patches, shells))
     is_boss = (patch[:, 2] > BOSS_DEPTH[0]) & (patch[:, 2] < BOSS_DEPTH[1])
     is_boss &= patch[:, :2].prod(axis=1) < BOSS_SHARE * piece[:, :2].prod(axis=1)
-    return components(np.delete(edges, creases[is_boss], axis=0) // 3, len(triangles)) if is_boss.any() else labels
+    return shells[regions], components(np.delete(links, creases[is_boss], axis=0), len(boxes))[regions]
 
 
 class Pieces:
@@ -98,12 +117,14 @@ class Pieces:
 
     def __init__(self, furniture: Surface, unweld: bool = False) -> None:
         self.furniture = furniture
-        vertices, faces, face_of = welded(furniture.triangles)
+        vertices, faces, face_of = _welded(*furniture.indexed)
         edges = paired_edges(faces)[0]
-        shells = components(edges // 3, len(faces))
-        labels = _without_welds(vertices[faces], edges, shells) if unweld and len(edges) else shells
+        if unweld and len(edges):
+            shells, labels = _unwelded(vertices.take(faces, axis=0), edges)
+        else:
+            shells = labels = components(edges // 3, len(faces))
         self.labels = np.append(labels, -1)[face_of]
-        self._triangles, self.boxes = _grouped(self.labels, furniture.boxes)
+        self._triangles, self.boxes = _grouped(self.labels), _around(self.labels, furniture.boxes)
         self.sizes = self.boxes[:, 1] - self.boxes[:, 0]
         self.shells = np.zeros(len(self.boxes), int)  # for each piece, the one that it was in before unwelding
         self.shells[labels] = shells

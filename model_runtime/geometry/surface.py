@@ -30,6 +30,11 @@ class Surface:
     def normals(self) -> Array:
         return normals_and_areas(self.triangles)[0]
 
+    @property
+    def indexed(self) -> tuple[Array, Array]:
+        """Vertices, which may repeat, and each triangle's three."""
+        return self.triangles.reshape(-1, 3), np.arange(3 * self.count).reshape(-1, 3)
+
     def slopes(self, axis: int) -> Array:
         """One component of each normal."""
         return self.normals[:, axis]
@@ -40,7 +45,9 @@ class Surface:
         from embreex.rtcore_scene import EmbreeScene
 
         scene = EmbreeScene()
-        TriangleMesh(scene, self.triangles.astype(np.float32))
+        vertices, faces = self.indexed
+        is_shared = len(vertices) < 2 * len(faces)  # it reads one number at a time, so give it the fewest
+        TriangleMesh(scene, *((vertices, faces) if is_shared else (self.triangles,)))
         return scene
 
     def at(self, numbers: Array) -> "Surface":

@@ -16,17 +16,22 @@ ROUNDING = 1e-9  # metres
 class Source(Surface):
     """A surface that outlasts a click, so that its boxes, rays and pieces are worked out only once."""
 
-    def __init__(self, triangles: Array) -> None:
-        super().__init__(triangles)
+    def __init__(self, vertices: Array, faces: Array) -> None:
+        super().__init__(vertices.take(faces, axis=0))
+        self._vertices, self._faces = vertices, faces
         self._pieces: list[tuple[Array, Pieces]] = []
+
+    @property
+    def indexed(self) -> tuple[Array, Array]:
+        return self._vertices, self._faces
 
     def pieces(self, matrix: Array) -> tuple[Array, Pieces]:
         """Its unwelded pieces in a frame that is turned as `matrix` leads to, and the matrix to that frame."""
         for known, pieces in self._pieces:
             if np.allclose(known[:3, :3], matrix[:3, :3], rtol=0, atol=SAME_TURN):
                 return known, pieces
-        pieces = Pieces(Surface(transform(matrix, self.triangles)), unweld=True)
-        pieces.furniture = self  # a view brings its own, and the moved triangles need not be kept
+        pieces = Pieces(View(self, matrix, self.triangles[:0]), unweld=True)
+        del pieces.furniture  # each view brings its own
         self._pieces = [(matrix, pieces), *self._pieces[:1]]
         return matrix, pieces
 
@@ -52,6 +57,13 @@ class View(Surface):
     def bounds(self) -> Array:
         own = carried(self._matrix, self._source.bounds)
         return bounds(np.array([own, self._added.bounds])) if self._added.count else own
+
+    @property
+    def indexed(self) -> tuple[Array, Array]:
+        (vertices, faces), (corners, added) = self._source.indexed, self._added.indexed
+        return np.concatenate([transform(self._matrix, vertices), corners]), np.concatenate(
+            [faces, added + len(vertices)]
+        )
 
     def slopes(self, axis: int) -> Array:
         own = self._source.normals @ (self._matrix[axis, :3] / self._scale)

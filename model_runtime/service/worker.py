@@ -1,21 +1,19 @@
 """The worker process: keeps the networks loaded, reads tasks from standard input and answers on standard output."""
 
+import gc
 import os
 import sys
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from dataclasses import replace
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import cache, lru_cache, partial
+from importlib import import_module
 from pathlib import Path
 from typing import IO, Any
 
 from ..errors import FrontExists, PartError, explain
-from ..geometry.surface import Surface
 from ..model.asset import Asset
 from .fingerprint import weight_stamps
 from .messages import Kept, receive, send
-from .queued_job import QueuedJob
 
 
 class _Blender:
@@ -47,68 +45,48 @@ class _Blender:
         send(self.outbox, {"progress": stage})
 
 
-@lru_cache(1)
-def _tasks(blender: _Blender, weights: str, device: str, *stamps: object) -> dict[str, Callable[..., Any]]:
-    """The tasks by name. The networks load again when the weights or the device change, or after a failure."""
-    blender.progress("Starting")
+@contextmanager
+def _importing() -> Iterator[None]:
+    """Modules last as long as the process, so the collector need not go through them, now or later."""
+    gc.disable()
     try:
-        import torch
-
-        from ..analysis.furniture import Furniture
-        from ..complete.cavity import cavity_for
-        from ..complete.complete_all import complete_all
-        from ..complete.slots import find_slots_in
-        from ..complete.tape_measure import for_fixing, for_opening
-        from ..describe.pipeline import describe, object_models
-        from ..formats.urdf_import import read_urdf
-        from ..motion.check import first_hit
-        from ..networks.models import WEIGHTS, Models, best_device, device_note
-        from ..openable import pipeline as openable
-        from ..openable.existing import rig_existing
-        from ..simulation.gripper import try_opening
-        from ..simulation.real_size import at_real_size
-        from .complete_part import complete_part
-        from .runner import run_job
-        from .sidebar_export import export_stl, export_test_piece, export_to
+        yield
     except (ImportError, OSError) as error:
         raise PartError(
             f"The Python at {sys.executable} cannot load PhysPart's runtime: {error}. "
             "Install the extension's zip for this system, or choose another Python in the preferences."
             + (" Windows also needs Microsoft's Visual C++ Redistributable (x64)." if os.name == "nt" else "")
         ) from error
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
+@lru_cache(1)
+def _models(blender: _Blender, weights: str, device: str, *stamps: object) -> Any:
+    """The networks load again when the weights or the device change, or after a failure."""
+    blender.progress("Starting")
+    with _importing():
+        import torch
+
+        from ..networks.models import WEIGHTS, Models, best_device
     torch.set_num_threads(1)  # the networks are so small that a second thread costs more than it saves
-    models = Models.load(Path(weights or WEIGHTS), best_device(device))
+    return Models.load(Path(weights or WEIGHTS), best_device(device))
 
-    def together(jobs: list[QueuedJob]) -> list[Any]:
-        with ThreadPoolExecutor(len(jobs)) as pool:
-            return list(pool.map(lambda job: run_job(job, models, None), jobs))
 
-    return {
-        "device": lambda: ". ".join(filter(None, (models.device_name, device_note(device)))),
-        "complete": lambda asset, request: complete_part(asset, request, models, blender.progress),
-        "slots": lambda asset, units: find_slots_in(asset, units, models),
-        "cavity": lambda asset, mark: cavity_for(Furniture.of(asset), mark, models),
-        "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles)),
-        "rig": rig_existing,
-        "propose": openable.propose,
-        "propose at": openable.propose_at,
-        "propose for": openable.propose_for,
-        "front at": openable.front_at,
-        "build": openable.build,
-        "all": lambda asset, request, slots: complete_all(asset, request, models, [], blender.progress, slots),
-        "opening": for_opening,
-        "fixing": for_fixing,
-        "export": lambda asset, target, *rest: export_to(asset, Path(target), *rest),
-        "stl": lambda asset, target: export_stl(asset, Path(target)),
-        "test piece": lambda target, fixing: export_test_piece(Path(target), fixing),
-        "urdf": lambda path, settings: at_real_size(replace(read_urdf(Path(path)), simulation=settings))[0],
-        "gripper": lambda asset: try_opening(at_real_size(asset)[0]),
-        "describe": lambda wish, recipe=None, kept=None: describe(
-            wish, object_models(models.device), recipe, kept, blender.progress
-        ),
-        "jobs": together,
-        "job": lambda job, has_blender: run_job(job, models, blender if has_blender else None),
-    }
+@cache
+def _table(name: str) -> Callable[..., dict[str, Callable[..., Any]]]:
+    with _importing():
+        return import_module(f".{name}", __package__).tasks
+
+
+def _task(name: str, blender: _Blender, weights: str = "", device: str = "auto") -> Callable[..., Any]:
+    """Files and words need many more libraries than parts do, which are imported only when they are first needed."""
+    if name == "batch":
+        return partial(_batch, blender)
+    models = _models(blender, weights, device, *weight_stamps(weights))
+    tables = (_table(module)(models, device, blender) for module in ("part_tasks", "file_tasks"))
+    return next(table[name] for table in tables if name in table)
 
 
 def _batch(blender: _Blender, options: dict[str, Any]) -> int:
@@ -130,13 +108,7 @@ def main() -> None:
         except EOFError:
             return
         try:
-            weights, device = message["models"].get("weights", ""), message["models"].get("device", "auto")
-            tasks = (
-                {"batch": partial(_batch, blender)}
-                if message["task"] == "batch"
-                else _tasks(blender, weights, device, *weight_stamps(weights))
-            )
-            reply = {"answer": tasks[message["task"]](*message["arguments"])}
+            reply = {"answer": _task(message["task"], blender, **message["models"])(*message["arguments"])}
         except Exception as error:
             reply = {"error": explain(error), "front_exists": isinstance(error, FrontExists)}
         with suppress(BrokenPipeError):  # the client was killed, so the next read ends the loop

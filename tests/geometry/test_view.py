@@ -5,6 +5,7 @@ from physpart.model_runtime.geometry.components import Pieces
 from physpart.model_runtime.geometry.grid import meeting
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.geometry.transforms import transform
+from physpart.model_runtime.geometry.triangles import indexed
 from physpart.model_runtime.geometry.view import Source, View
 from physpart.tools.samples import boards
 from scipy.spatial.transform import Rotation
@@ -20,7 +21,7 @@ def test_a_view_answers_as_the_moved_triangles_do(seed):
     turn = Rotation.random(random_state=seed) if seed % 2 else Rotation.create_group("O")[3 * seed]
     matrix[:3] = np.column_stack([turn.as_matrix() * rng.uniform(0.5, 2), rng.normal(size=3) / 4])
     own, added = scattered_boards(rng, 40), scattered_boards(rng, 3)[: 36 * (seed > 1)]
-    view, plain = View(Source(own), matrix, added), Surface(np.concatenate([transform(matrix, own), added]))
+    view, plain = View(Source(*indexed(own)), matrix, added), Surface(np.concatenate([transform(matrix, own), added]))
 
     box = rng.normal(size=3) / 4 + OUTWARD * [0.5, 0.4, np.inf]
     assert len(plain.near(box)) and np.array_equal(view.numbers_near(box), plain.numbers_near(box))

@@ -142,7 +142,7 @@ def _matched_box(target: Array, sibling: Array, fronts: list[Front]) -> Array:
 
 
 def _next_in_line(target: Array, sibling: Array, opening: Opening | None) -> Array:
-    """The slot with its sibling's height, if nothing under it says how high it is and the two are in a row or a stack."""
+    """The slot with its sibling's height, if nothing under it says how high it is and they are in a row or stack."""
     is_open_below = opening is None or np.isinf(opening.outline[0, 1])
     under = sibling[0, 1] - target[1, 1]
     in_row, in_stack = abs(sibling[1, 1] - target[1, 1]) < NEARLY, abs(under) < THICKEST_DIVIDER
