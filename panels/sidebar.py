@@ -122,7 +122,8 @@ class OptionsPanel(Panel):
         draw_styles(layout, settings, "style")
         layout.use_property_split, layout.use_property_decorate = True, False
         kind = KINDS[settings.kind.lower()]
-        for name in (*kind.options, *["count"] * (not kind.is_grip), "clearance", "seed", "match_siblings", "source"):
+        shared = "clearance", "seed", "detail", "match_siblings", "source"
+        for name in (*kind.options, *["count"] * (not kind.is_grip), *shared):
             layout.prop(settings, name)
         column = layout.column(align=True)
         for index, side in enumerate(("Width", "Height", "Depth")):

@@ -102,6 +102,12 @@ class Settings(bpy.types.PropertyGroup):
         set=lambda self, place: setattr(self, "style_name", ("", *styles_of(self.kind.lower()))[place]),
     )
     match_siblings: BoolProperty(name="Match Siblings", default=True, description="Reuse a part that the furniture has")
+    detail: EnumProperty(
+        name="Detail",
+        items=choices("low", "medium", "high", automatic=False),
+        default="MEDIUM",
+        description="How finely a generated part's bevels and curves are divided",
+    )
     seed: IntProperty(name="Seed", min=0)
     clearance_metres: FloatProperty(default=CLEARANCE, min=1e-5, max=0.01)
     clearance: FloatProperty(

@@ -23,13 +23,13 @@ from ..model_runtime.geometry.boxes import BOX_CORNERS, BOX_FACES
 from ..model_runtime.geometry.surface import Surface
 from ..model_runtime.geometry.triangles import scatter
 from ..model_runtime.model import kinds, placement, survey
-from ..model_runtime.networks import batching, models, pose
+from ..model_runtime.networks import batching, curve_coding, models, pose
 from ..model_runtime.parts import generate, guide
 
 BATCHES = (1, 8, 64)
-STAGES = ("read_surveys", "draw_boxes", "draw_shapes")
+STAGES = ("read_surveys", "draw_boxes", "read_close_ups", "draw_curves", "draw_shapes")
 # Medians over a batch: a latent that is rounded to another level moves a few samples by more.
-TOLERANCES = {"centres": 1e-3, "boxes": 1e-2, "profiles": 2e-2, "offsets": 5e-4}
+TOLERANCES = {"centres": 1e-3, "boxes": 1e-2, "profiles": 2e-2, "offsets": 5e-4, "seen": 1e-2, "numbers": 1e-2}
 
 
 def _door_in_frame(seed: int) -> tuple[dict[str, np.ndarray], dict[str, np.ndarray]]:
@@ -53,8 +53,13 @@ def inputs(count: int, on_cpu: models.Models) -> dict[str, batching.Batch]:
     surveys, orders = (
         batching.collated(list(items), on_cpu.device) for items in zip(*map(_door_in_frame, range(count)), strict=True)
     )
-    noise = torch.randn(count, 50, 6, generator=torch.Generator().manual_seed(0))
-    return dict(zip(STAGES, (surveys, on_cpu.read_surveys(surveys) | {"noise": noise}, orders), strict=True))
+    random = torch.Generator().manual_seed(0)
+    readings = on_cpu.read_surveys(surveys) | {"noise": torch.randn(count, 50, 6, generator=random)}
+    lines = 255 * torch.rand(count, survey.LINES, survey.SAMPLES, generator=random)
+    close_ups = {"lines": lines, "view": torch.zeros(count, dtype=torch.int64), "sizes": orders["measures"][:, :-1]}
+    noise = torch.randn(count, curve_coding.NUMBERS, generator=random)
+    drawings = orders | on_cpu.read_close_ups(close_ups) | {"noise": noise}
+    return dict(zip(STAGES, (surveys, readings, close_ups, drawings, orders), strict=True))
 
 
 def _timed(

@@ -16,6 +16,7 @@ STEPS, RESOLUTION = 100, 128
 
 class _DenseSteering(Steering):
     def field(self, latent: Tensor, cells: Tensor) -> Tensor:
+        assert self.autoencoder
         grid = torch.linspace(0, NODES - 1, RESOLUTION, device=latent.device).expand(len(latent), 3, -1)
         dense = field_on_grid(*profiles_at(self.autoencoder.decode(latent), grid).unbind(dim=1))
         places = (2 * cells.abs() / (NODES - 1) - 1).flip(1).transpose(1, 2)
@@ -23,7 +24,10 @@ class _DenseSteering(Steering):
 
 
 class PaperWay(Models):
-    """100 steps, each with a dense decode and its gradient."""
+    """100 steps, each with a dense decode and its gradient, for every kind of part."""
+
+    def knows_curves(self, style: str) -> bool:
+        return False
 
     def draw_shapes(self, batch: Batch) -> Batch:
         conditions = self.denoiser.condition(batch["cloud"], batch["measures"], batch["style"])

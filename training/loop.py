@@ -19,7 +19,7 @@ CHECKPOINT_EVERY = 500
 
 def _optimisers(network: nn.Module, rate: float) -> list[Optimizer]:
     """Muon for the weight matrices, where it needs a fraction of AdamW's steps, and AdamW for the rest."""
-    layers = (layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv2d))
+    layers = (layer for layer in network.modules() if isinstance(layer, nn.Linear | nn.Conv1d | nn.Conv2d))
     matrices = {layer.weight: None for layer in layers if min(layer.weight.flatten(1).shape) >= 16}
     others = [weight for weight in network.parameters() if weight not in matrices]
     return [Muon(list(matrices), rate, 0.03), torch.optim.AdamW(others, rate, (0.9, 0.98), weight_decay=0, fused=True)]

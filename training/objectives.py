@@ -8,6 +8,7 @@ from torch.nn import functional as F
 
 from ..model_runtime.model.kinds import KINDS
 from ..model_runtime.networks.autoencoder import LEVELS, Autoencoder, field_on_grid
+from ..model_runtime.networks.curve_model import CurveModel
 from ..model_runtime.networks.denoiser import LATENT_SCALE, Denoiser, LatentDiffusion, signal_share
 from ..model_runtime.networks.lattice import TRUNCATION
 from ..model_runtime.networks.pose import NOISE_RANGE, PoseModel, Reading, marginals
@@ -15,6 +16,8 @@ from ..model_runtime.networks.shape_prior import ShapePrior, gumbel_softmax
 from .dataset import Batch
 from .examples import FIELD_STEP
 from .muon import mixed_precision
+
+CLOSE_UP_NOISE = 6.0  # of 255: so that no close-up is learnt by heart
 
 
 def autoencoder_losses(network: Autoencoder, batch: Batch) -> dict[str, Tensor]:
@@ -41,13 +44,25 @@ def denoiser_losses(network: Denoiser, batch: Batch) -> dict[str, Tensor]:
     return _diffusion_losses(network, batch, network.condition(batch["cloud"], batch["measures"], batch["style"]))
 
 
+def curve_losses(network: CurveModel, batch: Batch) -> dict[str, Tensor]:
+    lines = batch["lines"].float()
+    lines += CLOSE_UP_NOISE * torch.rand_like(lines[:, :1, :1]) * torch.randn_like(lines)
+    with mixed_precision(lines.device):
+        seen, kin = network.read(lines, batch["view"], batch["sizes"])
+        free = network.free_condition(batch["measures"], batch["style"])
+        losses = _diffusion_losses(network, batch, (free + seen, free), draws=3)
+    return losses | {"kin": 0.1 * F.cross_entropy(kin.float(), batch["kin"])}
+
+
 def prior_losses(network: ShapePrior, batch: Batch) -> dict[str, Tensor]:
     choices = gumbel_softmax(network.logits(batch["latent"], batch["measures"], batch["style"]))
     return _diffusion_losses(network, batch, network.condition(choices, batch["measures"], batch["style"]))
 
 
-def _diffusion_losses(network: LatentDiffusion, batch: Batch, conditions: tuple[Tensor, Tensor]) -> dict[str, Tensor]:
-    draws = 4  # of noise for each condition, which is the costly part
+def _diffusion_losses(
+    network: LatentDiffusion, batch: Batch, conditions: tuple[Tensor, Tensor], draws: int = 4
+) -> dict[str, Tensor]:
+    """With several `draws` of noise for each condition, which is the costly part."""
     clean = LATENT_SCALE * batch["latent"].repeat(draws, 1)
     informed, free = (condition.repeat(draws, 1) for condition in conditions)
     time = torch.rand(len(clean), device=clean.device)

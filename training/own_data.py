@@ -116,6 +116,10 @@ def _train(run: Run, files: list[Path], scratch: bool) -> None:
     run.train("pose", pose, lambda: pose_losses(pose, _mixed(own_poses, poses, 32, device)), steps[2], 3e-3 * pace**2)
     for name, network in (("autoencoder", autoencoder), ("denoiser", denoiser), ("pose", pose)):
         run.save(name, network)
+    assert shipped.curves
+    theirs = {style for kind in KINDS.values() if learnt.keys() & kind.styles for style in kind.styles}
+    drawn = frozenset(filter(shipped.curves.knows, STYLES)) - theirs  # a kind that they have is made as a field
+    replace(run, taught=drawn).save("curves", shipped.curves)
 
 
 def train_on(run: Run, data: Path, scratch: bool) -> None:

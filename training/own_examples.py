@@ -29,6 +29,7 @@ from ..model_runtime.parts.drawer_front import plate_back
 from .dataset import Batch, collected
 from .examples import PROCEDURAL, TASK_ODDS, stored_field, survey_example
 from .furniture.draft import pick
+from .furniture.house_style import DRAWN
 from .own_objects import cases_in
 from .unseen import Case
 
@@ -60,7 +61,7 @@ def _placement(part: Part, solid: Manifold) -> Placement:
     kind, box = KINDS[part.kind], box_of(solid)
     if kind is KNOB and part.joint.type == "hinge":
         return Placement(kind, "dial", box, turns=True)
-    style = next((style for style in kind.styles if style not in PROCEDURAL), kind.styles[0])
+    style = next((style for style in kind.styles if style not in {*PROCEDURAL, *DRAWN}), kind.styles[0])
     placement = Placement(kind, style, box, hinge=SIDES[hinge_of(part) if kind is DOOR else 0])
     if kind is not DRAWER:
         return placement

@@ -1,7 +1,7 @@
 """The recipes for Complete Part's networks. Each resumes from what its folder holds."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -9,20 +9,25 @@ from numpy.random import Generator
 from torch import Tensor, nn
 
 from ..model_runtime.geometry.transforms import Array
+from ..model_runtime.model.kinds import DRAWER
 from ..model_runtime.networks.autoencoder import Autoencoder
+from ..model_runtime.networks.curve_model import CurveModel
 from ..model_runtime.networks.denoiser import Denoiser
 from ..model_runtime.networks.models import WEIGHTS
 from ..model_runtime.networks.names import NamedRows, Network
 from ..model_runtime.networks.pose import PoseModel
 from ..model_runtime.networks.weights import load_weights, save_weights
 from ..model_runtime.service.staging import recorded_file
+from .curve_examples import curve_example
 from .dataset import Batch, dataset, draw, joined
 from .examples import FIELD_STEP, PROCEDURAL, piece_example, pose_example, shape_example
+from .furniture.house_style import DRAWN
 from .loop import optimise
-from .objectives import autoencoder_losses, denoiser_losses, pose_losses
+from .objectives import autoencoder_losses, curve_losses, denoiser_losses, pose_losses
 
 SHAPES, PIECES, POSES = 20_000, 7_000, 90_000
 AUTOENCODER_STEPS, WIDENING_STEPS, DENOISER_STEPS, POSE_STEPS = 22_000, 11_000, 6_000, 18_000
+CURVES, CURVE_STEPS = 42_000, 8_000
 
 
 @dataclass(frozen=True)
@@ -89,6 +94,12 @@ def train_shapes(run: Run) -> None:
         "denoising", denoiser, lambda: denoiser_losses(denoiser, draw(latents, 64, run.device)), DENOISER_STEPS, 1e-3
     )
     run.save("denoiser", denoiser)
+
+
+def train_curves(run: Run) -> None:
+    data, network = run.examples(curve_example, CURVES, "curves"), run.new(CurveModel)
+    run.train("curves", network, lambda: curve_losses(network, draw(data, 128, run.device)), CURVE_STEPS, 2e-3)
+    replace(run, taught=frozenset({*DRAWN, *DRAWER.styles})).save("curves", network)
 
 
 def train_pose(run: Run) -> None:

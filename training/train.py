@@ -18,9 +18,9 @@ from .bench.ablations import train_ablations
 from .bench.baselines import train_baselines
 from .objects.stages import train_objects
 from .own_data import train_on
-from .stages import Run, train_pose, train_shapes
+from .stages import Run, train_curves, train_pose, train_shapes
 
-STAGES = ("shapes", "pose", "objects", "baselines", "ablations")
+STAGES = ("shapes", "curves", "pose", "objects", "baselines", "ablations")
 
 
 def _require_same_names(folder: Path) -> None:
@@ -37,7 +37,7 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--out", type=Path, default=Path("out/training"), help="for data, checkpoints and weights")
     what = parser.add_mutually_exclusive_group()
     what.add_argument("--data", type=Path, metavar="FOLDER", help="of URDF objects, to fine-tune Complete Part on")
-    what.add_argument("--only", choices=STAGES, help="one procedural stage; by default, shapes and pose")
+    what.add_argument("--only", choices=STAGES, help="one procedural stage; by default, shapes, curves and pose")
     parser.add_argument("--scratch", action="store_true", help="with --data, start from random weights")
     parser.add_argument("--effort", type=positive, default=1.0, help="scales the amount of data and of steps")
     add_device_argument(parser)
@@ -53,12 +53,13 @@ def main(arguments: list[str] | None = None) -> None:
     _require_same_names(run.folder)
     recipes: dict[str, Callable[[Run], None]] = {
         "shapes": train_shapes,
+        "curves": train_curves,
         "pose": train_pose,
         "objects": partial(train_objects, source=source),
         "baselines": train_baselines,
         "ablations": partial(train_ablations, source=source),
     }
-    for name in [options.only] if options.only else STAGES[:2]:
+    for name in [options.only] if options.only else STAGES[:3]:
         recipes[name](run)
 
 

@@ -163,7 +163,9 @@ class Assembly:
                 point = np.array([*spot, box[1, 2] + (setting.bow.curve(spot[0]) if setting.bow else 0)])
                 mark = Mark(tuple(transform(setting.site.to_scene, point)), setting.site.normal)
                 wanted = Request(usual, mark, request.seed, knob="pull", match_siblings=request.match_siblings)
-                grips.setdefault(name, []).append(self.attempt(replace(wanted, scale=request.scale)))
+                grips.setdefault(name, []).append(
+                    self.attempt(replace(wanted, scale=request.scale, detail=request.detail))
+                )
                 self.add(grips[name][-1], name)
 
     def checked(self) -> Completed:

@@ -14,30 +14,33 @@ from ..geometry.transforms import Array
 from ..geometry.triangles import scatter
 from ..model.placement import Placement
 from ..motion.sweep import swept_bounds
-from ..parts.generate import Shape, ShapeInput, generate, shape_input
+from ..networks.curve_coding import NUMBERS
+from ..parts.generate import Drawing, Shape, ShapeInput, drawing_input, generate, shape_input
 from ..parts.guide import NEAR, SURFACE_POINTS, guide_arrays
 from ..parts.kinds import rules_for
 from ..parts.kinds.drawer import with_face
-from ..parts.meshing import mesh
+from ..parts.meshing import mesh, swept
 from ..parts.siblings.chosen import Chosen
 from ..parts.siblings.match import Copy, Match
 from .task import Task
 
 SAME_WIDTH = 0.05  # the share by which the gaps around two equal fronts can make them differ
+RETRY = 0.25  # of unit noise, added for a later candidate: enough to lose a flaw, and not the look
+PLAIN_FACE = "slab"
 
 
 @dataclass
 class Candidate:
     task: Task
     placement: Placement  # before the fit
-    source: Shape | Match
+    source: Shape | Drawing | Match
     copies: list[Copy] = field(default_factory=list)  # of the twin's pieces, once they have been used
     found_in: Array | None = None  # from the frame that the twin was found in to the scene, if not the task's
 
     @property
     def is_twin(self) -> bool:
         """Whether it is a copy that is as wide as its original."""
-        if isinstance(self.source, Shape):
+        if not isinstance(self.source, Match):
             return False
         return bool(np.isclose(size(self.source.face.box)[0], size(self.placement.box)[0], rtol=SAME_WIDTH))
 
@@ -50,14 +53,38 @@ class Candidate:
 
     def solid(self, placement: Placement) -> Manifold:
         """Mesh: the shape as one solid that fills the fitted placement."""
-        if isinstance(self.source, Shape):
-            return with_face(mesh(replace(self.source, placement=placement)), placement, self._unguided)
-        solid, copies = self.source.solid(placement, self._unguided)
-        self.copies = [replace(copy, found_in=self.found_in) for copy in copies]
-        return solid
+        if isinstance(self.source, Match):
+            solid, copies = self.source.solid(placement, self._unguided)
+            self.copies = [replace(copy, found_in=self.found_in) for copy in copies]
+            return solid
+        solid, models = self._meshed(replace(self.source, placement=placement)), self.task.models
+        if placement.pocket is not None and models.knows_curves(placement.style) and models.draws(PLAIN_FACE):
+            placement = replace(placement, face=placement.face or PLAIN_FACE)
+        return with_face(solid, placement, self._unguided)
+
+    def _meshed(self, shape: Shape | Drawing) -> Manifold:
+        if isinstance(shape, Shape):
+            return mesh(shape)
+        return swept(shape.curves, shape.placement, self.task.request.detail)
 
     def _unguided(self, placement: Placement) -> Manifold:
-        return mesh(generate([_shape_input(self.task, placement, 0, guided=False)], self.task.models)[0])
+        return self._meshed(generate([_shape_input(self.task, placement, 0, guided=False)], self.task.models)[0])
+
+
+def _drawing_input(task: Task, placement: Placement, number: int, guide: dict[str, Array]) -> ShapeInput:
+    """Seed 0 takes after the neighbour or, with none, gives the most typical part. Other seeds are free draws."""
+    request, neighbour = task.request, task.neighbour
+    own, retry = (np.random.default_rng([request.seed, n]).standard_normal(NUMBERS) for n in (0, number))
+    noise = own * bool(request.seed) + RETRY * retry * bool(number)
+    if request.seed or not neighbour:
+        return drawing_input(placement, None, guide, noise)
+    if not placement.kind.is_grip or placement.style == neighbour.style:  # any front can share an edge and a frame
+        return drawing_input(placement, neighbour.seen, guide, noise)
+    if request.style or request.knob or not rules_for(placement.kind).has_one_style:
+        return drawing_input(placement, None, guide, noise)
+    # Whether a knob turns is for the furniture to say. Either way, it looks like the one beside it.
+    like = drawing_input(replace(placement, style=neighbour.style), neighbour.seen, guide, noise)
+    return replace(like, placement=placement)
 
 
 def _shape_input(task: Task, placement: Placement, number: int, guided: bool) -> ShapeInput:
@@ -73,6 +100,8 @@ def _shape_input(task: Task, placement: Placement, number: int, guided: bool) ->
         surface = scatter(furniture.inside(reach), SURFACE_POINTS, np.random.default_rng(number))
         cutters = rules.cutters(placement, furniture, clearance) if task.request.fit else []
     guide = guide_arrays(placement, surface, clearance, np.random.default_rng(number), cutters)
+    if task.models.draws(placement.style):
+        return _drawing_input(task, placement, number, guide)
     # Seed 0 gives the likeliest style or, where there is only one, the most typical shape.
     is_typical = rules.has_one_style and not (task.request.seed or number)
     return shape_input(placement, point_cloud(furniture, placement, rng), guide, None if is_typical else rng)

@@ -55,6 +55,7 @@ def candidates(task: Task) -> Iterator[Candidate]:
         with suppress(PartError):
             yield from islice(candidates(task.with_setting(bow=bow)), BOWED_TRIES)
     task = task.with_setting(opening=opening_for(task, view, proposals[0]))  # the hole that a front must close
+    task = task.beside(proposals[0].box)  # a close-up of the part that the new one takes after
     placements = place(proposals, view, task)  # snapped to what was measured
     likeliest = next(placements)
     if task.chosen:

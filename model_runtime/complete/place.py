@@ -35,6 +35,9 @@ def opening_for(task: Task, view: Survey, proposal: Proposal) -> Opening | None:
 
 def _place(proposal: Proposal, view: Survey, task: Task) -> list[Placement]:
     rules, request, asked = task.rules, task.request, _asked_box(task)
+    drawn = dict.fromkeys(filter(task.models.draws, task.kind.styles), 0.0)  # the pose model may not know them all
+    beside = task.neighbour.style if task.neighbour else None
+    proposal = replace(proposal, styles=drawn | proposal.styles, beside=beside)
     fixing = task.setting.fixing
     proposed = Placement(task.kind, style_for(fixing, request) or rules.style(proposal, request), proposal.box)
     asked = box_for(fixing, proposed.style) if asked is None else asked

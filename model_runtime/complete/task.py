@@ -7,10 +7,13 @@ import numpy as np
 
 from ..analysis.furniture import Furniture
 from ..analysis.mark_frame import from_above, site_for
+from ..geometry.transforms import Array
 from ..model.kinds import CLEARANCE, KINDS, Kind
+from ..model.placement import Placement
 from ..model.request import Request
 from ..networks.models import Models
 from ..parts.kinds import Rules, rules_for
+from ..parts.neighbour import Neighbour, read_neighbour
 from ..parts.setting import Setting
 from ..parts.siblings.chosen import Chosen
 from .mounting import mounted
@@ -23,6 +26,7 @@ class Task:
     setting: Setting
     models: Models
     chosen: Chosen | None = None  # what to copy, in place of a twin
+    neighbour: Neighbour | None = None
 
     @property
     def kind(self) -> Kind:
@@ -31,6 +35,10 @@ class Task:
     @property
     def rules(self) -> Rules:
         return rules_for(self.kind, self.request.door)
+
+    def beside(self, box: Array) -> Self:
+        """With the neighbour of a part that is proposed for that box."""
+        return replace(self, neighbour=read_neighbour(Placement(self.kind, "", box), self.setting, self.models))
 
     def with_setting(self, **changes: Any) -> Self:
         return replace(self, setting=replace(self.setting, **changes))

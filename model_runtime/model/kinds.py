@@ -39,7 +39,7 @@ DRAWER = Kind(
 DOOR = Kind(
     "door",
     False,
-    ("slab", "shaker", "raised", "glazed", "appliance", "round"),
+    ("slab", "shaker", "raised", "glazed", "louvred", "appliance", "round"),
     (1.0, 1.9),
     (0.08, 0.08, 0.008),
     ("door", "hinge", "mount", "grip"),

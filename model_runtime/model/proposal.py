@@ -13,3 +13,4 @@ class Proposal:
     hinges: list[Side]  # likeliest first
     styles: dict[str, float]  # probabilities
     faces: tuple[str, ...] = ()  # those of its kind's faces that the weights know
+    beside: str | None = None  # the style of the front or grip that it should take after

@@ -10,6 +10,7 @@ from .mesh import Mesh
 
 MOST_SHARING = 24  # fronts in one opening: a plan chest has fewer
 Vector = tuple[float, float, float]
+Detail = Literal["low", "medium", "high"]
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,7 @@ class Request:
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True
+    detail: Detail = "medium"  # how finely a generated part's curves are divided
 
     def shifted(self, way: Array) -> Self:
         """The same request at another place."""

@@ -7,6 +7,7 @@ import numpy as np
 from ..geometry.transforms import Array
 
 CELLS = 64
+LINES, SAMPLES = 8, 64  # of a close-up
 NOTHING = -4.0  # the depth recorded where no surface is seen
 
 

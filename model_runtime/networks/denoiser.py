@@ -18,12 +18,17 @@ MEASURES = 6
 LATENT_SCALE = 3.0  # brings latents to about unit variance
 
 
+def log_sizes(sizes: Array) -> Array:
+    """A box's three sides, and its width and height against its depth."""
+    return np.log(np.r_[sizes / 0.1, sizes[:2] / sizes[2]])
+
+
 def box_arrays(placement: Placement) -> dict[str, Array]:
     """What every shape model is told of a placement, less the batch axis."""
     # Absolute sizes, not the paper's ratios: a wall is as thick in a small drawer as in a large one.
     sizes = size(placement.lying.box if placement.pocket is None else placement.pocket)
     reach = placement.runner.reach if placement.runner else 0.0
-    measures = [*np.log(sizes / 0.1), np.log(sizes[0] / sizes[2]), np.log(sizes[1] / sizes[2]), reach / 0.01]
+    measures = [*log_sizes(sizes), reach / 0.01]
     return {
         "measures": np.array(measures, np.float32) * (placement.kind is not PIECE),  # a piece only stretches
         "style": np.array(SHAPES.index(placement.style)),
@@ -40,7 +45,7 @@ def signal_share(time: Tensor) -> Tensor:
     return torch.cos(time * torch.pi / 2 * 0.995) ** 2
 
 
-def _sinusoids(values: Tensor) -> Tensor:
+def sinusoids(values: Tensor) -> Tensor:
     angles = values[..., None] * 2.0 ** torch.arange(-1, 3, device=values.device)
     return torch.cat([values[..., None], angles.sin(), angles.cos()], dim=-1).flatten(-2)
 
@@ -64,24 +69,24 @@ class _SetAbstraction(nn.Module):
 class LatentDiffusion(NamedRows):
     """Predicts the clean latent, given a box, a style and whatever a subclass adds to them."""
 
-    def __init__(self, listed_as: str, styles: Sequence[str]) -> None:
+    def __init__(self, listed_as: str, styles: Sequence[str], latent: int = LATENT) -> None:
         super().__init__(**{listed_as: styles})
         self.box = mlp(9 * MEASURES, WIDTH, WIDTH)
         self.style = nn.Embedding(len(styles), WIDTH)
         self.time = mlp(9, WIDTH, WIDTH)
-        self.enter = nn.Linear(LATENT, WIDTH)
+        self.enter = nn.Linear(latent, WIDTH)
         self.blocks = nn.ModuleList(nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, WIDTH, WIDTH)) for _ in range(4))
-        self.leave = nn.Linear(WIDTH, LATENT)
+        self.leave = nn.Linear(WIDTH, latent)
 
     def rows(self, names: Names) -> dict[str, Sequence[object]]:
         (styles,) = names.values()
         return {"style.weight": styles}
 
     def free_condition(self, measures: Tensor, style: Tensor) -> Tensor:
-        return self.box(_sinusoids(measures)) + self.style(style)
+        return self.box(sinusoids(measures)) + self.style(style)
 
     def forward(self, noisy: Tensor, time: Tensor, condition: Tensor) -> Tensor:
-        condition = condition + self.time(_sinusoids(4 * time[:, None]))
+        condition = condition + self.time(sinusoids(4 * time[:, None]))
         hidden = self.enter(noisy)
         for block in self.blocks:
             hidden = hidden + block(hidden + condition)

@@ -1,6 +1,6 @@
 """Complete Part's trained networks, and the batched stages that they make up."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Self
@@ -10,14 +10,17 @@ import torch
 from ..errors import PartError
 from .autoencoder import Autoencoder
 from .batching import Batch, Batcher
+from .curve_coding import LAYOUTS
+from .curve_model import CurveModel
 from .denoiser import Denoiser
 from .pose import PoseModel, Reading, marginals
-from .samplers import sample_boxes, sample_latents
+from .samplers import STEPS, sample_boxes, sample_latents
 from .steering import Steering
 from .weights import load_weights
 
 WEIGHTS = Path(__file__).parent.parent / "weights"
 CLOUD_WEIGHT = 1.5  # the paper's omega 1
+CLOSE_UP_WEIGHT = 1.0  # any more would exaggerate the neighbour, where the aim is to match it
 POLISH_STEPS = 12
 
 
@@ -54,16 +57,26 @@ class Models:
     autoencoder: Autoencoder
     denoiser: Denoiser
     device: torch.device
+    curves: CurveModel | None = field(default=None, kw_only=True)  # without it, every shape is a field
 
     @classmethod
     def load(cls, folder: Path = WEIGHTS, device: torch.device | None = None) -> Self:
-        device = device or best_device()
+        device, curves = device or best_device(), folder / "curves.safetensors"
         return cls(
             load_weights(PoseModel(), folder / "pose.safetensors").to(device),
             load_weights(Autoencoder(), folder / "autoencoder.safetensors").to(device),
             load_weights(Denoiser(), folder / "denoiser.safetensors").to(device),
             device,
+            curves=load_weights(CurveModel(), curves).to(device) if curves.exists() or folder == WEIGHTS else None,
         )
+
+    def knows_curves(self, style: str) -> bool:
+        """Whether a part of that style is drawn as curves or, if it is a drawer, has a front that is."""
+        return self.curves is not None and self.curves.knows(style)
+
+    def draws(self, style: str) -> bool:
+        """Whether the whole of such a part is drawn as curves."""
+        return style in LAYOUTS and self.knows_curves(style)
 
     @property
     def device_name(self) -> str:
@@ -92,6 +105,26 @@ class Models:
         latent = sample_latents(self.denoiser, conditions, batch["noise"], CLOUD_WEIGHT, steer)
         latent, offsets = steering.polish(latent, POLISH_STEPS if steer else 0)
         return {"profiles": self.autoencoder.decode(latent), "offsets": offsets}
+
+    def read_close_ups(self, batch: Batch) -> Batch:
+        assert self.curves
+        return dict(zip(("seen", "kin"), self.curves.read(**batch), strict=True))
+
+    def draw_curves(self, batch: Batch) -> Batch:
+        """From a box, a style, what was `seen` and `noise` to curves. They fill their box, so guidance moves that."""
+        assert self.curves
+        free, steering = self.curves.free_condition(batch["measures"], batch["style"]), Steering(batch)
+        numbers = sample_latents(self.curves, (free + batch["seen"], free), batch["noise"], CLOSE_UP_WEIGHT)
+        offsets = steering.polish(numbers, 0 if steering.is_idle(numbers) else STEPS + POLISH_STEPS)[1]
+        return {"numbers": numbers, "offsets": offsets}
+
+    @cached_property
+    def close_ups(self) -> Batcher:
+        return Batcher(self.read_close_ups, self.device)
+
+    @cached_property
+    def drawings(self) -> Batcher:
+        return Batcher(self.draw_curves, self.device)
 
     @cached_property
     def readings(self) -> Batcher:

@@ -30,14 +30,15 @@ def box_offsets(moves: Tensor) -> Tensor:
 
 
 class Steering:
-    """`guide` holds the arrays of `guide.guide_arrays`."""
+    """`guide` holds the arrays of `guide.guide_arrays`. With no autoencoder, the part is taken to fill its box."""
 
-    def __init__(self, guide: dict[str, Tensor], autoencoder: Autoencoder) -> None:
+    def __init__(self, guide: dict[str, Tensor], autoencoder: Autoencoder | None = None) -> None:
         self.guide, self.autoencoder = guide, autoencoder
         self.moves = torch.zeros_like(guide["least"])
         self.may_look = self.moves.device.type == "cpu"  # there, reading a loss costs nothing and often saves a step
 
     def field(self, latent: Tensor, cells: Tensor) -> Tensor:
+        assert self.autoencoder
         return field_at(self.autoencoder.decode(latent), cells)
 
     def distances(self, latent: Tensor, moves: Tensor) -> Tensor:
@@ -55,6 +56,8 @@ class Steering:
             return outside
         # Sinking into the furniture until a point stands in front of the part is no way out.
         inside = beyond[..., :5].amax(dim=-1).where(beyond[..., 5] < 0, UNSEEN).amin(dim=1)
+        if not self.autoencoder:
+            return torch.where(outside > 0, outside, inside)
         cells = _interpolate((points @ guide["to_shape"]).transpose(1, 2), guide["metres"], guide["cells"])
         field = self.field(latent, cells) * METRES_PER_CELL
         # The field is truncated and counts in cells, so the boxes give the distance wherever they bound it.

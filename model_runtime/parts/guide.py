@@ -42,6 +42,9 @@ def guide_arrays(
     poses = joint.pose(POSES * joint.limit)
     for low, high in cutters:
         surface = surface[((surface < low) | (surface > high)).any(axis=1)]
+    if placement.style == "round":  # it leaves its box's corners empty
+        from_axis = np.linalg.norm(surface[:, :2] - placement.box.mean(axis=0)[:2], axis=1)
+        surface = surface[from_axis < size(placement.box)[0] / 2]
     points = [_near_points(placement, transform(np.linalg.inv(pose), surface), rng) for pose in poses[:used]]
     pose_of = np.repeat(np.arange(used), list(map(len, points)))
     stretches = not placement.kind.is_grip and placement.style != "round"

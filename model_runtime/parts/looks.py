@@ -19,6 +19,7 @@ from .drawer_front import box_behind
 from .kinds import rules_for
 from .kinds.front import PANELLED
 from .materials import Palette, panes
+from .meshing.quads import with_quads
 from .setting import Setting
 from .siblings.match import Copy
 from .swatches import Swatch, covered
@@ -26,6 +27,7 @@ from .swatches import Swatch, covered
 SAME_OUTLINE = 0.004  # metres: a twin's trim may stand this far out of its solid
 RIM = 0.001  # a face this near to a front's outline is its edge,
 SIDEWAYS = 0.1  # if its normal has less z than this
+BEVEL = 0.005  # metres: the faces of a front's bevels and mouldings are narrower, and its flats wider
 IN_FRONT = 1e-4  # a face this near to the front's back is that back
 
 
@@ -88,6 +90,9 @@ def dressed(part: Part, copies: list[Copy], placement: Placement, furniture: Mes
         return part
     to_scene, bow, palette = setting.site.to_scene, setting.bow, Palette(furniture, setting, placement)
     local = part.moved(np.linalg.inv(to_scene))
+    if not copies:
+        is_curved = placement.kind.is_grip or placement.style == "round"
+        local = replace(local, mesh=with_quads(local.mesh, np.inf if is_curved else BEVEL))
     flat = replace(local.mesh, vertices=local.vertices - bow.offsets(local.vertices)) if bow else local.mesh
     for mesh in _copied(flat, copies, palette) if copies and not part.faults else ():
         bent = replace(mesh, vertices=mesh.vertices + bow.offsets(mesh.vertices)) if bow else mesh

@@ -13,6 +13,7 @@ from ..analysis.fronts import Front
 from ..geometry.boxes import OUTWARD, bounds, size
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import OUT, Array
+from ..geometry.triangles import normals_and_areas
 from ..model.material import BIRCH, GLASS, METAL
 from ..model.mesh import Mesh
 from ..model.placement import Placement
@@ -59,10 +60,14 @@ def _side(box: Array, axis: int, end: int) -> Array:
 
 
 def panes(mesh: Mesh, axis: int = 2) -> Array:
-    """The polygons that look along an axis from within the mesh's thickness."""
+    """The polygons that look along an axis from within the mesh's thickness, level with the largest that does."""
     (low, high), levels = bounds(mesh.vertices)[:, axis], mesh.centres[:, axis]
-    is_square = np.abs(mesh.polygon_normals[:, axis]) > 0.99
-    return is_square & (levels > low + INSIDE_FACE) & (levels < high - INSIDE_FACE)
+    areas = np.bincount(mesh.triangle_polygons, normals_and_areas(mesh.triangles)[1])
+    facing, chosen = mesh.polygon_normals[:, axis], np.zeros(len(levels), bool)
+    for side in (facing > 0.99, facing < -0.99):
+        if (recessed := side & (levels > low + INSIDE_FACE) & (levels < high - INSIDE_FACE)).any():
+            chosen |= side & (np.abs(levels - levels[(areas * recessed).argmax()]) < INSIDE_FACE)
+    return chosen
 
 
 def under(placement: Placement, furniture: Surface) -> int:

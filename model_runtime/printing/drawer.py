@@ -20,7 +20,7 @@ from ..parts.build import fit_part
 from ..parts.drawer_front import with_front
 from . import drawer_box, drawer_face
 from .bed import LEDGE, laid
-from .fronts import face_levels, resized_plate, snug, with_flat_back, without_skins
+from .fronts import face_levels, resized_plate, snug, with_flat_back, with_square_edges, without_skins
 from .grips import HEAD_ROOM
 from .piece import FLOOR, Interior, Piece, surface_of
 
@@ -70,7 +70,7 @@ def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, ap
     assert piece.placement
     settings, joint = piece.settings, piece.placement.box[0, 2]
     plate = piece.solid.trim_by_plane((0, 0, 1), joint + CLEAN_CUT)
-    plate = with_flat_back(plate) if apart else plate
+    plate = with_flat_back(plate) if apart else with_square_edges(plate)
     body = piece.solid.trim_by_plane((0, 0, -1), BEHIND_PLATE - joint)
     own, interior = box_of(body), None
     is_plain = drawer_box.is_plain(body, own, piece.placement.runner)

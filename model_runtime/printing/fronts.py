@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 import numpy as np
-from manifold3d import Manifold
+from manifold3d import JoinType, Manifold
 
 from ..geometry.boxes import size
-from ..geometry.solids import block, box_of, tidied
+from ..geometry.solids import arrays_of, block, box_of, tidied
 from ..geometry.stretch import stretched
 from ..geometry.surface import Surface
 from ..geometry.thickness import thickened
@@ -21,6 +21,7 @@ FRONT_GAP = 0.005  # metres at full size: a front closes a gap up to this wide t
 WALL_MARGIN = 1.1  # a front is made this much thicker than the thinnest wall, which the fit may shave
 ON_FACE = 1e-4  # metres at full size: vertices this near a plane are on it
 SPOTS = np.linspace(0.03, 0.97, 31)  # across a front: close enough to find the groove around a raised panel
+EASED = 0.004  # metres at full size: an edge that is rounded off any farther in is a moulding
 FLAT_BACK = 0.1  # of a door: with less of its back in one plane it is curved, and a fill would change its shape
 
 
@@ -66,6 +67,20 @@ def with_flat_back(door: Manifold) -> Manifold:
         return door
     height = min(depths.max() + ON_FACE, face_levels(door).min() - box[0, 2] - ON_FACE)
     return tidied(door + door.project().extrude(height).translate((0, 0, box[0, 2])))
+
+
+def with_square_edges(plate: Manifold) -> Manifold:
+    """An eased edge is filled in, since a front that prints upright would start on air. A moulded one is kept."""
+    box, vertices = box_of(plate), arrays_of(plate)[0]
+    inward = np.array([EASED, 2 * EASED])[:, None, None] * np.vstack([np.eye(2), -np.eye(2)])
+    middles = box[0, :2] + size(box)[:2] * np.array([[0, 0.5], [0.5, 0], [1, 0.5], [0.5, 1]])
+    x, y = (middles + inward).T
+    levels = surface_of(plate).heights(x, y, box[1, 2] + FRONT_GAP)
+    if not np.isfinite(levels).all() or np.ptp(levels) > ON_FACE:
+        return plate
+    face = vertices[np.abs(vertices[:, 2] - levels.max()).argmin(), 2]
+    outline, low = plate.project(), max(face - EASED, box[0, 2])
+    return tidied(plate + (outline - outline.offset(-EASED, JoinType.Miter)).extrude(face - low).translate((0, 0, low)))
 
 
 def without_skins(solid: Manifold, placement: Placement, furniture: Surface, settings: PrintSettings) -> Manifold:

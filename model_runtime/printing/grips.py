@@ -156,11 +156,25 @@ def _pegs(solid: Manifold, is_knob: bool, printer: Printer) -> tuple[Array, floa
     return np.column_stack([feet[:, :, 0].mean(axis=1), np.full(2, box_of(solid)[0, 1] + width / 2)]), width
 
 
+def _lacking(spots: Array, reach: float, panel: Surface) -> Array:
+    """How much nearer than `reach` the panel ends on each side of any spot, (2, 2); infinite if one is off it."""
+    faces = panel.heights(spots[:, 0], spots[:, 1], reach)  # a door that was thickened stands before the grip's sole
+    under = np.column_stack([spots, faces - UNDER_FACE])
+    if not np.isfinite(under).all():
+        return np.full((2, 2), np.inf)
+    return np.max([(reach - panel.walls_around(point)).clip(0) for point in under], axis=0)
+
+
 def _inboard(spots: Array, reach: float, panel: Surface) -> Array:
     """How far to move a model's grip so that its sockets keep `reach` from the edges of its panel."""
-    under = [np.array([*spot, panel.heights(spot[0], spot[1], 1.0) - UNDER_FACE]) for spot in spots]
-    lacking = np.max([(reach - panel.walls_around(point)).clip(0) for point in under], axis=0)
-    return np.array([*(lacking[0] - lacking[1]), 0]) if np.isfinite(under).all() else np.zeros(3)
+    lacking = _lacking(spots, reach, panel)
+    if not np.isfinite(lacking).all():
+        return np.zeros(3)
+    for axis in np.flatnonzero(lacking.all(axis=0)):  # a frame too narrow for a socket: it goes just inside that
+        for shift in OUTWARD * (reach + SHOULDER - lacking) * np.eye(2)[axis]:
+            if not _lacking(spots + shift, reach, panel).any():
+                return np.array([*shift, 0])
+    return np.array([*(lacking[0] - lacking[1]), 0])
 
 
 def _fixing(grip: Piece, has_host: bool) -> Fixing | None:

@@ -106,6 +106,7 @@ def _parser() -> argparse.ArgumentParser:
     one.add_argument("--knob", choices=("pull", "dial"))
     one.add_argument("--mount", choices=("inset", "overlay"))
     one.add_argument("--grip", choices=("auto", "handle", "knob", "none"), help="for a drawer or door to bring")
+    one.add_argument("--detail", choices=("low", "medium", "high"), help="of a generated part's bevels and curves")
     for stage in ("guidance", "fit", "match-siblings", "cabinet"):
         one.add_argument(f"--{stage}", action=argparse.BooleanOptionalAction)
     _add_job_arguments(one)

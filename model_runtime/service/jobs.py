@@ -25,7 +25,7 @@ from ..model.fixing import THREADS, Fixing, FixingType, Hold
 from ..model.kinds import KINDS, DoorType, KindName, Side
 from ..model.limits import METRES_PER_UNIT
 from ..model.print_settings import PrintSettings
-from ..model.request import MOST_SHARING, Mark, Request, Vector, Wish
+from ..model.request import MOST_SHARING, Detail, Mark, Request, Vector, Wish
 from .results import input_path
 from .simulation_keys import RealSize, SimulationKeys
 
@@ -42,7 +42,7 @@ ONLY_FOR = {
     "source": [*KINDS, "all"],
     "boxes": ["all"],
 }
-OF_FURNITURE = ("kind", "real_size", "drop", "object", "up", "guidance", "fit", "match_siblings", *ONLY_FOR)
+OF_FURNITURE = ("kind", "real_size", "drop", "object", "up", "guidance", "fit", "match_siblings", "detail", *ONLY_FOR)
 PLAIN_NAME = re.compile(r'(?!(?i:con|prn|aux|nul|com\d|lpt\d)$)[^\x00-\x1f/\\:*?"<>|]{0,119}[^\x00-\x1f/\\:*?"<>|. ]')
 
 
@@ -157,6 +157,7 @@ class Job(_Strict, SimulationKeys):
     guidance: bool = True
     fit: bool = True
     match_siblings: bool = True
+    detail: Annotated[Detail, Word] = "medium"
     export: Annotated[list[Export], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = []
     print: Print | None = None
     gripper: bool | Literal["clip"] = False

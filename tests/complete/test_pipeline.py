@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 import torch
-from helpers import assert_sound, asset_of, distance, extent, mesh_of, turn
+from helpers import assert_sound, asset_of, distance, extent, turn
 from physpart.model_runtime.analysis.furniture import Furniture
 from physpart.model_runtime.analysis.survey import point_cloud
 from physpart.model_runtime.complete.assembly import complete
@@ -67,9 +67,14 @@ def test_every_style_comes_out_clean(make, sideboard, kind, style):
     assert_sound(furniture, part)
     assert part.style == style
     if kind in ("drawer", "door") and style != "round":
-        assert len(part.faces) < 200
-        assert np.abs(mesh_of(part.triangles).face_normals).max(axis=1) == pytest.approx(1, abs=1e-9)
-        assert (len(part.faces) > 12) == (style != "slab")
+        assert 12 < len(part.faces) <= 600
+        face = Surface(part.triangles[..., [0, 2, 1]] * [1, 1, -1])
+        x, y = np.linspace(*face.bounds[:, :2], 100)[5:-5].T
+        is_plain = np.ptp(face.heights(x, y, 1.0)) < 0.001
+        assert is_plain == (style in ("slab", "plain", "grooved", "low")) or style == "appliance"
+    if kind in ("handle", "knob"):
+        assert len(part.faces) <= 1000
+    assert np.mean(part.mesh.sizes == 4) > 0.5
     if kind == "handle":
         middle = part.vertices[np.abs(part.vertices - part.vertices.mean(axis=0))[:, 0] < 0.015]
         assert style == "cup" or not len(middle) or -middle[:, 1].max() - 0.019 >= 0.016
@@ -227,7 +232,9 @@ def test_a_front_follows_a_bowed_carcass(make, kind):
     plate = part.vertices[(part.vertices[:, 2] > 0.285) & (part.vertices[:, 1] < 0.01)]
     proud = -plate[:, 1] - bulge(plate[:, 0])
     assert 0 < proud.min() < 0.003
-    assert np.abs(proud - proud.max())[proud > 0.005].max() < 0.001
+    across = np.linspace(0.04, 0.56, 40)  # clear of its moulded edges
+    face = Surface(part.triangles[..., [0, 2, 1]] * [1, 1, -1]).heights(across, np.array(0.15), 1.0)
+    assert np.ptp(face - bulge(across)) < 0.001
 
 
 def test_find_slots_lists_each_empty_one_with_its_kind(models, sideboard):

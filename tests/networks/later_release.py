@@ -11,29 +11,29 @@ from physpart.model_runtime.model import kinds
 
 def add_names():
     """As an edit to the source would, before anything else reads the lists."""
-    object.__setattr__(kinds.DOOR, "styles", ("louvred", *kinds.DOOR.styles[::-1]))
-    object.__setattr__(kinds.DRAWER, "faces", ("louvred", *kinds.DRAWER.faces))
+    object.__setattr__(kinds.DOOR, "styles", ("pleated", *kinds.DOOR.styles[::-1]))
+    object.__setattr__(kinds.DRAWER, "faces", ("pleated", *kinds.DRAWER.faces))
     later = {"hook": replace(kinds.HANDLE, name="hook", styles=("crook",))} | dict(reversed(kinds.KINDS.items()))
     kinds.KINDS.clear()
     kinds.KINDS.update(later)
     kinds.ALL_KINDS.update(later)
     kinds.STYLES = tuple(style for kind in later.values() for style in kind.styles)
-    kinds.SHAPES = (*kinds.STYLES, *kinds.PIECE.styles[::-1])  # and the vocabulary gains a "louvred door" by itself
+    kinds.SHAPES = (*kinds.STYLES, *kinds.PIECE.styles[::-1])  # and the vocabulary gains a "pleated door" by itself
 
 
 def outcome(models, kind, mark, **options):
     """The part's style and vertices, or the refusal."""
-    from physpart.model_runtime.analysis.furniture import Furniture
     from physpart.model_runtime.complete.assembly import complete
     from physpart.model_runtime.errors import PartError
+    from physpart.model_runtime.model.asset import Asset
+    from physpart.model_runtime.model.mesh import Mesh
     from physpart.model_runtime.model.request import Request
     from physpart.tools import samples
 
-    furniture = Furniture(np.concatenate(list(samples.sideboard().values())))
+    furniture = Asset.of_mesh(Mesh.of_triangles(np.concatenate(list(samples.sideboard().values()))))
+    request = Request(kind, getattr(samples, mark), match_siblings=False, **options)
     try:
-        part = complete(furniture, Request(kind, getattr(samples, mark), match_siblings=False, **options), models)[
-            0
-        ].part
+        part = complete(furniture, request, models).parts[0]
     except PartError as error:
         return str(error)
     return part.style, part.vertices.round(5).tolist()
@@ -74,7 +74,7 @@ def main(folder):
 
     shipped = Models.load()
     report = {"same": made_with_shipped_weights(), "hook": outcome(shipped, "hook", "DOOR_MARK")}
-    report["louvred"] = outcome(shipped, "door", "DOOR_MARK", style="louvred")
+    report["pleated"] = outcome(shipped, "door", "DOOR_MARK", style="pleated")
 
     gapartnet.CLASSES["hook", "fixed"] = "coat_hook"
     from physpart.training import own_objects
@@ -88,7 +88,7 @@ def main(folder):
     own_data.LEAST_SHAPES = 4
     own_data.train_on(Run(folder / "tuned", 0.001, torch.device("cpu")), folder / "data", False)
     tuned = Models.load(folder / "tuned")
-    report["knows"] = {name: tuned.pose.knows(name) for name in ("hook", "crook", "louvred", "shaker")}
+    report["knows"] = {name: tuned.pose.knows(name) for name in ("hook", "crook", "pleated", "shaker")}
     report["learnt"] = [
         bool((getattr(tuned, net).get_parameter(name) - getattr(shipped, net).get_parameter(name))[0].abs().max() > 0)
         for net, name in (("pose", "roles.weight"), ("denoiser", "style.weight"))

@@ -24,7 +24,12 @@ def later(tmp_path_factory):
 def test_format_1_weights_are_loaded_unchanged(models):
     for name in ("pose", "denoiser"):
         stored = load_file(WEIGHTS / f"{name}.safetensors")
-        torch.testing.assert_close(getattr(models, name).state_dict(), stored, rtol=0, atol=0, check_dtype=False)
+        network = getattr(models, name)
+        state = network.state_dict()
+        for parameter, rows in network.rows(network.names).items():  # less the rows of names that came later
+            trained = network.rows({key: list(filter(None, names)) for key, names in network.learnt.items()})
+            state[parameter] = state[parameter][[rows.index(row) for row in trained[parameter]]]
+        torch.testing.assert_close(state, stored, rtol=0, atol=0, check_dtype=False)
 
 
 def test_added_and_reordered_names_change_nothing_that_old_weights_make(later):
@@ -34,13 +39,13 @@ def test_added_and_reordered_names_change_nothing_that_old_weights_make(later):
     assert later["same"] == today
 
 
-@pytest.mark.parametrize("name", ["hook", "louvred"])
+@pytest.mark.parametrize("name", ["hook", "pleated"])
 def test_a_name_that_the_weights_do_not_know_is_refused(later, name):
     assert later[name].startswith(f'These weights were not trained on "{name}"')
 
 
 def test_fine_tuning_adds_what_its_objects_show_and_nothing_else(later):
-    assert later["knows"] == {"hook": True, "crook": True, "louvred": False, "shaker": True}
+    assert later["knows"] == {"hook": True, "crook": True, "pleated": False, "shaker": True}
     assert later["learnt"] == [True, True]
 
 

@@ -32,15 +32,16 @@ def batches(models):
 def test_no_stage_reads_a_value_back_from_its_device(models, batches, stage):
     """Tensors on the meta device have no values, so any wait for one, and any tensor left on the CPU, raises."""
     networks = (deepcopy(network).to("meta") for network in (models.pose, models.autoencoder, models.denoiser))
-    blind = Models(*networks, torch.device("meta"))
+    blind = Models(*networks, torch.device("meta"), curves=deepcopy(models.curves).to("meta"))
     results = getattr(blind, stage)({name: values.to("meta") for name, values in batches[stage].items()})
     assert all(values.is_meta and len(values) == 3 for values in results.values())
 
 
 @torch.no_grad()
-def test_guidance_shrinks_each_door_of_a_batch_as_it_does_alone(models, batches):
-    together = models.draw_shapes(batches["draw_shapes"])["offsets"]
-    alone = models.draw_shapes({name: values[1:2] for name, values in batches["draw_shapes"].items()})["offsets"]
+@pytest.mark.parametrize("stage", ["draw_shapes", "draw_curves"])
+def test_guidance_shrinks_each_door_of_a_batch_as_it_does_alone(models, batches, stage):
+    together = getattr(models, stage)(batches[stage])["offsets"]
+    alone = getattr(models, stage)({name: values[1:2] for name, values in batches[stage].items()})["offsets"]
     torch.testing.assert_close(together[1:2], alone, atol=2e-4, rtol=0)
     assert (together[:, 0, 0] > 0.002).all()
 

@@ -139,9 +139,8 @@ def test_a_tape_measure_is_enough(run):
 
 def test_a_door_lies_flat(make, sideboard):
     door = make(sideboard, "door", DOOR_MARK)
-    assert extent(prepare(asset_of(sideboard, [door]), PrintSettings(lay_flat=True))[0].vertices)[
-        :, 2
-    ] == pytest.approx([0, 18], abs=1.5)
+    (printed,) = prepare(asset_of(sideboard, [door]), PrintSettings(lay_flat=True))
+    assert extent(printed.vertices)[:, 2] == pytest.approx([0, 1000 * np.ptp(door.vertices[:, 1])], abs=0.1)
 
 
 @pytest.mark.skipif(not shutil.which("prusa-slicer"), reason="needs PrusaSlicer")

@@ -20,7 +20,7 @@ def drawn():
 
 def test_the_generator_makes_every_category_and_style_with_sound_labels(drawn):
     assert {asset.body.style for _, asset in drawn} == set(FREE_ODDS)
-    assert {part.style for _, asset in drawn for part in asset.parts if part.kind in KINDS} == set(STYLES)
+    assert {part.style for _, asset in drawn for part in asset.parts if part.kind in KINDS} == set(STYLES) - {"louvred"}
     for _, asset in drawn:
         assert np.isfinite(without(asset)).all()
         for part in asset.parts[1:]:
@@ -69,7 +69,7 @@ def test_a_stopped_run_resumes_to_the_same_weights(tmp_path, monkeypatch):
             stops += 1
     assert stops >= 6
     Models.load(tmp_path / "stopped")
-    for name in ("pose", "autoencoder", "denoiser"):
+    for name in ("pose", "autoencoder", "denoiser", "curves"):
         whole, stopped = (load_file(tmp_path / run / f"{name}.safetensors") for run in ("whole", "stopped"))
         torch.testing.assert_close(whole, stopped)
 

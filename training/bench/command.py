@@ -14,10 +14,10 @@ from tqdm import tqdm
 
 from ...model_runtime.describe.encoders import Source
 from ...model_runtime.errors import PartError
-from ...model_runtime.networks.models import WEIGHTS, best_device
+from ...model_runtime.networks.models import WEIGHTS, Models, best_device
 from ...model_runtime.service.arguments import add_device_argument, add_encoder_arguments, count, full_path
 from ...model_runtime.service.staging import recorded_file, require_free
-from . import objects, parts
+from . import neighbours, objects, parts
 from .cases import EACH, Loader, loaders
 from .progress import Progress
 
@@ -38,6 +38,7 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--workers", type=count, default=1, help="processes")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write every trial's scores")
     parser.add_argument("--objects", nargs="*", choices=objects.MEASURES, help="measure these, or all of them")
+    parser.add_argument("--neighbours", action="store_true", help="measure how far parts take after their neighbours")
     parser.add_argument("--asked", type=Path, metavar="FILE.json", help="your own prompts or pictures, with counts")
     add_encoder_arguments(parser)
     return parser
@@ -77,6 +78,10 @@ def main(arguments: list[str] | None = None) -> None:
     if options.json:
         require_free(options.json)
     torch.set_num_threads(1)
+    if options.neighbours:
+        return print(
+            neighbours.neighbour_table(options.count or 100, Models.load(options.weights, best_device(options.device)))
+        )
     if options.objects is None and not options.asked:
         scores = _measure_parts(options)
     else:

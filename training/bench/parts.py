@@ -57,15 +57,15 @@ ROWS = {
     "Diffusion, guided": Row(),
     "Guided, regressed pose": Row("regression"),
     "Guided, no box condition": Row("boxless"),
-    "With the exact fit": Row(exact=True),
-    "With the fit and siblings": Row(exact=True, siblings=True),
+    "With the exact fit": Row("product", exact=True),
+    "With the fit and siblings": Row("product", exact=True, siblings=True),
 }
 
 
 @cache
 def _networks(weights: Path, others: Path | None, device: str) -> dict[str, Models]:
     own = Models.load(weights, best_device(device))
-    return {"own": own} | (baselines(own, others) if others else {})
+    return {"own": replace(own, curves=None), "product": own} | (baselines(own, others) if others else {})
 
 
 class _Reference:

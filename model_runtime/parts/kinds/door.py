@@ -9,7 +9,7 @@ from ...model.placement import WIDEST_TURN, Placement
 from ...model.proposal import Proposal
 from ...model.request import Request
 from ..setting import Setting
-from .front import Front
+from .front import ON_EVIDENCE, Front
 
 WIDEST_LEAF = 0.68  # a wider door sags, and sweeps too much of the room
 WIDEST_WHOLE = 0.9  # an appliance's door, or one whose hinge side was asked for, stays whole up to this
@@ -21,6 +21,9 @@ class Door(Front):
     def offered_styles(self, proposal: Proposal) -> list[str]:
         offered = super().offered_styles(proposal)
         return offered[:1] if offered[0] == "round" else offered  # nothing else suits a round hole
+
+    def matching(self, beside: str, likeliest: str) -> str:
+        return likeliest if likeliest in ON_EVIDENCE else "slab" if beside in ON_EVIDENCE else beside
 
     def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
         (door,) = super().placements(placed, proposal, request, setting)

@@ -18,7 +18,7 @@ from ...model.proposal import Proposal
 from ...model.request import Request
 from ..drawer_front import with_front
 from ..setting import Setting
-from .front import Front
+from .front import PANELLED, Front
 from .rules import Shaper
 
 FRAMED_HEIGHT = 0.09  # the lowest front that has room for a frame and a panel
@@ -49,6 +49,9 @@ class Drawer(Front):
     def offered_styles(self, proposal: Proposal) -> list[str]:
         likeliest, *others = super().offered_styles(proposal)
         return [likeliest, *(proposal.faces if size(proposal.box)[1] > FRAMED_HEIGHT else ()), *others]
+
+    def matching(self, beside: str, likeliest: str) -> str:
+        return beside if beside in DRAWER.faces else "shaker" if beside in PANELLED else likeliest
 
     def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
         """The pocket is measured, and what is in it decides the style of the box."""

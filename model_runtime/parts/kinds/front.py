@@ -19,7 +19,7 @@ from ..mount import remounted
 from ..setting import Setting
 from .rules import Rules
 
-PANELLED = ("shaker", "raised", "glazed")
+PANELLED = ("shaker", "raised", "glazed", "louvred")
 PANELLED_THICKNESS = 0.014  # a thinner frame leaves no panel worth the name
 ON_EVIDENCE = ("round", "appliance", "grooved")  # styles that are never offered merely for variety
 OFF_MARK = 0.03  # a front that ends farther than this from the mark is for another opening

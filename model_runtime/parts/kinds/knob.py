@@ -12,14 +12,15 @@ from ..setting import Setting
 from .grip import Grip
 
 MOST_CHANGE = 1.3  # the factor by which a variation's width or projection may differ from the first knob's
+OVAL = 1.25  # lengths per width: a pull that is any less oblong was meant to be round
 PHASES = np.array([2.4, 2.4, 1.1])  # radians a seed: far from any simple ratio, so no two seeds give one proportion
 
 
 class Knob(Grip):
     has_one_style = True
     sizes = {
-        "turned": ((0.022, 0.022, 0.018), (0.05, 0.05, 0.045)),
-        "dial": ((0.02, 0.02, 0.01), (0.06, 0.06, 0.04)),
+        "turned": ((0.016, 0.016, 0.014), (0.07, 0.06, 0.05)),
+        "dial": ((0.016, 0.016, 0.01), (0.14, 0.14, 0.05)),
     }
 
     def style(self, proposal: Proposal, request: Request) -> str:
@@ -28,7 +29,8 @@ class Knob(Grip):
 
     def suited_size(self, grip: Placement, wanted: Array) -> Array:
         *across, proud = super().suited_size(grip, wanted)
-        return np.array([max(across), max(across), proud])
+        is_oval = grip.style == "turned" and across[0] > OVAL * across[1]
+        return np.array([*(across if is_oval else 2 * [max(across)]), proud])
 
     def wanted_size(self, proposed: Placement, request: Request, setting: Setting) -> Array:
         change = MOST_CHANGE ** np.cos(request.seed * PHASES) if request.seed else 1

@@ -16,6 +16,7 @@ from ...model.survey import Survey
 from ..setting import Setting
 
 HANGS_WITHIN = 0.003  # beyond the clearance: a part any farther from its furniture floats
+PLAIN = ("slab", "plain", "low")  # styles that are offered once: a second would hardly differ
 Shaper = Callable[[Placement], Manifold]
 
 
@@ -28,9 +29,16 @@ class Rules:
         return None
 
     def style(self, proposal: Proposal, request: Request) -> str:
-        """The likeliest style for seed 0, the next likeliest for seed 1, and so on."""
+        """The neighbour's style or else the likeliest for seed 0, the next likeliest for seed 1, and so on."""
         offered = self.offered_styles(proposal)
-        return request.style or offered[request.seed % len(offered)]
+        if proposal.beside:
+            offered.sort(key=self.matching(proposal.beside, offered[0]).__ne__)
+        again = [style for style in offered if style not in PLAIN] or offered
+        return request.style or (offered[request.seed :] or [again[(request.seed - len(offered)) % len(again)]])[0]
+
+    def matching(self, beside: str, likeliest: str) -> str:
+        """The style that goes with a neighbour's."""
+        return beside
 
     def offered_styles(self, proposal: Proposal) -> list[str]:
         return sorted(proposal.styles, key=lambda style: -proposal.styles[style])

@@ -39,8 +39,13 @@ class Siblings:
 
     def grip_size(self, placement: Placement) -> Array | None:
         """The length, width and projection of the grip that is most like a placement's."""
-        grip = next(iter(likest(self._pieces, self.grips, placement)), None)
-        return None if grip is None else np.array([*np.sort(size(grip.box)[:2])[::-1], size(grip.box)[2]])
+        box = self.likest_box(placement)
+        return None if box is None else np.array([*np.sort(size(box)[:2])[::-1], size(box)[2]])
+
+    def likest_box(self, placement: Placement) -> Array | None:
+        """That of the grip or the front that is most like a placement's."""
+        alike = likest(self._pieces, self.grips, placement) if placement.kind.is_grip else self.fronts(placement.box)
+        return alike[0].box if alike else None
 
     def all_fronts(self) -> list[Front]:
         return all_fronts(self._pieces, self.grips)
