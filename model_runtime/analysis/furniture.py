@@ -2,7 +2,7 @@
 
 from copy import copy
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property, partial
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -26,6 +26,7 @@ FLAT = 0.9999  # a cosine: a board's face is square to the furniture, and a toas
 MOSTLY_FLAT = 0.75  # of the area
 OFF_SURFACE = 1e-4  # of the furniture's size: a ray that starts this far from its face does not hit it
 MEASURED_FACES = 2000
+FEW_PARTS = 2  # with more, moving them all for each new one would take longer than viewing them
 UP = np.array([0.0, 0.0, 1.0])
 WALL = 0.3  # a face whose normal has less z than this is upright
 BEARING_BINS = 30
@@ -65,6 +66,10 @@ class Site:
         return self.to_scene @ matrix
 
 
+def _source(to_scene: Array, vertices: Array, faces: Array) -> Source:
+    return Source(transform(np.linalg.inv(to_scene), vertices), faces)
+
+
 class Furniture:
     """Triangles in the scene's frame. They need not be watertight."""
 
@@ -73,24 +78,23 @@ class Furniture:
         check_triangle_count(len(triangles))
         if not np.isfinite(triangles).all():
             raise PartError("The mesh has vertices that are not numbers (NaN or infinite). Delete or repair them.")
-        self._own, self._added = np.asarray(triangles, float), np.zeros((0, 3, 3))
+        self._own, self._added = np.asarray(triangles, float), list[Mesh]()
         self.normals, self._areas = normals_and_areas(self._own)
         if not self._areas.any():
             raise PartError("The mesh has no faces with any area. Furniture needs a surface, not only points or edges.")
         self.bounds = bounds(mesh.without_loose_vertices().vertices if mesh else self._own)
         longest = self._longest(largest)
         self.scale = self._scale(longest) if longest < LARGEST_MODEL else 1.0
-        self._source: Source | None = None
-        if len(triangles) > HEAVY:
-            self._from_source = self.frame(self.bounds.mean(axis=0), self.facings[0])
-            vertices, faces = (mesh.vertices, mesh.faces) if mesh else Surface(self._own).indexed
-            self._source = Source(transform(np.linalg.inv(self._from_source), vertices), faces)
+        indexed = (mesh.vertices, mesh.faces) if mesh else Surface(self._own).indexed
+        self._from_sources = self.frame(self.bounds.mean(axis=0), self.facings[0])
+        self._own_source = cache(partial(_source, self._from_sources, *indexed))
+        self._sources: WeakKeyDictionary[Mesh, Source] = WeakKeyDictionary()  # like the last, shared with its copies
 
     @classmethod
     def of(cls, asset: Asset, largest: float = LARGEST) -> "Furniture":
         """All of an asset. What is worked out for a heavy body is kept for as long as its mesh is."""
-        body, others = asset.body.mesh, [part.triangles for part in asset.parts[1:]]
-        if len(body.triangle_corners) <= max(HEAVY, sum(map(len, others))):
+        body, others = asset.body.mesh, [part.mesh for part in asset.parts[1:]]
+        if len(body.triangle_corners) <= max(HEAVY, sum(len(mesh.faces) for mesh in others)):
             return cls(asset.mesh.triangles, largest, asset.mesh)
         if body not in _KEPT:
             _KEPT[body] = cls(body.triangles, largest, body)
@@ -99,12 +103,12 @@ class Furniture:
 
     @property
     def triangles(self) -> Array:
-        return np.concatenate([self._own, self._added]) if len(self._added) else self._own
+        return np.concatenate([self._own, *(mesh.triangles for mesh in self._added)]) if self._added else self._own
 
     @property
     def count(self) -> int:
         """Of its triangles."""
-        return len(self._own) + len(self._added)
+        return len(self._own) + sum(len(mesh.faces) for mesh in self._added)
 
     def _longest(self, largest: float) -> float:
         """Its longest side. Raises if no furniture has that size."""
@@ -142,12 +146,12 @@ class Furniture:
         known.scale = scale
         return known
 
-    def with_parts(self, parts: list[Array]) -> "Furniture":
+    def with_parts(self, parts: list[Mesh]) -> "Furniture":
         """This furniture with new parts' triangles appended. Its scale and its facings do not change."""
         if not parts:
             return self
         whole = copy(self)
-        whole._added = np.concatenate([self._added, *parts])
+        whole._added = [*self._added, *(mesh for mesh in parts if len(mesh.faces))]
         return whole
 
     @cached_property
@@ -198,9 +202,12 @@ class Furniture:
 
     def moved(self, matrix: Array) -> Surface:
         """Its surface after a rotation, translation and uniform scale."""
-        if self._source is None:
+        if self.count <= HEAVY and len(self._added) <= FEW_PARTS:
             return Surface(transform(matrix, self.triangles))
-        return View(self._source, matrix @ self._from_source, transform(matrix, self._added))
+        for mesh in self._added:
+            if mesh not in self._sources:
+                self._sources[mesh] = _source(self._from_sources, mesh.vertices, mesh.faces)
+        return View([self._own_source(), *map(self._sources.__getitem__, self._added)], matrix @ self._from_sources)
 
     def site(self, point: Array, normal: Array) -> Site:
         to_scene = self.frame(point, normal)

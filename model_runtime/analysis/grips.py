@@ -91,7 +91,7 @@ def ground(furniture: Surface, boxes: Array) -> tuple[Array, Array]:
 
 def _slope(grip: Surface, furniture: Surface, hit: Array) -> Array:
     """The normal that nearly all of these triangles share, if the grip stands square to it; or else straight out."""
-    normals = furniture.at(hit[hit >= 0]).normals
+    normals = furniture.normals_at(hit[hit >= 0])
     normals = normals * np.sign(normals[:, 2:])
     alike = normals @ normals.T > SAME_SLOPE
     shared = normals[alike[alike.sum(axis=1).argmax()]]

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, overlapping, size
+from ..geometry.boxes import OUTWARD, size
 from ..geometry.surface import RAY_START, Surface
 from ..geometry.transforms import OUT, Array, transform
 from ..geometry.triangles import scatter
@@ -51,7 +51,7 @@ def _foremost(furniture: Surface, view: Array, numbers: Array) -> Array:
     """Without the many small triangles of a heavy mesh that lie straight behind another."""
     if len(numbers) <= HEAVY:
         return numbers
-    (left, right), (bottom, top), (_, front) = furniture.boxes.T.take(numbers, axis=2)
+    (left, right), (bottom, top), (_, front) = furniture.boxes_at(numbers).T
     spot = np.zeros(len(numbers), int)
     for low, high, (first, last) in ((left, right, view[:, 0]), (bottom, top, view[:, 1])):
         spot = spot * SPOTS + (((low + high) / 2 - first) * (SPOTS / (last - first))).clip(0, SPOTS - 1).astype(int)
@@ -95,8 +95,8 @@ def survey(furniture: Surface, kind: Kind, marked: bool = True) -> Survey:
     seen = seen.transpose(1, 3, 0, 2).reshape(4, CELLS, CELLS)
 
     view = np.array([[columns[0], rows[0], -np.inf], [columns[-1], rows[-1], start]])
-    in_view = overlapping(furniture.boxes, view)
-    steep = (np.flatnonzero(in_view & (np.abs(furniture.slopes(axis)) > EDGE_ON)) for axis in range(2))
+    in_view = furniture.numbers_near(view)
+    steep = (in_view[np.abs(slopes) > EDGE_ON] for slopes in furniture.normals_at(in_view).T[:2])
     sides = [_edge_on(furniture.at(_foremost(furniture, view, n)).triangles, columns, rows, start) for n in steep]
     nearest = np.max([*seen, *sides], axis=0)
     level = 0.0 if on_surface else _front_level(nearest)

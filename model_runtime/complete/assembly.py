@@ -47,8 +47,8 @@ class Assembly:
     def whole(self, with_solids: bool = False) -> Furniture:
         """As it is shown. A grip must also clear the solid of the copy that it stands on, so those can come last."""
         parts = [made.part for made in self.made]
-        solids = [part.solid.triangles for part in parts if with_solids and part.solid and part.name in self.fronts]
-        return self.furniture.with_parts([*(part.triangles for part in parts), *solids])
+        solids = [part.solid for part in parts if with_solids and part.solid and part.name in self.fronts]
+        return self.furniture.with_parts([*(part.mesh for part in parts), *solids])
 
     def choose(self, request: Request) -> Request:
         """Takes the request's source. A chosen grip sets the kind of a grip, and is brought by a front."""

@@ -1,6 +1,5 @@
 """The connected pieces of a surface, whatever objects they came from."""
 
-from copy import copy
 from typing import Self
 
 import numpy as np
@@ -129,17 +128,19 @@ class Pieces:
         self.shells = np.zeros(len(self.boxes), int)  # for each piece, the one that it was in before unwelding
         self.shells[labels] = shells
 
-    def carried_to(self, furniture: Surface, matrix: Array, added: "Pieces | None") -> Self:
-        """As pieces of `furniture`, which is their own surface after a matrix and then that of the `added` ones."""
-        pieces, first = copy(self), len(self.boxes)
-        pieces.furniture, pieces.boxes = furniture, carried(matrix, self.boxes)
-        if added:
-            pieces.labels = np.concatenate([self.labels, np.where(added.labels < 0, -1, added.labels + first)])
-            pieces._triangles = [*self._triangles, *(numbers + len(self.labels) for numbers in added._triangles)]
-            pieces.boxes = np.concatenate([pieces.boxes, added.boxes])
-            pieces.shells = np.concatenate([self.shells, added.shells + first])
-        pieces.sizes = pieces.boxes[:, 1] - pieces.boxes[:, 0]
-        return pieces
+    @classmethod
+    def joined(cls, furniture: Surface, parts: list[tuple[Self, Array]]) -> Self:
+        """The pieces of furniture that is several surfaces, from each one's pieces and the matrix that brings them."""
+        whole, labels, shells, triangles = cls.__new__(cls), list[Array](), [], list[Array]()
+        for pieces, _ in parts:
+            first = sum(map(len, labels))
+            labels.append(np.where(pieces.labels < 0, -1, pieces.labels + len(triangles)) if first else pieces.labels)
+            shells.append(pieces.shells + len(triangles))
+            triangles += [numbers + first for numbers in pieces._triangles] if first else pieces._triangles
+        whole.furniture, whole.labels, whole.shells = furniture, np.concatenate(labels), np.concatenate(shells)
+        whole._triangles, whole.boxes = triangles, np.concatenate([carried(to, one.boxes) for one, to in parts])
+        whole.sizes = whole.boxes[:, 1] - whole.boxes[:, 0]
+        return whole
 
     def triangles_of(self, members: Array) -> Array:
         """The numbers of these pieces' triangles in the furniture."""

@@ -35,10 +35,6 @@ class Surface:
         """Vertices, which may repeat, and each triangle's three."""
         return self.triangles.reshape(-1, 3), np.arange(3 * self.count).reshape(-1, 3)
 
-    def slopes(self, axis: int) -> Array:
-        """One component of each normal."""
-        return self.normals[:, axis]
-
     @cached_property
     def _scene(self) -> Any:
         from embreex.mesh_construction import TriangleMesh
@@ -53,6 +49,12 @@ class Surface:
     def at(self, numbers: Array) -> "Surface":
         """Some of the triangles, by their numbers."""
         return Surface(self.triangles.take(numbers, axis=0))
+
+    def boxes_at(self, numbers: Array) -> Array:
+        return self.boxes.T.take(numbers, axis=2).T
+
+    def normals_at(self, numbers: Array) -> Array:
+        return self.normals.take(numbers, axis=0)
 
     def numbers_near(self, box: Array) -> Array:
         """The numbers of the triangles whose boxes reach into `box`."""

@@ -1,105 +1,123 @@
-"""A heavy surface seen from another frame. Only the triangles that are asked for are moved there."""
+"""Surfaces that outlast a click, seen from another frame. Only the triangles that are asked for are moved there."""
 
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 import numpy as np
 
-from .boxes import OUTWARD, bounds, carried, overlapping
+from .boxes import OUTWARD, bounds, bounds_of_boxes, carried, overlapping
 from .components import Pieces
 from .surface import Surface
 from .transforms import Array, transform
 
 SAME_TURN = 1e-4  # frames that differ by less, as two normals of one flat panel do, see the same pieces
+KEPT_TURNS = 3  # a kitchen's fronts look no more ways
 ROUNDING = 1e-9  # metres
+SINGLE_PRECISION = 1e-5  # metres: rays are no more exact
 
 
 class Source(Surface):
-    """A surface that outlasts a click, so that its boxes, rays and pieces are worked out only once."""
+    """A surface whose boxes, rays and pieces are worked out only once."""
 
     def __init__(self, vertices: Array, faces: Array) -> None:
         super().__init__(vertices.take(faces, axis=0))
-        self._vertices, self._faces = vertices, faces
+        self._indexed = vertices, faces
         self._pieces: list[tuple[Array, Pieces]] = []
 
     @property
     def indexed(self) -> tuple[Array, Array]:
-        return self._vertices, self._faces
+        return self._indexed
 
-    def pieces(self, matrix: Array) -> tuple[Array, Pieces]:
-        """Its unwelded pieces in a frame that is turned as `matrix` leads to, and the matrix to that frame."""
+    def pieces(self, matrix: Array) -> tuple[Pieces, Array]:
+        """Its unwelded pieces, in a frame that is turned as the one after `matrix`, and the matrix on to that one."""
         for known, pieces in self._pieces:
             if np.allclose(known[:3, :3], matrix[:3, :3], rtol=0, atol=SAME_TURN):
-                return known, pieces
-        pieces = Pieces(View(self, matrix, self.triangles[:0]), unweld=True)
+                return pieces, matrix @ np.linalg.inv(known)
+        pieces = Pieces(View([self], matrix), unweld=True)
         del pieces.furniture  # each view brings its own
-        self._pieces = [(matrix, pieces), *self._pieces[:1]]
-        return matrix, pieces
+        self._pieces = [(matrix, pieces), *self._pieces][:KEPT_TURNS]
+        return pieces, np.eye(4)
 
 
 class View(Surface):
-    """A source after a rotation, translation and uniform scale, and then some `added` triangles of the new frame."""
+    """Sources of one frame, one after another, after a rotation, translation and uniform scale.
 
-    def __init__(self, source: Source, matrix: Array, added: Array) -> None:
-        self._source, self._matrix, self._back, self._added = source, matrix, np.linalg.inv(matrix), Surface(added)
-        self._scale, self.count = np.linalg.norm(matrix[:3, 0]), source.count + len(added)
+    If the rotation is not by right angles, its boxes are a little large.
+    """
+
+    def __init__(self, sources: Sequence[Source], matrix: Array) -> None:
+        self._sources, self._matrix, self._back = sources, matrix, np.linalg.inv(matrix)
+        self._scale, self._firsts = np.linalg.norm(matrix[:3, 0]), np.cumsum([0, *(one.count for one in sources)])
+        self._outlines, self.count = np.array([one.bounds for one in sources]), int(self._firsts[-1])
 
     @cached_property
     def triangles(self) -> Array:  # type: ignore[override]
-        return np.concatenate([transform(self._matrix, self._source.triangles), self._added.triangles])
+        return transform(self._matrix, np.concatenate([one.triangles for one in self._sources]))
 
     @cached_property
     def boxes(self) -> Array:
-        """In a frame that is not square to the source's, they are a little large."""
-        own = carried(self._matrix, self._source.boxes)
-        return np.concatenate([own.T, self._added.boxes.T], axis=2).T if self._added.count else own
+        return carried(self._matrix, np.concatenate([one.boxes.T for one in self._sources], axis=2).T)
 
     @cached_property
     def bounds(self) -> Array:
-        own = carried(self._matrix, self._source.bounds)
-        return bounds(np.array([own, self._added.bounds])) if self._added.count else own
+        return bounds_of_boxes(carried(self._matrix, self._outlines))
 
     @property
     def indexed(self) -> tuple[Array, Array]:
-        (vertices, faces), (corners, added) = self._source.indexed, self._added.indexed
-        return np.concatenate([transform(self._matrix, vertices), corners]), np.concatenate(
-            [faces, added + len(vertices)]
-        )
+        vertices, faces = zip(*(one.indexed for one in self._sources), strict=True)
+        firsts = np.cumsum([0, *map(len, vertices[:-1])])
+        return transform(self._matrix, np.concatenate(vertices)), np.concatenate([*map(np.add, faces, firsts)])
 
-    def slopes(self, axis: int) -> Array:
-        own = self._source.normals @ (self._matrix[axis, :3] / self._scale)
-        return np.concatenate([own, self._added.slopes(axis)])
+    def _rows(self, numbers: Array, take: Callable[[Source, Array], Array]) -> Array:
+        """What `take` gives for each triangle, from its source and its number there."""
+        if not len(numbers) or numbers.max() < self._firsts[1]:
+            return take(self._sources[0], numbers)
+        owners = np.searchsorted(self._firsts, numbers, "right") - 1
+        rows = np.empty((len(numbers), *take(self._sources[0], numbers[:0]).shape[1:]))
+        for owner in np.flatnonzero(np.bincount(owners)):
+            places = np.flatnonzero(owners == owner)
+            rows[places] = take(self._sources[owner], numbers[places] - self._firsts[owner])
+        return rows
 
     def at(self, numbers: Array) -> Surface:
-        triangles = transform(self._matrix, self._source.triangles.take(numbers, axis=0, mode="clip"))
-        is_added = numbers >= self._source.count
-        triangles[is_added] = self._added.triangles[numbers[is_added] - self._source.count]
-        return Surface(triangles)
+        return Surface(transform(self._matrix, self._rows(numbers, lambda one, own: one.at(own).triangles)))
 
-    def _around(self, box: Array) -> tuple[Array, Surface]:
-        """The numbers of all the triangles near a box and of a few more, and those triangles."""
-        finite = box.clip(*self.bounds + OUTWARD)
-        own = self._source.numbers_near(carried(self._back, finite) + OUTWARD * ROUNDING)
-        numbers = np.concatenate([own, self._source.count + self._added.numbers_near(box)])
-        return numbers, self.at(numbers)
+    def boxes_at(self, numbers: Array) -> Array:
+        return carried(self._matrix, self._rows(numbers, Source.boxes_at))
+
+    def normals_at(self, numbers: Array) -> Array:
+        return self._rows(numbers, Source.normals_at) @ (self._matrix[:3, :3].T / self._scale)
 
     def numbers_near(self, box: Array) -> Array:
-        numbers, around = self._around(box)
-        return numbers[overlapping(around.boxes, box)]
+        """A triangle that only touches the box may be among them."""
+        around = carried(self._back, box.clip(*self.bounds + OUTWARD)) + OUTWARD * ROUNDING
+        reached = np.flatnonzero(overlapping(self._outlines, around))
+        return np.concatenate(
+            [reached[:0], *(self._sources[n].numbers_near(around) + self._firsts[n] for n in reached)]
+        )
 
     def near(self, box: Array) -> Array:
-        return self._around(box)[1].near(box)
+        return self.at(self.numbers_near(box)).near(box)
+
+    def _in_the_way(self, origins: Array, directions: Array) -> Array:
+        """The sources that some of these rays, in the sources' frame, may hit."""
+        if len(self._sources) == 1 or not len(origins):
+            return np.zeros(1, int)
+        ways = bounds(directions) * OUTWARD > SINGLE_PRECISION / np.ptp(self.bounds, axis=0).sum()
+        swept = np.where(ways, OUTWARD * np.inf, bounds(origins) + OUTWARD * 2 * SINGLE_PRECISION)
+        return np.flatnonzero(overlapping(self._outlines, swept))
 
     def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
-        turned = np.asarray(directions) @ self._matrix[:3, :3] / self._scale
-        distances, hit = self._source.cast(transform(self._back, np.asarray(origins, float)), turned)
-        if not self._added.count:
-            return distances * self._scale, hit
-        others, other_hit = self._added.cast(origins, directions)
-        is_nearer = others < distances * self._scale
-        return np.minimum(others, distances * self._scale), np.where(is_nearer, other_hit + self._source.count, hit)
+        origins = transform(self._back, np.asarray(origins, float))
+        directions = np.asarray(directions) @ (self._matrix[:3, :3] / self._scale)
+        count = np.broadcast_shapes(origins.shape, directions.shape)[:-1]
+        nearest, hits = np.full(count, np.inf), np.full(count, -1)
+        for number in self._in_the_way(origins, directions):
+            distances, hit = self._sources[number].cast(origins, directions)
+            is_nearer = distances < nearest
+            nearest[is_nearer], hits[is_nearer] = distances[is_nearer], hit[is_nearer] + self._firsts[number]
+        return nearest * self._scale, hits
 
     def pieces(self) -> Pieces:
-        """Unwelded."""
-        known, pieces = self._source.pieces(self._matrix)
-        added = Pieces(self._added, unweld=True) if self._added.count else None
-        return pieces.carried_to(self, self._matrix @ np.linalg.inv(known), added)
+        """Unwelded. No piece reaches from one source into another."""
+        return Pieces.joined(self, [one.pieces(self._matrix) for one in self._sources])

@@ -126,7 +126,7 @@ class Palette:
         """As the edge banding of the likest door or drawer, if that is of another material than its face."""
         for neighbour in self._neighbours[:1]:
             hit = self._seen(self.setting.siblings.triangles_of(neighbour), 0)
-            is_ahead = self.setting.furniture.at(hit).boxes[:, 1, 2] > neighbour.box[1, 2] - FLUSH / 2
+            is_ahead = self.setting.furniture.boxes_at(hit)[:, 1, 2] > neighbour.box[1, 2] - FLUSH / 2
             if (edge := self.commonest(hit[is_ahead])) and edge.material is not front.material:
                 return edge
         return front

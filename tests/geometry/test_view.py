@@ -20,15 +20,18 @@ def test_a_view_answers_as_the_moved_triangles_do(seed):
     rng, matrix = np.random.default_rng(seed), np.eye(4)
     turn = Rotation.random(random_state=seed) if seed % 2 else Rotation.create_group("O")[3 * seed]
     matrix[:3] = np.column_stack([turn.as_matrix() * rng.uniform(0.5, 2), rng.normal(size=3) / 4])
-    own, added = scattered_boards(rng, 40), scattered_boards(rng, 3)[: 36 * (seed > 1)]
-    view, plain = View(Source(*indexed(own)), matrix, added), Surface(np.concatenate([transform(matrix, own), added]))
+    layers = [scattered_boards(rng, count) for count in (40, 3, 1)[: 1 + seed // 2]]
+    view = View([Source(*indexed(layer)) for layer in layers], matrix)
+    plain, some = Surface(transform(matrix, np.concatenate(layers))), rng.permutation(view.count)[:99]
 
     box = rng.normal(size=3) / 4 + OUTWARD * [0.5, 0.4, np.inf]
-    assert len(plain.near(box)) and np.array_equal(view.numbers_near(box), plain.numbers_near(box))
+    assert len(plain.near(box)) and set(view.numbers_near(box)) >= set(plain.numbers_near(box))
     assert np.allclose(view.near(box), plain.near(box))
-    assert np.allclose(view.slopes(1), plain.slopes(1))
-    assert (OUTWARD * (view.boxes - plain.boxes) > -1e-12).all()
+    assert np.allclose(view.normals_at(some), plain.normals[some])
+    assert (OUTWARD * (view.boxes_at(some) - plain.boxes[some]) > -1e-12).all()
     assert seed % 2 or np.allclose(view.bounds, plain.bounds)
+    for x, y, _ in plain.triangles[-12:].mean(axis=1) + 1e-3:
+        assert np.isclose(view.heights(x, y, 9), plain.heights(x, y, 9), atol=1e-4)
 
     origins, ways = rng.normal(size=(500, 3)), Rotation.random(500, random_state=seed).apply([0, 0, 1])
     (ours, our_hits), (theirs, their_hits) = view.cast(origins, ways), plain.cast(origins, ways)
