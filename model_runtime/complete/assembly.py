@@ -14,7 +14,7 @@ from ..model.answers import Completed, Completion
 from ..model.asset import Asset, Part
 from ..model.kinds import DRAWER, KINDS
 from ..model.limits import LARGEST
-from ..model.mesh import joined
+from ..model.meshes import Meshes
 from ..model.names import unique_name
 from ..model.placement import Placement
 from ..model.request import Mark, Request
@@ -83,9 +83,8 @@ class Assembly:
 
     def _shown(self, part: Part, copies: list[Copy], placement: Placement, setting: Setting) -> Part:
         """With its materials and a name of its own."""
-        part = dressed(
-            part, copies, placement, joined([self.asset.mesh, *(one.part.mesh for one in self.made)]), setting
-        )
+        meshes = Meshes(one.mesh for one in (*self.asset.parts, *(made.part for made in self.made)))
+        part = dressed(part, copies, placement, meshes, setting)
         return replace(part, name=unique_name(part.kind, {*self.asset.by_name, *(one.part.name for one in self.made)}))
 
     def _walls(self, setting: Setting) -> tuple[int, ...]:

@@ -10,6 +10,7 @@ OUTWARD = np.array([[-1.0], [1.0]])  # box + OUTWARD * margin grows a box
 BOX_CORNERS = np.array([[x, y, z] for z in (0, 1) for y in (0, 1) for x in (0, 1)])
 BOX_QUADS = np.array([[0, 2, 3, 1], [4, 5, 7, 6], [0, 1, 5, 4], [2, 6, 7, 3], [0, 4, 6, 2], [1, 3, 7, 5]])
 BOX_FACES = BOX_QUADS[:, [0, 1, 2, 0, 2, 3]].reshape(-1, 3)
+SAME_END = np.eye(2)[:, None]
 CACHED = 8192  # triangles that the processor's cache holds
 
 
@@ -44,9 +45,8 @@ def bounds_of_boxes(boxes: Array) -> Array:
 
 def carried(matrix: Array, boxes: Array) -> Array:
     """The boxes around boxes, (..., 2, 3), after a 4x4 matrix. They are exact if it turns by right angles."""
-    along, against = np.maximum(matrix[:3, :3], 0), np.minimum(matrix[:3, :3], 0)
-    mixing = np.kron(along, np.eye(2)) + np.kron(against, np.eye(2)[::-1])
-    moved = mixing @ boxes.T.reshape(6, -1)
+    linear = matrix[:3, None, :3, None]
+    moved = (linear * np.where(linear > 0, SAME_END, 1 - SAME_END)).reshape(6, 6) @ boxes.T.reshape(6, -1)
     moved += np.repeat(matrix[:3, 3], 2)[:, None]
     return moved.reshape(boxes.T.shape).T
 

@@ -70,8 +70,9 @@ class Surface:
 
     def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
         """Distance to the first hit of each unit ray (inf for a miss) and the triangle hit (-1)."""
-        origins, directions = (np.array(a, np.float32, order="C") for a in np.broadcast_arrays(origins, directions))
-        hits = self._scene.run(origins, directions, output=1)
+        rays = np.empty((2, *np.broadcast(origins, directions).shape), np.float32)
+        rays[0], rays[1] = origins, directions
+        hits = self._scene.run(*rays, output=1)
         return np.where(hits["primID"] >= 0, hits["tfar"].astype(float), np.inf), hits["primID"]
 
     def walls_around(self, point: Array) -> Array:

@@ -110,7 +110,7 @@ class View(Surface):
     def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
         origins = transform(self._back, np.asarray(origins, float))
         directions = np.asarray(directions) @ (self._matrix[:3, :3] / self._scale)
-        count = np.broadcast_shapes(origins.shape, directions.shape)[:-1]
+        count = np.broadcast(origins, directions).shape[:-1]
         nearest, hits = np.full(count, np.inf), np.full(count, -1)
         for number in self._in_the_way(origins, directions):
             distances, hit = self._sources[number].cast(origins, directions)

@@ -7,6 +7,7 @@ from typing import Self
 
 import numpy as np
 
+from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import distinct, indexed, normals_and_areas
 from .material import Material
@@ -54,6 +55,15 @@ class Mesh:
         return self.vertices.take(self.faces, axis=0)
 
     @cached_property
+    def surface(self) -> Surface:
+        return Surface(self.triangles)
+
+    @cached_property
+    def _starts(self) -> Array:
+        """Each polygon's first corner."""
+        return self.sizes.cumsum() - self.sizes
+
+    @cached_property
     def triangle_polygons(self) -> Array:
         """The polygon that each triangle is of."""
         return np.repeat(np.arange(len(self.sizes)), self.sizes - 2)
@@ -67,7 +77,7 @@ class Mesh:
     @property
     def centres(self) -> Array:
         """The mean of each polygon's corners."""
-        return np.add.reduceat(self.vertices[self.corners], self.sizes.cumsum() - self.sizes) / self.sizes[:, None]
+        return np.add.reduceat(self.vertices[self.corners], self._starts) / self.sizes[:, None]
 
     @property
     def polygon_normals(self) -> Array:
@@ -124,12 +134,17 @@ class Mesh:
 
     def subset(self, polygons: Array) -> Self:
         """The polygons that a mask chooses, and the vertices that they use."""
-        kept = np.repeat(polygons, self.sizes)
+        return self.taken(np.flatnonzero(polygons))
+
+    def taken(self, numbers: Array) -> Self:
+        """The polygons of those numbers, and the vertices that they use."""
+        sizes, starts = self.sizes[numbers], self._starts[numbers]
+        moved_by = np.repeat(starts - (sizes.cumsum() - sizes), sizes - 2)
         return replace(
-            self.with_corners(kept).without_loose_vertices(),
-            sizes=self.sizes[polygons],
-            triangle_corners=(kept.cumsum() - 1)[self.triangle_corners[polygons[self.triangle_polygons]]],
-            material_indices=None if self.material_indices is None else self.material_indices[polygons],
+            self.with_corners(_runs(starts, sizes)).without_loose_vertices(),
+            sizes=sizes,
+            triangle_corners=self.triangle_corners[_runs(starts - 2 * numbers, sizes - 2)] - moved_by[:, None],
+            material_indices=None if self.material_indices is None else self.material_indices[numbers],
         )
 
     def without_loose_vertices(self) -> Self:
@@ -157,6 +172,11 @@ class Mesh:
 
 
 EMPTY = Mesh.of_faces(np.zeros((0, 3)), np.zeros((0, 3), int))
+
+
+def _runs(starts: Array, lengths: Array) -> Array:
+    """Runs of consecutive numbers, end to end."""
+    return np.arange(lengths.sum()) + np.repeat(starts - (lengths.cumsum() - lengths), lengths)
 
 
 def _unit(vectors: Array) -> Array:

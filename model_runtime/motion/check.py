@@ -59,7 +59,11 @@ class _Check:
 
     def __init__(self, asset: Asset, new: Collection[str]) -> None:
         self.asset, self.new, self.parts = asset, new, dict(asset.by_name)
-        self.surfaces = {part.name: Surface(part.all_triangles) for part in asset.parts if len(part.faces)}
+        self.surfaces = {
+            part.name: Surface(part.all_triangles) if part.solid else part.mesh.surface
+            for part in asset.parts
+            if len(part.faces)
+        }
 
     def family(self, name: str) -> list[str]:
         """The part and all that it carries, as far as they have faces."""

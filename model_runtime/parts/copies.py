@@ -12,6 +12,7 @@ from ..geometry.boxes import bounds
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import normals_and_areas
 from ..model.mesh import Mesh, joined
+from ..model.meshes import Meshes
 from .fit_grip import GAP, LONGEST_FOOT
 from .setting import Setting
 from .siblings.match import Copy
@@ -71,17 +72,16 @@ def own_layers(mesh: Mesh) -> Mesh:
 
 @dataclass(frozen=True)
 class Twins:
-    furniture: Mesh  # in the scene, triangle for triangle as the setting has it
+    furniture: Meshes  # in the scene, triangle for triangle as the setting has it
     setting: Setting
 
     def _original(self, copy: Copy) -> Mesh:
         """Where it stands on the furniture, straightened if that is bowed."""
         if copy.original:
             return copy.original
-        polygons, bow = np.zeros(len(self.furniture.sizes), bool), self.setting.bow
-        polygons[self.furniture.triangle_polygons[copy.numbers[copy.numbers < len(self.furniture.faces)]]] = True
+        bow = self.setting.bow
         to_scene = self.setting.site.to_scene if copy.found_in is None else copy.found_in
-        mesh = own_layers(self.furniture.subset(polygons)).moved(np.linalg.inv(to_scene))
+        mesh = own_layers(self.furniture.polygons_of(copy.numbers)).moved(np.linalg.inv(to_scene))
         return replace(mesh, vertices=mesh.vertices - bow.offsets(mesh.vertices)) if bow else mesh
 
     def plain(self, copy: Copy) -> Mesh:

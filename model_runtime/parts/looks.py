@@ -10,6 +10,7 @@ from ..geometry.solids import arrays_of, solid_from
 from ..geometry.transforms import Array
 from ..model.asset import Part
 from ..model.mesh import Mesh
+from ..model.meshes import Meshes
 from ..model.placement import Placement
 from ..motion.check import stopped_at
 from ..motion.collision import gap
@@ -49,7 +50,7 @@ def _generated(solid: Mesh, flat: Mesh, palette: Palette, like: Swatch | None) -
 
 
 def _copied(solid: Mesh, copies: list[Copy], palette: Palette) -> Iterator[Mesh]:
-    placement, twins, (face, *body) = palette.placement, Twins(palette.mesh, palette.setting), copies
+    placement, twins, (face, *body) = palette.placement, Twins(palette.meshes, palette.setting), copies
 
     def new_box() -> Mesh:
         box = Mesh.of_faces(*arrays_of(box_behind(solid_from(solid.vertices, solid.faces), placement)))
@@ -81,7 +82,7 @@ def _passed(part: Part, shown: Mesh, setting: Setting) -> Part | None:
     return None if stopped.faults else replace(stopped, mesh=shown, solid=part.mesh)
 
 
-def dressed(part: Part, copies: list[Copy], placement: Placement, furniture: Mesh, setting: Setting) -> Part:
+def dressed(part: Part, copies: list[Copy], placement: Placement, furniture: Meshes, setting: Setting) -> Part:
     """`part` and `furniture` are in the scene; `placement` is the fitted one, before any bow.
 
     A copy that had to be cut to fit cannot keep its twin's polygons, so it takes a swatch of its twin.

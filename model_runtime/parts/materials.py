@@ -16,6 +16,7 @@ from ..geometry.transforms import OUT, Array
 from ..geometry.triangles import normals_and_areas
 from ..model.material import BIRCH, GLASS, METAL
 from ..model.mesh import Mesh
+from ..model.meshes import Meshes
 from ..model.placement import Placement
 from .setting import Setting
 from .swatches import Swatch
@@ -84,20 +85,16 @@ def under(placement: Placement, furniture: Surface) -> int:
 class Palette:
     """The swatches that suit a placement."""
 
-    mesh: Mesh  # the furniture, triangle for triangle as the setting has it
+    meshes: Meshes  # the furniture, triangle for triangle as the setting has it
     setting: Setting
     placement: Placement
 
-    @cached_property
-    def _is_bare(self) -> bool:
-        return not (self.mesh.materials or self.mesh.uv_maps)
-
     def commonest(self, hit: Array, weights: Array | float = 1.0, sides: Array | None = None) -> Swatch | None:
         """Of the opaque material that rays hit most, the patch that can best cover a face with those sides."""
-        known = (hit >= 0) & (hit < len(self.mesh.triangle_corners))
+        known = (hit >= 0) & (hit < self.meshes.count)
         weights, hit = np.broadcast_to(weights, hit.shape)[known], hit[known]
-        slots = self.mesh.triangle_slots[hit]
-        is_opaque = np.array([not (one and one.is_glass) for one in self.mesh.materials or [None]])
+        slots = self.meshes.slots(hit)
+        is_opaque = np.array([not (one and one.is_glass) for one in self.meshes.materials])
         votes = np.bincount(slots, weights * is_opaque[slots], 1)
         if not votes.any():
             return None
@@ -105,7 +102,7 @@ class Palette:
         votes = np.bincount(places, weights * (slots == votes.argmax()))
         donors = triangles[np.argsort(-votes, kind="stable")[: min(MOST_DONORS, np.count_nonzero(votes))]]
         wanted = size(self.placement.box)[:2] if sides is None else sides
-        swatches = (Swatch.at(self.mesh, self.setting.furniture, donor) for donor in donors)
+        swatches = (Swatch.at(self.meshes, self.setting.furniture, donor) for donor in donors)
         return max(swatches, key=lambda swatch: swatch.patch().scales(wanted).prod().round(2))
 
     def _seen(self, triangles: Array, axis: int, origins: Callable[[Array], Array] = _grid) -> Array:
@@ -120,7 +117,7 @@ class Palette:
 
     @cached_property
     def _neighbours(self) -> list[Front]:
-        return [] if self._is_bare else self.setting.siblings.fronts(self.placement.box)
+        return [] if self.meshes.is_bare else self.setting.siblings.fronts(self.placement.box)
 
     def edge(self, front: Swatch) -> Swatch:
         """As the edge banding of the likest door or drawer, if that is of another material than its face."""
@@ -149,7 +146,7 @@ class Palette:
     @cached_property
     def front(self) -> Swatch:
         """As the likest door or drawer's frame or, on furniture with none, as the carcass."""
-        if self._is_bare:
+        if self.meshes.is_bare:
             return Swatch()
         for triangles in map(self.setting.siblings.triangles_of, self._neighbours):
             if frame := self.commonest(self._seen(triangles, 2, _border)):
@@ -177,14 +174,14 @@ class Palette:
     def panel(self, frame: Swatch) -> Swatch:
         """Glass in a glazed door, or else as the middle of the likest door or drawer."""
         if self.placement.style == "glazed":
-            return Swatch(next((one for one in self.mesh.materials if one and one.is_glass), GLASS))
+            return Swatch(next((one for one in self.meshes.materials if one and one.is_glass), GLASS))
         neighbours = map(self.setting.siblings.triangles_of, self._neighbours[:1])
         return next(filter(None, (self.commonest(self._seen(one, 2, _middle)) for one in neighbours)), frame)
 
     @property
     def grip(self) -> Swatch:
         """As the nearest grip of its kind, or of the other kind, or else of metal."""
-        if self._is_bare:
+        if self.meshes.is_bare:
             return Swatch()
         siblings, kind = self.setting.siblings, self.placement.kind
         grips = sorted(siblings.grips, key=lambda grip: (grip.kind is not kind, np.linalg.norm(grip.box.mean(axis=0))))

@@ -11,6 +11,7 @@ from ..geometry.transforms import OUT, Array
 from ..geometry.triangles import normals_and_areas
 from ..model.material import Material
 from ..model.mesh import EXTRA_MAP, FIRST_UV_MAP, Mesh
+from ..model.meshes import Meshes
 from .polygons import modelled
 
 PLANE_AXES = np.array([[2, 1], [0, 2], [0, 1]])  # across and up, on a face that looks along x, y or z
@@ -60,8 +61,13 @@ class Patch:
     window: Array | None = None  # the box of the face that may be used; all of its plane, if the pictures repeat
 
     @classmethod
-    def at(cls, mesh: Mesh, name: str, surface: Surface, triangle: int) -> Self:
-        uv, donor, slots = mesh.uv_maps[name], surface.at(np.array([triangle])).triangles[0], mesh.triangle_slots
+    def at(cls, mesh: Mesh, name: str, surface: Surface, triangle: int, first: int) -> Self:
+        """The mesh's triangles are those of the surface from the `first` on."""
+        uv, donor, slots = (
+            mesh.uv_maps[name],
+            surface.at(np.array([first + triangle])).triangles[0],
+            mesh.triangle_slots,
+        )
         axis = np.abs(normals_and_areas(donor[None])[0][0]).argmax()
         plane = _padded(donor[:, PLANE_AXES[axis]], 1)
         mapping = np.linalg.pinv(plane) @ uv[mesh.triangle_corners[triangle]]
@@ -70,10 +76,10 @@ class Patch:
         if repeats(mesh, name, slots[triangle]):
             return cls(mapping)
         around = bounds(donor) + OUTWARD * np.where(np.arange(3) == axis, SAME_PLANE, REACH)
-        near = surface.numbers_near(around)
-        near = near[near < len(slots)]
+        near = surface.numbers_near(around) - first
+        near = near[(near >= 0) & (near < len(slots))]
         near = near[slots[near] == slots[triangle]]
-        flat = surface.at(near).triangles[..., PLANE_AXES[axis]]
+        flat = surface.at(first + near).triangles[..., PLANE_AXES[axis]]
         errors = np.abs(_padded(flat, 1) @ mapping - uv[mesh.triangle_corners[near]]).max(axis=(1, 2))
         return cls(mapping, _rectangle(flat[(errors < SAME_UV) | (near == triangle)], plane[:, :2]))
 
@@ -101,11 +107,13 @@ class Swatch:
     patches: dict[str, Patch] = field(default_factory=dict)  # of each UV map
 
     @classmethod
-    def at(cls, mesh: Mesh, surface: Surface, triangle: int) -> Self:
-        """From around one triangle of a mesh. `surface` begins with the mesh's triangles, in the slot's frame."""
+    def at(cls, meshes: Meshes, surface: Surface, number: int) -> Self:
+        """From around one triangle. `surface` begins with the meshes' triangles, in the slot's frame."""
+        mesh, first = meshes.holding(number)
+        triangle = number - first
         material = mesh.materials[mesh.triangle_slots[triangle]] if mesh.materials else None
         names = maps_in_use(mesh, mesh.triangle_corners[triangle])
-        return cls(material, {name: Patch.at(mesh, name, surface, triangle) for name in names})
+        return cls(material, {name: Patch.at(mesh, name, surface, triangle, first) for name in names})
 
     def patch(self, name: str = "") -> Patch:
         """Of that UV map or, if it has none of that name, of its first."""
