@@ -1,9 +1,11 @@
-"""Pushes each joint of exported files open, in MuJoCo and in PyBullet, and counts those that follow.
+"""Pushes each joint of the `ok` results open, in MuJoCo and in PyBullet, and counts those that follow.
 
 python -m physpart.tools.push results
 """
 
+import json
 import sys
+from functools import partial
 from pathlib import Path
 
 import mujoco
@@ -14,6 +16,7 @@ DIAL_TORQUE, DIAL_INERTIA = 0.5, 1e-3  # fingers turn a part with less inertia t
 FASTEST = {"slide": 0.5, "hinge": 2.0}  # a hand pushes no faster, in metres or radians a second
 SECONDS = 3.0
 FOLLOWED = 0.8  # of the way to the far limit, or of a quarter turn
+USUAL_REACH, SHORT_REACH = 0.02, 0.001  # of a link's size: how far Bullet lets a contact drift before it forgets it
 
 
 def _wanted(lower: float, upper: float, start: float, kind: str) -> float:
@@ -38,7 +41,7 @@ def in_mujoco(path: Path) -> dict[str, float]:
     return shares
 
 
-def in_pybullet(path: Path, self_collision: bool = True) -> dict[str, float]:
+def in_pybullet(path: Path, self_collision: bool = True, reach: float = USUAL_REACH) -> dict[str, float]:
     """With every link colliding with every other, its parent too, but for the pairs in an SRDF beside the file."""
     import pybullet
     from lxml.etree import parse
@@ -46,6 +49,7 @@ def in_pybullet(path: Path, self_collision: bool = True) -> dict[str, float]:
 
     world = BulletClient(pybullet.DIRECT)
     world.setGravity(0, 0, -9.81)
+    world.setPhysicsEngineParameter(contactBreakingThreshold=reach)
     flags = pybullet.URDF_USE_SELF_COLLISION | pybullet.URDF_USE_SELF_COLLISION_INCLUDE_PARENT
     flags = flags * self_collision | pybullet.URDF_USE_INERTIA_FROM_FILE | pybullet.URDF_IGNORE_VISUAL_SHAPES
     body = world.loadURDF(str(path), useFixedBase=True, flags=flags)
@@ -73,8 +77,16 @@ def in_pybullet(path: Path, self_collision: bool = True) -> dict[str, float]:
 
 
 def main(folder: Path) -> None:
-    for label, pattern, push in (("MuJoCo", "object.xml", in_mujoco), ("PyBullet", "object.urdf", in_pybullet)):
-        shares = {(path, name): share for path in sorted(folder.rglob(pattern)) for name, share in push(path).items()}
+    results = [file.parent for file in sorted(folder.rglob("result.json"))]
+    good = [result for result in results if json.loads((result / "result.json").read_text())["status"] == "ok"]
+    for label, file, push in (
+        ("MuJoCo", "object.xml", in_mujoco),
+        ("PyBullet", "object.urdf", partial(in_pybullet, self_collision=False)),
+        ("PyBullet, all links colliding", "object.urdf", in_pybullet),
+        ("The same, with short-lived contacts", "object.urdf", partial(in_pybullet, reach=SHORT_REACH)),
+    ):
+        paths = [result / file for result in good if (result / file).exists()]
+        shares = {(path, name): share for path in paths for name, share in push(path).items()}
         stuck = {joint: share for joint, share in shares.items() if share < FOLLOWED}
         for (path, name), share in stuck.items():
             print(f"{path}: {name} stopped at {share:.0%}")

@@ -31,6 +31,11 @@ OVERLAP, CRUDE, BLOCKED = "overlap", "crude", "blocked"
 Pair = tuple[str, str]
 
 
+def _by_step(values: Array, axis: int) -> Array:
+    """Each pose's values with the next one's, so that nothing thin slips between two poses."""
+    return np.concatenate([values[:-1], values[1:]], axis) if len(values) > 1 else values
+
+
 @dataclass(frozen=True, eq=False)
 class _Sweep:
     """A link's hull over the motion of a joint that carries it: one longer hull for a slide, or many poses."""
@@ -51,9 +56,9 @@ class _Sweep:
 
     @cached_property
     def points(self) -> Array:
-        """(poses, 3, vertices)"""
+        """(steps, 3, vertices)"""
         hull, poses = self._shape
-        return poses[:, :3, :3] @ hull.vertices.T + poses[:, :3, 3:]
+        return _by_step(poses[:, :3, :3] @ hull.vertices.T + poses[:, :3, 3:], axis=2)
 
     @cached_property
     def boxes(self) -> Array:
@@ -66,7 +71,7 @@ class _Sweep:
     @cached_property
     def _planes(self) -> tuple[Array, Array]:
         hull, poses = self._shape
-        normals = hull.normals @ poses[:, :3, :3].transpose(0, 2, 1)
+        normals = _by_step(hull.normals @ poses[:, :3, :3].transpose(0, 2, 1), axis=1)
         return normals, (normals @ self.points).max(axis=2)
 
     def meeting(self, other: Hull, gap: float) -> "_Meeting | None":
