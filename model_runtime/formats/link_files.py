@@ -41,7 +41,8 @@ class LinkFiles:
         return self._names[-1]
 
     def mesh(self, link: Link, role: str, mesh: Mesh) -> str:
-        self._objs.write(mesh, name := self._name(link, role))
+        """As triangles, since simulators tear a concave polygon when they cut it up."""
+        self._objs.write(replace(mesh, normals=mesh.corner_normals).as_triangles(), name := self._name(link, role))
         return name
 
     def copy(self, link: Link, role: str, suffix: str, data: Array | bytes) -> str:

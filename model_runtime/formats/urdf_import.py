@@ -1,5 +1,6 @@
 """Reads URDF, PartNet-Mobility's and GAPartNet's layouts included, as a body and closed parts."""
 
+import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable
 from dataclasses import replace
@@ -25,6 +26,7 @@ from .xacro_import import expanded, uses_xacro
 
 URDF_SUFFIXES = (".urdf", ".xacro")
 MOST_LINKS = 1000
+BULLET_VERSION = re.compile(rb"""^(<\?xml\s+version=["'])0\.0""")  # of no XML, but PyBullet's samples spread it
 MOTIONS = {"handle": ("fixed", "hinge"), "knob": ("fixed", "hinge"), "drawer": ("slide",), "door": ("hinge", "slide")}
 
 
@@ -146,7 +148,8 @@ def _read(robot: Element, path: Path, sources: Sources) -> Asset:
 def read_urdf(path: Path, revise: Callable[[Element], Element] = lambda robot: robot) -> Asset:
     sources = Sources()
     try:
-        data = sources.require(path).read_bytes().lstrip()
+        data = BULLET_VERSION.sub(rb"\g<1>1.0", sources.require(path).read_bytes().lstrip())
+        data = data.removesuffix(b"\0") if data.count(b"\0") == 1 else data  # as a C string was saved
         robot = parsed(expanded(path, sources) if uses_xacro(path, data) else data)
         return sources.recorded(_read(revise(robot), path, sources))
     except (XMLSyntaxError, ValueError, LookupError) as error:

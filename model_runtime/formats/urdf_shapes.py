@@ -118,7 +118,9 @@ class Shapes:
             return None
         mesh, up = read_mesh_file(path, self._sources)
         mesh = mesh.welded()
-        # Blender would drop a polygon of no area, and with it vertices by which the visuals are told apart.
+        # Blender would drop a polygon that has a vertex twice, and with it vertices by which visuals are told apart.
+        uses = np.repeat(np.arange(len(mesh.sizes)), mesh.sizes) * len(mesh.vertices) + mesh.corners
+        mesh = mesh if np.diff(np.sort(uses)).all() else mesh.as_triangles()
         proper = np.bincount(mesh.triangle_polygons, (mesh.faces != np.roll(mesh.faces, 1, axis=1)).all(axis=1)) > 0
         is_y_up = up == "Y" and path.suffix.lower() not in READ_BY_SIMULATORS
         return (mesh.subset(proper), path, is_y_up) if proper.any() else None
@@ -135,7 +137,7 @@ class Shapes:
             element = self._named.get(element.get("name"))
         if mesh.materials or element is None:
             return mesh
-        colour = tuple(np.append(vector(element.find("color"), "rgba", "1 1 1"), 1)[:4].reshape(4).clip(0, 1).tolist())
+        colour = tuple(np.append(vector(element.find("color"), "rgba", "1 1 1", 3, 4), 1)[:4].clip(0, 1).tolist())
         picture = next((texture.get("filename") for texture in element.findall("texture")), None)
         material = self._material(element.get("name") or "Material", colour, picture)
         return replace(mesh, materials=(material,), material_indices=np.zeros(len(mesh.sizes), int))
@@ -143,7 +145,7 @@ class Shapes:
     def _shape(self, element: Element) -> _Shape | None:
         (shape,) = element.findall("geometry/*")
         if shape.tag in SIZES:
-            scale = np.array(" ".join(shape.attrib[key] for key in SIZES[shape.tag]).split(), float).reshape(3)
+            scale = np.concatenate([vector(shape, key, "", 3 if key == "size" else 1) for key in SIZES[shape.tag]])
             return _Shape(element, shape.tag, PRIMITIVES[shape.tag], origin_of(element) @ np.diag([*scale, 1]))
         if shape.tag != "mesh":
             raise PartError(
@@ -153,5 +155,5 @@ class Shapes:
         if not (file := self._file(shape.attrib["filename"])):
             self.missing[shape.attrib["filename"]] = None
             return None
-        matrix = origin_of(element) @ np.diag([*np.ones(3) * vector(shape, "scale", "1"), 1])
+        matrix = origin_of(element) @ np.diag([*np.ones(3) * vector(shape, "scale", "1", 1, 3), 1])
         return _Shape(element, "mesh", file[0], matrix, *file[1:])

@@ -1,9 +1,12 @@
 """The small things that reading and writing URDF share: numbers, origins and materials in its XML."""
 
+from contextlib import suppress
+
 import numpy as np
 from lxml.etree import Element, SubElement, XMLParser, fromstring, tostring
 from trimesh.transformations import euler_from_matrix, euler_matrix
 
+from ..errors import PartError
 from ..geometry.transforms import Array
 from ..model.joint import Joint
 from ..model.original import UNCHANGED
@@ -31,23 +34,30 @@ def child(element: Element, tag: str) -> Element:
     return SubElement(element, tag) if found is None else found
 
 
-def vector(element: Element | None, key: str, default: str) -> Array:
-    values = np.array((default if element is None else element.get(key, default)).split(), float)
-    if np.isnan(values).any():
-        raise ValueError(f"`{key}` is not a number")
-    return values
+def vector(element: Element | None, key: str, default: str, *counts: int) -> Array:
+    """An attribute's numbers, of which there must be one of `counts`, if any are given."""
+    text = default if element is None else element.get(key, default)
+    with suppress(ValueError):
+        values = np.array(text.split(), float)
+        if not np.isnan(values).any() and len(values) in (counts or [len(values)]):
+            return values
+    assert element is not None
+    owner = next((one for one in element.iterancestors("link", "joint")), element)
+    wanted = " or ".join(map(str, counts)) + " number" + "s" * (counts != (1,))
+    where = f"In the URDF's {owner.tag} {owner.get('name')!r}"
+    raise PartError(f"{where}, `{key}` of <{element.tag}> is {text!r}, and must be {wanted.strip()}.")
 
 
 def number(element: Element | None, key: str, default: float) -> float:
-    return float(vector(element, key, str(default)).item())
+    return float(vector(element, key, str(default), 1).item())
 
 
 def origin_of(element: Element) -> Array:
     origin = element.find("origin")
     if origin is None:
         return np.eye(4)
-    matrix = euler_matrix(*vector(origin, "rpy", "0 0 0").reshape(3))
-    matrix[:3, 3] = vector(origin, "xyz", "0 0 0").reshape(3)
+    matrix = euler_matrix(*vector(origin, "rpy", "0 0 0", 3))
+    matrix[:3, 3] = vector(origin, "xyz", "0 0 0", 3)
     return matrix
 
 
@@ -64,7 +74,7 @@ def set_origin(element: Element, matrix: Array) -> None:
 
 def own_joint(element: Element) -> Joint:
     """A <joint>'s type and axis, in its child's frame."""
-    axis = vector(element.find("axis"), "xyz", "1 0 0").reshape(3)
+    axis = vector(element.find("axis"), "xyz", "1 0 0", 3)
     axis = axis / np.linalg.norm(axis) if axis.any() else np.eye(3)[0]
     return Joint(JOINT_TYPES[element.attrib["type"]], np.zeros(3), axis)  # type: ignore[arg-type]
 

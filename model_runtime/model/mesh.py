@@ -162,6 +162,16 @@ class Mesh:
         vertices, places = distinct(self.vertices)
         return replace(self, vertices=vertices, corners=places[self.corners])
 
+    def as_triangles(self) -> Self:
+        """With each triangle a polygon of its own."""
+        count, indices = len(self.triangle_corners), None if self.material_indices is None else self.triangle_slots
+        return replace(
+            self.with_corners(self.triangle_corners.reshape(-1)),
+            sizes=np.full(count, 3),
+            triangle_corners=np.arange(3 * count).reshape(-1, 3),
+            material_indices=indices,
+        )
+
     def with_corners(self, chosen: Array) -> Self:
         return replace(
             self,

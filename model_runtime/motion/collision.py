@@ -51,6 +51,8 @@ def crossing(part: Array, furniture: Surface) -> Array | None:
 def easing(part: Array, joint: Joint) -> Array:
     """The matrix that draws triangles in all round by a hair and, if they slide, a hair open, so that none touch."""
     normals, areas = normals_and_areas(part)
+    if not areas.any():
+        return part
     first = normals[areas.argmax()]
     second = normals[(areas * (np.abs(normals @ first) < SQUARE)).argmax()]
     third = np.cross(first, second)

@@ -124,7 +124,8 @@ def furnish(drawer: Piece, grips: list[Piece], fixed: Surface) -> None:
     if not interior or interior.inside is None or not drawer.placement:
         if settings.label or settings.finger_pull or settings.stop or any(settings.dividers):
             raise PartError(
-                f"{drawer.part.name} is not a plain, empty box, so it takes no dividers, label, finger pull or stop."
+                f"{drawer.part.name} is not a plain, empty box, so it takes no dividers, label, finger pull or stop. "
+                "Ask for the style `plain`."
             )
         return
     box, inside, wall, front = interior.box, interior.inside, interior.wall, drawer.placement.box

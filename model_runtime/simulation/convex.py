@@ -179,9 +179,10 @@ def convex_pieces(triangles: Array, keep_out: list[Array], most_cuts: int) -> li
             break
         for piece in heapq.heappop(heap)[2].split():
             heapq.heappush(heap, (-piece.waste, next(order), piece))
-    found = []
+    found = {}  # by their corners: a face that was modelled twice is one hull, and weighs once
     for _, _, piece in heap:
         if hull := light_hull_of(arrays_of(piece.hull)[0]):
             vertices, faces = arrays_of(piece.solid if isinstance(piece, _Solid) else piece.hull)
-            found.append(Convex(hull, vertices[faces], piece.volume))
-    return found
+            corners = frozenset(map(tuple, (hull.vertices / PROUD).round().tolist()))
+            found[corners] = Convex(hull, vertices[faces], piece.volume)
+    return list(found.values())

@@ -9,6 +9,7 @@ from .convex import Convex
 
 GRAVITY = 9.81
 LEVEL = 1e-4  # the sine of a tilt that no part would roll down
+SINGULAR = 1e-7  # of the largest moment: a smaller one may be zero or less once it is rounded
 LEAST_MASS, LEAST_INERTIA = 1e-3, 1e-7  # of a link that only joins two joints: simulators divide by them
 
 
@@ -33,7 +34,8 @@ def inertial_of(pieces: list[Convex], density: float, origin: Array) -> Inertial
 
 def is_possible(inertial: Inertial) -> bool:
     """URDFs often hold zeros in place of an inertia, which MuJoCo and PhysX refuse."""
-    return inertial.mass > 0 and bool(np.linalg.eigvalsh(inertial.inertia)[0] > 0)
+    least, _, most = np.linalg.eigvalsh(inertial.inertia)
+    return inertial.mass > 0 and bool(least > SINGULAR * abs(most))
 
 
 def lever(joint: Joint, point: Array) -> float:

@@ -1,3 +1,4 @@
+import mujoco
 import pytest
 import trimesh
 from helpers import mesh_of
@@ -5,6 +6,8 @@ from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.reading import read_asset
 from physpart.model_runtime.model import limits
+from physpart.physpart_blender.materials import BlenderMaterials
+from physpart.physpart_blender.meshes import build_mesh
 
 BOX = '<box size="0.1 0.1 0.1"/>'
 
@@ -56,3 +59,28 @@ def test_the_longest_chain_goes_into_every_export(tmp_path):
         again = read_asset(tmp_path / done.files[kind]).asset.mesh.vertices
         assert again.max(axis=0) == pytest.approx([1.049, 0.05, 0.05], abs=1e-4)
     assert (tmp_path / done.files["mjcf"]).read_text().count("<body ") == 1000
+
+
+def test_a_wrong_number_is_refused_with_its_link(tmp_path):
+    for shape, said in (('<box size="1 1"/>', "`size` of <box> is '1 1'"), ('<sphere radius="1,5"/>', "1 number")):
+        with pytest.raises(PartError, match=f"link 'a'.*{said}"):
+            read(tmp_path, f'<link name="a">{visual(shape)}</link>')
+
+
+def test_the_slips_in_pybullets_own_samples_are_read(tmp_path):
+    text = f'<?xml version="0.0" ?><robot name="a"><link name="a">{visual(BOX)}</link></robot>\r\n\0'
+    (tmp_path / "a.urdf").write_text(text)
+    assert len(read_asset(tmp_path / "a.urdf").asset.mesh.faces) == 12
+
+
+def test_a_concave_polygon_that_touches_itself_stays_whole_in_blender_and_mujoco(tmp_path):
+    ring = [(0, 0), (3, 0), (3, 3), (0, 3), (0, 0), (1, 1), (1, 2), (2, 2), (2, 1), (1, 1)]
+    text = "".join(f"v {x} {y} 0\n" for x, y in ring) + "f " + " ".join(map(str, range(1, 11)))
+    (tmp_path / "ring.obj").write_text(text)
+    asset = read(tmp_path, '<link name="a">' + visual('<mesh filename="ring.obj"/>') + "</link>")
+    data = build_mesh("ring", asset.mesh, BlenderMaterials())
+    assert sum(polygon.area for polygon in data.polygons) == pytest.approx(8)
+    export(read_asset(tmp_path / "ring.obj", "m", "z", may_lie=True).asset, ["mjcf"], tmp_path)
+    model = mujoco.MjModel.from_xml_path(str(tmp_path / "object.xml"))
+    faces = model.mesh_face[: model.mesh_facenum[0]]
+    assert trimesh.triangles.area(model.mesh_vert[faces]).sum() == pytest.approx(8, abs=1e-4)

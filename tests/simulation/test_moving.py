@@ -10,12 +10,14 @@ from helpers import asset_of
 from physpart.model_runtime.formats.export import export
 from physpart.model_runtime.formats.urdf_import import read_urdf
 from physpart.model_runtime.geometry.surface import Surface
-from physpart.model_runtime.model.asset import Part
+from physpart.model_runtime.model.asset import Asset, Part
 from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.model.material import Material
-from physpart.model_runtime.model.mesh import Mesh
+from physpart.model_runtime.model.mesh import EMPTY, Mesh
 from physpart.model_runtime.service.cli import main
+from physpart.model_runtime.simulation.clearing import Clearing
 from physpart.model_runtime.simulation.convex import convex_pieces
+from physpart.model_runtime.simulation.hull import hull_of
 from physpart.tools.push import FOLLOWED, in_mujoco, in_pybullet
 from trimesh.transformations import random_rotation_matrix
 from urdfs import BOARDS, DOOR, HINGE, boxes, joint, link, mesh_of_boxes, shape, tray, write
@@ -134,3 +136,19 @@ def test_grasp_opens_a_urdfs_fronts_by_their_own_handles_and_counts_dials_apart(
     rates = {line.split()[0]: line.split()[-2] for line in said.splitlines() if line.endswith("%")}
     assert rates == {"door": "1/1", "knob": "1/1", "total": "2/2"}
     assert "nothing to hold on drawer" in said
+
+
+def test_a_thin_hull_does_not_slip_between_two_poses_of_a_hinge():
+    leaf, pin = (
+        hull_of(mesh_of_boxes([np.array(box)]).vertices)
+        for box in ([(0, -0.001, 0), (0.8, 0, 0.5)], [(0.78, 0.018, 0), (0.9, 0.02, 0.5)])
+    )
+    door = Part("door", "door", "", EMPTY, Joint("hinge", np.zeros(3), np.eye(3)[2], np.pi / 2))
+    asset = Asset.of_mesh(EMPTY).with_parts([door])
+    left = Clearing(asset, {"body": [pin], "door": [leaf]}, set(), {}).hulls["body"]
+    assert min(hull.box[0, 0] for hull in left) > 0.8
+
+
+def test_a_board_that_was_modelled_twice_is_one_hull():
+    board = mesh_of_boxes(BOARDS[:1]).triangles
+    assert len(convex_pieces(np.concatenate([board, board + 1e-5]), [], 4)) == 1
