@@ -34,7 +34,9 @@ class Snapshot:
         self._uids = owner.session_uid, leaving_out and leaving_out.session_uid
         self._others = [other.session_uid for other in others]
         objects = self._members(owner, leaving_out)
-        self.cabinet = cabinets.read(bpy.context, objects, owner.name, extra_maps=colours_of)
+        self.cabinet = cabinets.read(
+            bpy.context, objects, owner.name, extra_maps=colours_of, memory=session.current.memory
+        )
         self.asset, self.unit = self.cabinet.asset, self.cabinet.unit
         self._fingerprint = cabinets.fingerprint(bpy.context, objects)
 

@@ -13,6 +13,7 @@ from ..model_runtime.errors import PartError
 from ..model_runtime.model.answers import Overview, counted
 from ..model_runtime.model.kinds import KINDS
 from ..physpart_blender import pointing, session
+from ..physpart_blender.cabinet import family
 from ..physpart_blender.following import follow_selection
 from ..physpart_blender.kitchen import selected_units, unit_triangles
 from ..physpart_blender.overlay import redraw
@@ -118,7 +119,12 @@ def slots_of_selection(cabinet: bpy.types.Object) -> Generator[tuple[Any, ...], 
     """The selected units as they are now, and their empty slots."""
     units = selected_units(bpy.context, cabinet)
     snapshot = Snapshot(cabinet, others=units)
-    return snapshot, (yield "slots", snapshot.asset, unit_triangles(snapshot.cabinet, units))
+    members = [{obj.session_uid for obj in family(unit)} for unit in units]
+    subject = [part.mesh for part in snapshot.asset.parts], members, chosen_runtime()
+    if not (found := session.current.found) or found[0] != subject:  # meshes that have not changed are the same ones
+        found = subject, (yield "slots", snapshot.asset, unit_triangles(snapshot.cabinet, units))
+    session.current.found = found
+    return snapshot, found[1]
 
 
 class FindSlots(JobOperator):

@@ -15,7 +15,7 @@ from ..model_runtime.model.limits import check_triangle_count
 from ..model_runtime.model.material import Material
 from ..model_runtime.model.mesh import EMPTY, Mesh, joined
 from ..model_runtime.model.names import unique_name
-from . import originals, recipe, rig, session
+from . import originals, recipe, rig
 from .drawn import Drawn, Link, drawn_meshes, hidden_with, revealed
 from .memory import Memory, checksums
 from .meshes import read_polygons, triangulated, vertices_and_corners
@@ -161,11 +161,12 @@ def read(
     name: str = BODY,
     with_pictures: bool = False,
     extra_maps: Callable[[Drawn], dict[str, Array]] = lambda drawn: {},
+    memory: Memory | None = None,
 ) -> Cabinet:
     """The objects as a body of that name and its rigged parts, each under its object's name."""
     unit, materials = metres_per_unit(context.scene), Descriptions(with_pictures)
     pieces: dict[str | None, list[tuple[int, Mesh]]] = {None: []}
-    memory = Memory() if with_pictures else session.current.memory
+    memory = memory or Memory()
     memory.begin_read()
 
     @cache

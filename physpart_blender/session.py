@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..model_runtime.geometry.transforms import Array
-from ..model_runtime.model.answers import Slot
+from ..model_runtime.model.answers import Overview, Slot
 from ..model_runtime.service.client import Worker
 from .memory import Memory
 
@@ -23,6 +23,7 @@ class Session:
     message: str = ""
     failed: bool = False
     slots: tuple[Slot, ...] = ()  # in the cabinet's own coordinates
+    found: tuple[object, Overview] | None = None  # what Find Slots last looked at, and its answer
     highlight: tuple[str, Array] | None = None  # a label and a box, in the world
     hit: Any = None  # where Check Motion found a collision, in the world
 

@@ -15,10 +15,8 @@ import torch
 import trimesh
 
 from .. import register, unregister
-from ..model_runtime.analysis.furniture import Furniture
 from ..model_runtime.complete.assembly import complete
 from ..model_runtime.formats.mesh_files import read_mesh
-from ..model_runtime.geometry.triangles import bisect
 from ..model_runtime.model.asset import Asset
 from ..model_runtime.model.kinds import KINDS
 from ..model_runtime.model.mesh import Mesh
@@ -27,6 +25,7 @@ from ..model_runtime.networks.models import Models
 from ..model_runtime.service.client import Worker
 from ..model_runtime.service.jobs import parse_job, read_entries
 from ..model_runtime.service.queued_job import QueuedJob
+from ..physpart_blender import session
 from ..training.bench.cases import loaders
 from ..training.unseen import Case, write_jobs
 from . import samples, timing
@@ -39,6 +38,7 @@ COMMANDS = {
     "physpart batch": [str(Path(sys.executable).with_name("physpart")), "batch"],
     "batch.py": [sys.executable, str(ROOT / "batch.py"), "--"],
 }
+KITCHEN_EDGE = 0.0175  # metres: a unit then has about 100,000 triangles
 PROMPTS = {
     "five parts": timing.FIVE_PARTS,
     "a sideboard": "a sideboard with two drawers over two doors",
@@ -70,7 +70,7 @@ def _each_way(trials: list[tuple[Case, bool]], folder: Path) -> np.ndarray:
         mesh.export(folder / f"{number}.ply")
         jobs.append({"input": f"{number}.ply", "kind": truth.kind, "mark": vars(mark), "match_siblings": match})
     by_command = _through_commands(jobs, folder)
-    timing.complete_part(*trials[0])  # warmed as the commands' workers are
+    timing.complete_part(_dense_sideboard(9))  # warmed as the commands' workers are, but with no memory of the mesh
     return np.array([*by_command, [timing.complete_part(*trial) for trial in trials]])
 
 
@@ -78,7 +78,10 @@ def _paper_way(cases: list[Case]) -> float:
     """The median for a few of the cases, on all the cores."""
     models = PaperWay.load()
     kind = KINDS[cases[0][2].kind].name
-    requests = ((Furniture(mesh), Request(kind, mark, match_siblings=False)) for mesh, mark, _ in cases[:3])
+    requests = (
+        (Asset.of_mesh(Mesh.of_triangles(mesh)), Request(kind, mark, match_siblings=False))
+        for mesh, mark, _ in cases[:3]
+    )
     return float(np.median([seconds(complete, *request, models) for request in requests]))
 
 
@@ -87,11 +90,14 @@ def _dense_sideboard(edge: float) -> Case:
     door = complete(
         Asset.of_mesh(Mesh.of_triangles(triangles)), Request("door", samples.DOOR_MARK), Models.load()
     ).parts[0]
-    return bisect(triangles, lambda extent: extent.max(axis=1) > edge), samples.DOOR_MARK, door
+    return samples.dense(triangles, edge), samples.DOOR_MARK, door
 
 
 def _peak_memory() -> str:
-    return f"Peak memory of any process so far: {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024:.0f} MB"
+    session.current.worker.stop()  # a process counts only once it has ended
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    timing.complete_all()  # warms the next worker
+    return f"Peak memory of any worker so far: {peak:.0f} MB"
 
 
 def time_jobs(cases: list[Case], folder: Path) -> None:
@@ -114,14 +120,32 @@ def time_jobs(cases: list[Case], folder: Path) -> None:
     remade = [timing.remakes(case) for case in cases[:: 1 + len(cases) // 40]]
     for name in remade[0]:
         row(f"{name}, sidebar", [[one[name] for one in remade if one]])
-    print(f"{_peak_memory()}\nComplete All, 12 slots: {timing.complete_all() / unit:.2f}")
-    large = [_dense_sideboard(edge) for edge in (0.023, 0.0068)]
-    for case in large:
-        row(f"door, {len(case[0]):,} triangles", _each_way([(case, True)], folder))
     print(_peak_memory())
-    for triangles in (_dense_sideboard(9)[0], large[0][0]):
-        measured = timing.features(triangles, folder).items()
-        print(f"{len(triangles):,} triangles:", {name: round(spent / unit, 3) for name, spent in measured})
+
+
+def time_scenes(folder: Path) -> None:
+    """Each feature on a small scene and on heavy ones."""
+    unit = yardstick()
+
+    def show(name: str, times: dict[str, float]) -> None:
+        print(f"{name}:", {feature: round(spent / unit, 3) for feature, spent in times.items()}, flush=True)
+
+    small, *heavy = (_dense_sideboard(edge) for edge in (9, 0.023, 0.0068))
+    print(f"One yardstick is {unit:.2f} s. Times are in yardsticks.")
+    show("Starting", timing.starting(small))
+    show("Twelve slots", {"All": min(timing.complete_all() for _ in range(2))})
+    for case in (small, heavy[0]):
+        show(f"{len(case[0]):,} triangles", timing.features(case[0], folder))
+    for case in heavy:
+        first = dict(zip([*COMMANDS, "sidebar"], _each_way([(case, True)], folder)[:, 0], strict=True))
+        show(f"A door on {len(case[0]):,} triangles", first | timing.next_parts())
+    for edge in (9, 0.023):
+        cupboard = samples.dense(np.concatenate(list(samples.cupboard().values())), edge)
+        show(f"{len(cupboard):,} triangles", {"Make Openable": timing.make_openable(cupboard)})
+    print(_peak_memory())
+    for units in (2, 20):
+        show(f"{units} units", timing.kitchen(units, KITCHEN_EDGE))
+        print(_peak_memory())
 
 
 def time_objects(folder: Path) -> None:
@@ -152,6 +176,7 @@ def main() -> None:
     parser.add_argument("folder", nargs="?", type=Path, help="of cases, as for `physpart bench`")
     parser.add_argument("--count", type=int, help="procedural objects of each kind (20), or the most from a folder")
     parser.add_argument("--objects", action="store_true", help="instead, time Describe Object")
+    parser.add_argument("--scenes", action="store_true", help="instead, time each feature on small and heavy scenes")
     parser.add_argument("--memory", type=int, metavar="JOBS", help="instead, watch a worker's memory over a long batch")
     parser.add_argument("--guidance", type=Path, metavar="JOBS.json", help="instead, measure guidance on Z-up meshes")
     options = parser.parse_args()
@@ -163,6 +188,8 @@ def main() -> None:
         with tempfile.TemporaryDirectory() as folder:
             if options.memory:
                 measure_memory(options.memory, Path(folder))
+            elif options.scenes:
+                time_scenes(Path(folder))
             elif options.objects:
                 time_objects(Path(folder))
             else:

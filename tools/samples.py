@@ -5,6 +5,7 @@ from manifold3d import Manifold, OpType
 
 from ..model_runtime.geometry.solids import arrays_of, block, tidied
 from ..model_runtime.geometry.transforms import Array, transform
+from ..model_runtime.geometry.triangles import bisect
 from ..model_runtime.model.kinds import DOOR, DRAWER
 from ..model_runtime.model.placement import TO_SCENE, Placement
 from ..model_runtime.model.request import Mark
@@ -13,7 +14,7 @@ from ..training.furniture.families import shape_for
 from ..training.furniture.primitives import Block, box_triangles
 
 FRONT = (0.0, -1.0, 0.0)
-BOARD = 0.018
+BOARD, BASE_WIDTH = 0.018, 0.6
 
 
 def boards(*boxes: Array) -> Array:
@@ -96,3 +97,13 @@ def twelve_slot_unit() -> Array:
     frame += [box(x - 0.009, x + 0.009, BOARD, 1.2 - BOARD, -0.444, 0) for x in (0.45, 0.9)]
     rows = (0.33, -0.03), (0.66, 0), (0.84, 0), (1.02, 0)
     return boards(*frame, *(box(BOARD, 1.35 - BOARD, y - 0.009, y + 0.009, -0.444, out) for y, out in rows))
+
+
+def base_unit() -> Array:
+    """A kitchen carcass with an opening for a drawer over one for a door."""
+    return boards(*carcass(BASE_WIDTH, 0.72, 0.55), box(BOARD, BASE_WIDTH - BOARD, 0.54, 0.558, -0.544, 0))
+
+
+def dense(triangles: Array, edge: float) -> Array:
+    """The same surface in triangles of at most that size."""
+    return bisect(triangles, lambda extent: extent.max(axis=1) > edge)

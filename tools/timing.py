@@ -56,12 +56,24 @@ def complete_part(case: Case, match: bool = True) -> float:
     return _attempted(bpy.ops.physpart.complete_part)
 
 
-def remakes(case: Case) -> dict[str, float]:
-    complete_part(case)
+def _remade() -> dict[str, float]:
     if not bpy.ops.physpart.next_variation.poll():
         return {}
     times = {"Next Variation": _attempted(bpy.ops.physpart.next_variation)}
     return times | {"A dragged face": _attempted(bpy.ops.physpart.drag_face, face=1, distance=-0.004)}
+
+
+def remakes(case: Case) -> dict[str, float]:
+    complete_part(case)
+    return _remade()
+
+
+def next_parts() -> dict[str, float]:
+    """After the sample sideboard's door."""
+    times = _remade()
+    bpy.context.scene.physpart.kind = "DRAWER"
+    pointing.keep_mark(bpy.context, samples.DRAWER_MARK)
+    return times | {"Then a drawer": seconds(bpy.ops.physpart.complete_part)}
 
 
 def starting(case: Case) -> dict[str, float]:
@@ -104,6 +116,27 @@ def features(triangles: Array, folder: Path) -> dict[str, float]:
 def complete_all() -> float:
     _scene_with(samples.twelve_slot_unit())
     return seconds(bpy.ops.physpart.complete_all)
+
+
+def kitchen(units: int, edge: float) -> dict[str, float]:
+    """A run of painted base units, each with an opening for a drawer over one for a door, cut into small triangles."""
+    bpy.ops.wm.read_homefile(use_empty=True)
+    paint, objects = bpy.data.materials.new("Paint"), []
+    for number in range(units):
+        objects.append(unit := furniture_object(samples.dense(samples.base_unit(), edge), f"Base {number}"))
+        unit.location.x = samples.BASE_WIDTH * number
+        unit.data.materials.append(paint)
+        unit.select_set(True)
+    bpy.context.view_layer.update()
+    bpy.context.scene.physpart.cabinet = bpy.context.view_layer.objects.active = objects[0]
+    times = {"Find Slots": seconds(bpy.ops.physpart.find_slots), "All": seconds(bpy.ops.physpart.complete_all)}
+    return times | {"Check Motion": seconds(bpy.ops.physpart.check_motion)}
+
+
+def make_openable(triangles: Array) -> float:
+    bpy.context.view_layer.objects.active = cabinet = _scene_with(triangles).cabinet
+    cabinet.select_set(True)
+    return seconds(bpy.ops.physpart.make_openable)
 
 
 def describe(prompt: str, seed: int) -> float:

@@ -10,6 +10,7 @@ from .transforms import OUT, Array
 from .triangles import clip, normals_and_areas
 
 RAY_START = 0.01  # metres: a ray starts this far before what it must not miss
+BLOCK, FEW_BLOCKS = 8192, 8  # a search of fewer triangles takes less time than choosing among them
 
 
 class Surface:
@@ -25,6 +26,12 @@ class Surface:
     @cached_property
     def bounds(self) -> Array:
         return bounds_of_boxes(self.boxes)
+
+    @cached_property
+    def _blocks(self) -> Array:
+        """The box around each block of triangles. Those of one board or one unit mostly come together."""
+        starts, (low, high) = np.arange(0, self.count, BLOCK), self.boxes.transpose(1, 0, 2)
+        return np.stack([np.minimum.reduceat(low, starts), np.maximum.reduceat(high, starts)], axis=1)
 
     @cached_property
     def normals(self) -> Array:
@@ -58,7 +65,11 @@ class Surface:
 
     def numbers_near(self, box: Array) -> Array:
         """The numbers of the triangles whose boxes reach into `box`."""
-        return np.flatnonzero(overlapping(self.boxes, box))
+        if self.count < FEW_BLOCKS * BLOCK:
+            return np.flatnonzero(overlapping(self.boxes, box))
+        runs = BLOCK * np.flatnonzero(np.diff(overlapping(self._blocks, box), prepend=False, append=False))
+        found = (start + np.flatnonzero(overlapping(self.boxes[start:end], box)) for start, end in runs.reshape(-1, 2))
+        return np.concatenate([runs[:0], *found])
 
     def near(self, box: Array) -> Array:
         """The triangles whose boxes reach into `box`, uncut."""

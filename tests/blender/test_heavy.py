@@ -6,7 +6,7 @@ import pytest
 from helpers import extent, press_complete, world_points
 from physpart.model_runtime.geometry.triangles import bisect
 from physpart.model_runtime.model.mesh import HEAVY
-from physpart.physpart_blender import cabinet as cabinets
+from physpart.operators.job import Snapshot
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK
 from physpart.tools.staging import furniture_object
 
@@ -33,7 +33,7 @@ def test_a_mesh_is_read_again_only_after_an_edit(scene, edit):
     def read():
         obj.data.update()
         bpy.context.view_layer.update()
-        return cabinets.read(bpy.context, {obj}).asset.body.mesh
+        return Snapshot(obj).asset.body.mesh
 
     before = read()
     assert read() is before

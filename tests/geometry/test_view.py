@@ -50,3 +50,12 @@ def test_thinning_keeps_every_box_that_meets_another(seed):
     ours, theirs = meeting(first, second)
     assert pairs.any() and len(ours) < len(first) / 2
     assert set(np.flatnonzero(pairs.any(axis=1))) <= set(ours) and set(np.flatnonzero(pairs.any(axis=0))) <= set(theirs)
+
+
+def test_a_large_surface_is_searched_as_a_small_one_is():
+    rng = np.random.default_rng(0)
+    triangles = rng.random((70_000, 3, 3)) / 9 + (np.arange(70_000) // 9000 % 3)[:, None, None]
+    surface = Surface(triangles)
+    for box in rng.integers(3, size=(8, 1, 1)) + rng.random((8, 1, 3)) / 9 + OUTWARD * 0.02:
+        assert np.array_equal(surface.numbers_near(box), np.flatnonzero(overlapping(boxes_of(triangles), box)))
+    assert not len(surface.near(OUTWARD * np.ones(3) + 9))
