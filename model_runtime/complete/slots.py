@@ -181,7 +181,7 @@ def find_slots_in(asset: Asset, units: Sequence[Array], models: Models) -> Overv
     """The slots of some of the furniture: each unit is the numbers of its triangles, and may face its own way."""
     if len(units) == 1 and len(units[0]) == sum(len(part.mesh.triangle_corners) for part in asset.parts):
         return find_slots(Furniture.of(asset), models)
-    whole, overviews = asset.mesh.surface, []
+    whole, overviews = Surface(asset.mesh.triangles, asset.mesh.boxes), []
     for unit in units:
         near = whole.numbers_near(whole.at(unit).bounds + OUTWARD * FRONTS_WITHIN)
         furniture, own = Furniture(whole.at(near).triangles), np.flatnonzero(np.isin(near, unit, kind="table"))

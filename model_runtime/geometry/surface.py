@@ -16,8 +16,10 @@ BLOCK, FEW_BLOCKS = 8192, 8  # a search of fewer triangles takes less time than 
 class Surface:
     """Triangles, (n, 3, 3), with their boxes, normals and ray-casting scene, each worked out once."""
 
-    def __init__(self, triangles: Array) -> None:
+    def __init__(self, triangles: Array, boxes: Array | None = None) -> None:
         self.triangles, self.count = triangles, len(triangles)
+        if boxes is not None:
+            self.boxes = boxes
 
     @cached_property
     def boxes(self) -> Array:

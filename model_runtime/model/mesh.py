@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..geometry.surface import Surface
+from ..geometry.boxes import boxes_of
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import distinct, indexed, normals_and_areas
 from .material import Material
@@ -55,8 +55,9 @@ class Mesh:
         return self.vertices.take(self.faces, axis=0)
 
     @cached_property
-    def surface(self) -> Surface:
-        return Surface(self.triangles)
+    def boxes(self) -> Array:
+        """Around each triangle."""
+        return boxes_of(self.triangles)
 
     @cached_property
     def _starts(self) -> Array:

@@ -60,7 +60,7 @@ class _Check:
     def __init__(self, asset: Asset, new: Collection[str]) -> None:
         self.asset, self.new, self.parts = asset, new, dict(asset.by_name)
         self.surfaces = {
-            part.name: Surface(part.all_triangles) if part.solid else part.mesh.surface
+            part.name: Surface(part.all_triangles) if part.solid else Surface(part.triangles, part.mesh.boxes)
             for part in asset.parts
             if len(part.faces)
         }

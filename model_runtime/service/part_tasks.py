@@ -8,6 +8,7 @@ from ..complete.cavity import cavity_for
 from ..complete.complete_all import complete_all
 from ..complete.slots import find_slots_in
 from ..complete.tape_measure import for_fixing, for_opening
+from ..geometry.surface import Surface
 from ..motion.check import first_hit
 from ..networks.models import Models, device_note
 from ..openable import pipeline as openable
@@ -21,7 +22,7 @@ def tasks(models: Models, device: str, blender: Any) -> dict[str, Callable[..., 
         "complete": lambda asset, request: complete_part(asset, request, models, blender.progress),
         "slots": lambda asset, units: find_slots_in(asset, units, models),
         "cavity": lambda asset, mark: cavity_for(Furniture.of(asset), mark, models),
-        "hit": lambda asset, part, joint: first_hit(part, joint, asset.mesh.surface),
+        "hit": lambda asset, part, joint: first_hit(part, joint, Surface(asset.mesh.triangles, asset.mesh.boxes)),
         "rig": rig_existing,
         "propose": openable.propose,
         "propose at": openable.propose_at,
