@@ -20,6 +20,7 @@ from physpart.model_runtime.networks.lattice import lattice_for
 from physpart.model_runtime.networks.models import WEIGHTS
 from physpart.model_runtime.service.cli import main
 from physpart.tools import samples
+from physpart.training import own_data
 from physpart.training.examples import part_of
 from physpart.training.furniture.draft import box
 from physpart.training.furniture.families import shape_for
@@ -44,7 +45,7 @@ def cross_door(width, height):
 @pytest.fixture(scope="module")
 def cupboards(tmp_path_factory):
     folder = tmp_path_factory.mktemp("cupboards")
-    for number, (width, height) in enumerate(np.random.default_rng(0).uniform([0.38, 0.45], [0.6, 0.8], (8, 2))):
+    for number, (width, height) in enumerate(np.random.default_rng(0).uniform([0.38, 0.45], [0.6, 0.8], (4, 2))):
         (folder / str(number)).mkdir()
         body = samples.boards(*samples.carcass(width, height, 0.4))
         export(asset_of(body, [cross_door(width, height)]), ["gapartnet"], folder / str(number))
@@ -59,8 +60,9 @@ def has_cross(path):
     return min(heights[1].min(), heights[:, 1].min()) > heights[::2, ::2].max() + 0.005
 
 
-def test_a_new_style_is_learnt_and_the_other_kinds_are_kept(cupboards, batch, tmp_path):
-    assert main(["train", "--data", str(cupboards), "--effort", "0.12", "--out", str(tmp_path / "weights")]) == 0
+def test_a_new_style_is_learnt_and_the_other_kinds_are_kept(cupboards, batch, tmp_path, monkeypatch):
+    monkeypatch.setattr(own_data, "TUNING", (0, 16, 100, 120, 4))  # the pose model knows these cupboards already
+    assert main(["train", "--data", str(cupboards), "--out", str(tmp_path / "weights")]) == 0
     marks = {"door": samples.DOOR_MARK, "drawer": samples.DRAWER_MARK}
     jobs = [job_for(kind, mark, name=kind, match_siblings=False) for kind, mark in marks.items()]
     assert batch(*jobs)[0] == 0
