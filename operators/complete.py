@@ -73,7 +73,7 @@ def _request(kind: KindName) -> Request:
         match_siblings=settings.match_siblings,
         fixing=settings.hardware.for_runtime(kind) if KINDS[kind].is_grip and settings.hardware.at_mark else None,
         count=1 if KINDS[kind].is_grip else settings.count,
-        detail=settings.detail.lower(),
+        detail=chosen(settings.detail),
         **{
             name: settings.grip.lower() if name == "grip" else chosen(getattr(settings, name))
             for name in KINDS[kind].options

@@ -104,9 +104,8 @@ class Settings(bpy.types.PropertyGroup):
     match_siblings: BoolProperty(name="Match Siblings", default=True, description="Reuse a part that the furniture has")
     detail: EnumProperty(
         name="Detail",
-        items=choices("low", "medium", "high", automatic=False),
-        default="MEDIUM",
-        description="How finely a generated part's bevels and curves are divided",
+        items=choices("low", "medium", "high"),
+        description="How finely a generated part's curves are divided. Automatic is Medium, or High for real hardware",
     )
     seed: IntProperty(name="Seed", min=0)
     clearance_metres: FloatProperty(default=CLEARANCE, min=1e-5, max=0.01)

@@ -22,6 +22,7 @@ from ..parts.kinds.drawer import with_face
 from ..parts.meshing import mesh, swept
 from ..parts.siblings.chosen import Chosen
 from ..parts.siblings.match import Copy, Match
+from ..parts.variations import variation
 from .task import Task
 
 SAME_WIDTH = 0.05  # the share by which the gaps around two equal fronts can make them differ
@@ -65,7 +66,10 @@ class Candidate:
     def _meshed(self, shape: Shape | Drawing) -> Manifold:
         if isinstance(shape, Shape):
             return mesh(shape)
-        return swept(shape.curves, shape.placement, self.task.request.detail)
+        request, fixing, curves = self.task.request, self.task.setting.fixing, shape.curves
+        if fixing and fixing.is_shaft:  # the bore needs the knob's whole height, and a groove shows the setting
+            curves = curves | {"pointer": 0 * curves["pointer"]}
+        return swept(curves, shape.placement, request.detail or ("high" if request.fixing else "medium"))
 
     def _unguided(self, placement: Placement) -> Manifold:
         return self._meshed(generate([_shape_input(self.task, placement, 0, guided=False)], self.task.models)[0])
@@ -74,8 +78,9 @@ class Candidate:
 def _drawing_input(task: Task, placement: Placement, number: int, guide: dict[str, Array]) -> ShapeInput:
     """Seed 0 takes after the neighbour or, with none, gives the most typical part. Other seeds are free draws."""
     request, neighbour = task.request, task.neighbour
-    own, retry = (np.random.default_rng([request.seed, n]).standard_normal(NUMBERS) for n in (0, number))
-    noise = own * bool(request.seed) + RETRY * retry * bool(number)
+    assert task.models.curves
+    retry = np.random.default_rng([request.seed, number]).standard_normal(NUMBERS)
+    noise = variation(placement, request.seed, task.models.curves) + RETRY * retry * bool(number)
     if request.seed or not neighbour:
         return drawing_input(placement, None, guide, noise)
     if not placement.kind.is_grip or placement.style == neighbour.style:  # any front can share an edge and a frame

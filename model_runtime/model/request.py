@@ -48,7 +48,7 @@ class Request:
     match_siblings: bool = True
     guidance: bool = True
     fit: bool = True
-    detail: Detail = "medium"  # how finely a generated part's curves are divided
+    detail: Detail | None = None  # how finely curves are divided; by default medium, or high for real hardware
 
     def shifted(self, way: Array) -> Self:
         """The same request at another place."""

@@ -157,7 +157,7 @@ class Job(_Strict, SimulationKeys):
     guidance: bool = True
     fit: bool = True
     match_siblings: bool = True
-    detail: Annotated[Detail, Word] = "medium"
+    detail: Annotated[Detail | None, Word] = None
     export: Annotated[list[Export], BeforeValidator(lambda value: [value] if isinstance(value, str) else value)] = []
     print: Print | None = None
     gripper: bool | Literal["clip"] = False
@@ -253,6 +253,7 @@ class Job(_Strict, SimulationKeys):
         shared |= {"kind": "door"} if self.kind not in KINDS else {}
         mark = Mark(self.mark.point, self.mark.normal) if self.mark else None
         settings, fixing = self.print_settings, self.fixing.fixing if self.fixing else None
+        shared["detail"] = self.detail or ("high" if self.print else None)  # no shading hides a print's facets
         return Request(mark=mark, clearance=settings.clearance if settings else None, fixing=fixing, **shared)
 
     @property

@@ -64,7 +64,7 @@ def test_a_knob_is_shaped_like_the_one_beside_it(make, style, seed):
 
 
 def test_with_another_objects_close_up_the_style_is_lost(models):
-    own, swapped, _ = map(neighbour_scores(DOOR, 12, models).get, ROWS)
+    own, swapped, _ = map(neighbour_scores(DOOR, 10, models).get, ROWS)
     assert own["style"] > 0.8
     assert swapped["style"] < 0.5
     assert own["likeness"] < swapped["likeness"] / 2
@@ -89,11 +89,11 @@ def test_detail_changes_the_mesh_and_not_the_shape(make, sideboard, kind, style)
     assert volumes == pytest.approx(3 * [volumes[1]], rel=0.1)
 
 
-def test_detail_is_a_job_key(batch, tmp_path):
+def test_detail_is_a_job_key_and_is_high_for_a_print(batch, tmp_path):
     jobs = [job_for("knob", MARKS["knob"], name=one, detail=one, match_siblings=False) for one in ("low", "High", "x")]
-    results = batch(*jobs)[1]
-    low, high = (len(trimesh.load(tmp_path / "out" / name / "knob.ply").faces) for name in ("low", "High"))
-    assert 2 * low < high
+    results = batch(*jobs, job_for("knob", MARKS["knob"], match_siblings=False, print={}))[1]
+    low, high, printed = (len(trimesh.load(tmp_path / "out" / one / "knob.ply").faces) for one in ("low", "High", "a"))
+    assert 2 * low < min(high, printed)
     assert "'low', 'medium' or 'high'" in results["x"]["message"]
 
 

@@ -135,3 +135,11 @@ def test_the_command_line_takes_a_fixing():
         "size": {"width": 38},
         "print": {"split": False},
     }
+
+
+@pytest.mark.parametrize("seed", range(1, 6))
+def test_each_variation_of_a_dial_prints_with_whole_walls(run, seed):
+    keys = {"units": "mm", "size": {"width": 38}, "detail": "medium", "print": {"clearance_mm": 0.1}}
+    result, files = run(kind="knob", fixing=D_SHAFT, seed=seed, **keys)
+    assert result["parts"][0]["print"]["thinnest_wall_mm"] >= 1.6
+    assert len(holes(files["knob"])) == 1

@@ -116,11 +116,13 @@ def neighbour_scores(kind: Kind, cases: int, models: Models) -> dict[str, dict[s
     networks = models.pose, models.autoencoder, models.denoiser, models.device
     found: dict[str, list[dict[str, float]]] = defaultdict(list)
     before: list[Batch] = []
-    for case in islice(styled_cases(kind), cases):
+    for case in islice(styled_cases(kind), cases + 1):
         own = Shown(*networks, [], False, curves=models.curves)
         swapped = Shown(*networks, before[-1:], True, curves=models.curves)
         for row, used in zip(ROWS, (own, swapped, Models(*networks)), strict=True):
-            found[row] += filter(None, [_measured(case, used)])
+            found[row] += filter(None, [_measured(case, used)] if before else [])
+        if not before:  # the first case only lends its close-up
+            _measured(case, own)
         before = own.given or before
     return {row: {key: float(np.mean([one[key] for one in found[row]])) for key in found[row][0]} for row in ROWS}
 

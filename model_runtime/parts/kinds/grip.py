@@ -15,6 +15,8 @@ from ..setting import Setting
 from .rules import Rules
 
 SEATED = 0.0003  # a foot this near its surface stands on it
+MOST_CHANGE = 1.3  # the factor by which a variation's length or projection may differ from the first grip's
+PHASES = np.array([2.4, 2.4, 1.1])  # radians a seed: far from any simple ratio, so no two seeds give one proportion
 
 
 class Grip(Rules):
@@ -30,9 +32,10 @@ class Grip(Rules):
         return np.column_stack([OUTWARD * sides[:2] / 2, [0, sides[2]]])
 
     def wanted_size(self, proposed: Placement, request: Request, setting: Setting) -> Array:
-        """Its neighbour's, if it has one."""
+        """Its neighbour's, if it has one. A variation has other proportions."""
         neighbours = setting.siblings.grip_size(proposed)
-        return size(proposed.lying.box) if neighbours is None else neighbours
+        change = MOST_CHANGE ** np.cos(request.seed * PHASES) if request.seed else 1
+        return change * (size(proposed.lying.box) if neighbours is None else neighbours)
 
     def snapped(self, proposed: Placement, request: Request, view: Survey, setting: Setting) -> Array:
         sides = self.suited_size(proposed, self.wanted_size(proposed, request, setting))

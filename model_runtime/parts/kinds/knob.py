@@ -11,9 +11,7 @@ from ...model.request import Request
 from ..setting import Setting
 from .grip import Grip
 
-MOST_CHANGE = 1.3  # the factor by which a variation's width or projection may differ from the first knob's
 OVAL = 1.25  # lengths per width: a pull that is any less oblong was meant to be round
-PHASES = np.array([2.4, 2.4, 1.1])  # radians a seed: far from any simple ratio, so no two seeds give one proportion
 
 
 class Knob(Grip):
@@ -31,10 +29,6 @@ class Knob(Grip):
         *across, proud = super().suited_size(grip, wanted)
         is_oval = grip.style == "turned" and across[0] > OVAL * across[1]
         return np.array([*(across if is_oval else 2 * [max(across)]), proud])
-
-    def wanted_size(self, proposed: Placement, request: Request, setting: Setting) -> Array:
-        change = MOST_CHANGE ** np.cos(request.seed * PHASES) if request.seed else 1
-        return super().wanted_size(proposed, request, setting) * change
 
     def placements(self, placed: Placement, proposal: Proposal, request: Request, setting: Setting) -> list[Placement]:
         return [replace(placed, turns=request.knob == "dial" if request.knob else placed.style == "dial")]
