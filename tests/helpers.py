@@ -34,9 +34,9 @@ def extent(points):
 
 
 def manager(triangles):
-    fixed = CollisionManager()
-    fixed.add_object("fixed", mesh_of(triangles))
-    return fixed
+    holder = CollisionManager()
+    holder.add_object("mesh", mesh_of(triangles))
+    return holder
 
 
 def distance(a, b):
@@ -44,8 +44,13 @@ def distance(a, b):
 
 
 def collides_in_motion(furniture, triangles, joint, poses=33):
-    fixed, moving = manager(furniture), mesh_of(triangles)
-    return any(fixed.in_collision_single(moving, joint.pose(amount)) for amount in np.linspace(0, joint.limit, poses))
+    fixed, moving = manager(furniture), manager(triangles)
+
+    def collides(amount):
+        moving.set_transform("mesh", joint.pose(amount))
+        return fixed.in_collision_other(moving)
+
+    return any(map(collides, np.linspace(0, joint.limit, poses)))
 
 
 def assert_sound(furniture, part):

@@ -23,9 +23,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         settings = bpy.context.scene.physpart
         settings.cabinet, settings.grip = add_sideboard(), "AUTO"
-        # The door is copied from its twin, and the drawer comes from the networks.
-        for kind, mark, copied in (("DOOR", DOOR_MARK, True), ("DRAWER", DRAWER_MARK, False)):
-            settings.kind, settings.match_siblings = kind, copied
+        for kind, mark in (("DOOR", DOOR_MARK), ("DRAWER", DRAWER_MARK)):
+            settings.kind = kind
             keep_mark(bpy.context, mark)
             bpy.ops.physpart.complete_part()
         bpy.ops.physpart.export_stl(filepath=str(out / "drawer.stl"))
