@@ -1,21 +1,21 @@
-"""Makes the README's picture: artists' furniture with parts taken off, and as Complete Part gives it back.
+"""Renders the README's pictures: artists' furniture before and after Complete Part, and Make Openable.
 
 The models are read from Debian's sweethome3d-furniture package.
 """
 
-import argparse
 import tempfile
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import cycle
 from pathlib import Path
-from zipfile import ZipFile
 
 import bpy
 import numpy as np
 from PIL import Image
 
+from .. import register, unregister
 from ..model_runtime.complete.assembly import complete
-from ..model_runtime.formats.reading import read_asset
-from ..model_runtime.geometry.boxes import OUTWARD, bounds, size
+from ..model_runtime.geometry.boxes import OUTWARD
 from ..model_runtime.geometry.components import Pieces
 from ..model_runtime.geometry.surface import Surface
 from ..model_runtime.model.asset import Asset
@@ -24,12 +24,13 @@ from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
 from ..physpart_blender import rig
 from ..physpart_blender.assembly import add_asset
-from ..physpart_blender.parts import add_parts
+from ..physpart_blender.cabinet import read
+from ..physpart_blender.parts import add_parts, select_only
+from .catalogue import add_model
 from .pictures import PICTURES
 from .samples import mark_at
 from .staging import set_stage
 
-PACKAGE = Path("/usr/share/sweethome3d/furniture")
 HEIGHT, SAMPLES = 380, 16
 OPEN = {"drawer": 0.5, "door": 0.3}
 AROUND = 0.004  # metres: what reaches this far out of a front's outline is still taken off with it
@@ -38,52 +39,35 @@ AROUND = 0.004  # metres: what reaches this far out of a front's outline is stil
 @dataclass(frozen=True)
 class Model:
     library: str
-    folder: str
-    size: tuple[float, float, float]  # from the library's catalogue
+    name: str
     fronts: tuple[tuple[KindName, float, float, float, float], ...]  # left, right, bottom and top, from its middle
     width: int  # of its pictures
     distance: float
 
 
-MODELS = (
+COMPLETED = (
+    Model("BlendSwap-CC-0", "drawersCabinet", (("drawer", -0.295, 0.295, 0.495, 0.665),), 380, 1.55),
     Model(
-        "BlendSwap-CC-0",
-        "blendswap-cc-0/drawersCabinet",
-        (0.6, 0.612, 0.885),
-        (("drawer", -0.295, 0.295, 0.495, 0.665),),
-        380,
-        1.55,
+        "BlendSwap-CC-BY", "wardrobe", (("door", 0, 0.441, 0.35, 1.98), ("drawer", -0.441, 0.44, 0.18, 0.34)), 320, 1.68
     ),
     Model(
-        "BlendSwap-CC-BY",
-        "blendswap-cc-by/wardrobe",
-        (0.921, 0.68, 2.0),
-        (("door", 0, 0.441, 0.35, 1.98), ("drawer", -0.441, 0.44, 0.18, 0.34)),
-        320,
-        1.68,
+        "Scopia", "dining_room", (("door", -0.55, -0.2, 0.065, 0.675), ("drawer", -0.18, 0.18, 0.5, 0.675)), 580, 1.2
     ),
-    Model(
-        "Scopia",
-        "scopia/dining_room",
-        (2.556, 0.364, 1.75),
-        (("door", -0.55, -0.2, 0.065, 0.675), ("drawer", -0.18, 0.18, 0.5, 0.675)),
-        580,
-        1.2,
-    ),
+)
+OPENED = (
+    Model("BlendSwap-CC-0", "bedsideTable2", (), 400, 1.75),
+    Model("BlendSwap-CC-0", "bookcase", (), 380, 1.7),
+    Model("BlendSwap-CC-0", "televisionCabinet", (), 500, 1.5),
 )
 
 
-def without_fronts(model: Model, package: Path) -> Asset:
-    with tempfile.TemporaryDirectory() as folder, ZipFile(package / f"{model.library}.sh3f") as library:
-        library.extractall(folder, [name for name in library.namelist() if name.startswith(f"{model.folder}/")])
-        mesh = read_asset(Path(folder, model.folder, f"{Path(model.folder).name}.obj"), "m", "Y").asset.mesh
-    box = bounds(mesh.vertices)
-    matrix = np.diag([*model.size / size(box), 1])
-    matrix[:3, 3] = -matrix[:3, :3] @ [*box.mean(axis=0)[:2], box[0, 2]]
-    mesh = mesh.moved(matrix)
+def without_fronts(model: Model, folder: Path) -> Asset:
+    obj = add_model(model.library, model.name, folder)
+    mesh = read(bpy.context, {obj}, with_pictures=True).asset.mesh
+    bpy.data.objects.remove(obj)
     pieces, gone = Pieces(Surface(mesh.triangles)), np.zeros(len(mesh.sizes), bool)
     for kind, left, right, bottom, top in model.fronts:
-        back = np.inf if kind == "drawer" else -0.35 * model.size[1]
+        back = np.inf if kind == "drawer" else 0.7 * mesh.vertices[:, 1].min()
         within = pieces.within(np.array([[left, -np.inf, bottom], [right, back, top]]) + OUTWARD * AROUND)
         gone[mesh.triangle_polygons[pieces.triangles_of(np.flatnonzero(within))]] = True
     return Asset.of_mesh(mesh.subset(~gone))
@@ -100,14 +84,13 @@ def _render(width: int) -> Image.Image:
         return Image.open(scene.render.filepath).copy()
 
 
-def before_and_after(model: Model, package: Path, models: Models) -> list[Image.Image]:
-    bpy.ops.wm.read_homefile(use_empty=True)
-    asset = without_fronts(model, package)
+def completed_pictures(model: Model, folder: Path) -> list[Image.Image]:
+    asset, models = without_fronts(model, folder), Models.load()
     body, cabinet = add_asset(bpy.context, asset)
     set_stage((-0.5, -1, 0.42), model.distance)
     before = _render(model.width)
     for kind, left, right, bottom, top in model.fronts:
-        mark = mark_at((left + right) / 2, (bottom + top) / 2, model.size[1] / 2)
+        mark = mark_at((left + right) / 2, (bottom + top) / 2, -asset.body.vertices[:, 1].min())
         completed = complete(asset, Request(kind, mark, grip="auto"), models)
         if faulty := [part.complaint for part in completed.parts if part.faults]:
             raise SystemExit(faulty[0])
@@ -116,16 +99,34 @@ def before_and_after(model: Model, package: Path, models: Models) -> list[Image.
     return [before, _render(model.width)]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--package", type=Path, default=PACKAGE, help="the folder that holds the .sh3f libraries")
-    package, models, left = parser.parse_args().package, Models.load(), 0
-    sheet = Image.new("RGB", (sum(model.width for model in MODELS), 2 * HEIGHT), (226, 229, 232))
-    for model in MODELS:
-        for row, picture in enumerate(before_and_after(model, package, models)):
-            sheet.paste(picture, (left, row * HEIGHT), picture)
+def opened_pictures(model: Model, folder: Path) -> list[Image.Image]:
+    obj = add_model(model.library, model.name, folder)
+    set_stage((-0.5, -1, 0.42), model.distance)
+    before = _render(model.width)
+    select_only(bpy.context, obj)
+    bpy.ops.physpart.make_openable()
+    for part, share in zip(filter(rig.moves, bpy.context.scene.objects), cycle((0.4, 0.75))):
+        rig.set_open(part, share)
+    return [before, _render(model.width)]
+
+
+def save_sheet(name: str, models: Sequence[Model], pictures: Callable[[Model, Path], list[Image.Image]]) -> None:
+    """A column for each model: before, and after."""
+    sheet, left = Image.new("RGB", (sum(model.width for model in models), 2 * HEIGHT), (226, 229, 232)), 0
+    for model in models:
+        bpy.ops.wm.read_homefile(use_empty=True)
+        with tempfile.TemporaryDirectory() as folder:
+            for row, picture in enumerate(pictures(model, Path(folder))):
+                sheet.paste(picture, (left, row * HEIGHT), picture)
         left += model.width
-    sheet.save(PICTURES / "gallery.jpg", quality=90, optimize=True)
+    sheet.save(PICTURES / name, quality=90, optimize=True)
+
+
+def main() -> None:
+    register()
+    save_sheet("gallery.jpg", COMPLETED, completed_pictures)
+    save_sheet("openable.jpg", OPENED, opened_pictures)
+    unregister()
 
 
 if __name__ == "__main__":

@@ -9,7 +9,7 @@ from .window import walk_through
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
 VIEWPORT = (200, 84, 1056, 620)
-STEPS = ("start", "mark", "complete", "open", "resize", "describe")
+STEPS = ("start", "mark", "complete", "open", "resize", "slots", "fronts", "describe")
 CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (320, 186, 1130, 800)}
 
 

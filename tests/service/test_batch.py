@@ -26,7 +26,9 @@ def test_a_result_names_its_files_and_they_are_in_their_units(batch, tmp_path):
     assert mesh.is_volume
     assert trimesh.load_mesh(folder / part["stl"]).bounds == pytest.approx(mesh.bounds * 200, abs=0.001)
     assert extent(read_mesh(folder / part["obj"])[0] @ TO_Z_UP["Y"].T) == pytest.approx(mesh.bounds, abs=1e-6)
-    assert {path.name for path in folder.iterdir()} == {"result.json", "drawer.ply", "drawer.stl", "drawer.obj"}
+    printed_apart = {"drawer-box.stl", "drawer-front.stl"}
+    assert {path.name for path in folder.iterdir()} == {"result.json", *result["written"]}
+    assert set(result["written"]) == {"drawer.ply", "drawer.stl", "drawer.obj", *printed_apart}
 
 
 def test_every_format_unit_and_spelling_gives_the_same_part(batch, tmp_path, sideboard):
@@ -90,7 +92,7 @@ def test_each_bad_job_names_its_cause_and_the_others_go_on(batch, tmp_path, side
         ({"mark": {"point": [0.2, -0.2, 0.7], "normal": [0, 1, 0]}}, "points at the furniture"),
         ({"sead": 1}, "`sead`. Did you mean `seed`"),
         ({"print": {"clearence_mm": 1}}, "Did you mean `clearance_mm`"),
-        ({"kind": "lid"}, "'drawer'"),
+        ({"kind": "hatch"}, "'drawer'"),
         ({"hinge": "left"}, "`hinge` is for a door"),
     ]
     code, results = batch(*(JOB | {"name": f"b{n}"} | change for n, (change, _) in enumerate(bad)), JOB)
@@ -102,7 +104,9 @@ def test_each_bad_job_names_its_cause_and_the_others_go_on(batch, tmp_path, side
 
 
 def test_a_name_cannot_leave_the_results_or_take_anothers_folder(batch, tmp_path, capsys):
-    code, results = batch(JOB, *(JOB | {"name": name, "kind": "lid"} for name in ("../x", "..", "A", "", None)), "junk")
+    code, results = batch(
+        JOB, *(JOB | {"name": name, "kind": "hatch"} for name in ("../x", "..", "A", "", None)), "junk"
+    )
     assert (code, list(results), results["a"]["status"]) == (1, ["a"], "ok")
     assert not (tmp_path / "x").exists()
     assert "already used" in capsys.readouterr().err

@@ -226,7 +226,7 @@ def test_a_blends_linked_library_is_among_its_sources(scene, tmp_path):
     bpy.data.libraries[0].filepath = "//../library.blend"
     linking.parent.mkdir()
     bpy.ops.wm.save_as_mainfile(filepath=str(linking), relative_remap=False)
-    asset, _ = BlendFiles().read(str(linking), None, False)
+    asset, _ = BlendFiles().read(str(linking), None, False, False)
     assert library in {path.resolve() for path in asset.sources}
 
 

@@ -67,10 +67,10 @@ def test_a_killed_run_resumes_and_a_changed_job_is_done_again(batch, tmp_path):
 def test_a_crashing_job_fails_alone(batch, monkeypatch):
     exchange = Worker._exchange
 
-    def crash_on_one(worker, process, log, message, commands):
+    def crash_on_one(worker, process, log, kept, message, commands):
         if message["arguments"][0].entry["name"] == "j1":
             process.send_signal(signal.SIGSEGV)
-        return exchange(worker, process, log, message, commands)
+        return exchange(worker, process, log, kept, message, commands)
 
     monkeypatch.setattr(Worker, "_exchange", crash_on_one)
     code, results = batch(*JOBS[:3])
