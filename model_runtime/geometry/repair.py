@@ -8,7 +8,7 @@ from scipy.spatial import KDTree
 
 from .boxes import BOX_CORNERS, OUTWARD, bounds, size
 from .components import WELD, Pieces, components, half_edges, paired_edges, welded
-from .solids import arrays_of, box_of, scaled_to, solid_from, tidied
+from .solids import arrays_of, box_of, main_body, scaled_to, solid_from, tidied
 from .surface import RAY_START, Surface
 from .thickness import MIN_WALL
 from .transforms import Array, cross
@@ -126,7 +126,7 @@ def _knitted(solids: list[Manifold], margin: float, within: Array) -> tuple[Mani
     if len(solids) > 1:
         solids = [scaled_to(solid, np.clip(box_of(solid) + OUTWARD * margin, *within)) for solid in solids]
     union = Manifold.batch_boolean(solids, OpType.Add)
-    main = max(union.decompose(), key=Manifold.volume, default=union)  # sealed voids have negative volume
+    main = main_body(union)
     return main, main.volume() / max(union.volume(), NO_VOLUME)
 
 

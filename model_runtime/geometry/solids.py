@@ -5,6 +5,7 @@ from manifold3d import Manifold, Mesh64
 from scipy.spatial import KDTree
 
 from .boxes import OUTWARD, size
+from .components import components, half_edges
 from .transforms import Array
 
 HAIR = 2e-6  # metres: about what single precision resolves, so readers merge vertices that are closer
@@ -54,9 +55,20 @@ def _unpinched(solid: Manifold) -> Manifold:
     return solid_from(vertices, faces)
 
 
+def main_body(solid: Manifold) -> Manifold:
+    """Its largest body, with any sealed void filled, which `decompose` would keep."""
+    vertices, faces = arrays_of(solid)
+    shells = components(half_edges(faces), len(vertices))[faces[:, 0]]
+    if not shells.any():
+        return solid
+    volumes = np.bincount(shells, np.linalg.det(vertices[faces] - vertices.mean(axis=0)))
+    return solid_from(vertices, faces[shells == volumes.argmax()])
+
+
 def tidied(solid: Manifold) -> Manifold:
     """The solid without the needless vertices, slivers, crumbs and sealed voids that booleans leave."""
     solid = solid.as_original().simplify(HAIR)
-    bodies = solid.decompose()
-    main = max(bodies, key=Manifold.volume, default=solid)
-    return _unpinched(main if main.volume() > MAIN_BODY * solid.volume() else solid) if bodies else solid
+    if solid.is_empty():
+        return solid
+    main = main_body(solid)
+    return _unpinched(main if main.volume() > MAIN_BODY * solid.volume() else solid)
