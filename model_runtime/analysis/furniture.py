@@ -22,6 +22,7 @@ MINIATURE = 0.19  # metres: anything smaller is a scale model
 LARGEST_MODEL = 0.45  # and so is anything smaller than this that is built of flat boards too thin to be real
 BOARD, THINNEST_BOARD = 0.018, 0.005  # what furniture is mostly built of, and the least
 FULL_SIZE = (0.8, 3.5)  # what a scale model can stand for; the first, when its boards say nothing
+TALLEST = 2.3  # metres: it would not stand under a ceiling, so its boards were drawn thin
 FLAT = 0.9999  # a cosine: a board's face is square to the furniture, and a toaster's shell is not
 MOSTLY_FLAT = 0.75  # of the area
 OFF_SURFACE = 1e-4  # of the furniture's size: a ray that starts this far from its face does not hit it
@@ -133,7 +134,7 @@ class Furniture:
     def _scale(self, longest: float) -> float:
         """Scene metres per metre of the full-size furniture that a small object stands for; 1 if it is no model."""
         board = self._board_thickness(longest)
-        full_size = longest * BOARD / board
+        full_size = longest * min(BOARD / board, TALLEST / max(size(self.bounds)[2], board))
         is_square = np.abs(self.normals @ np.transpose([*self.facings[:2], UP])).max(axis=1) > FLAT
         has_boards = self._areas[is_square].sum() > MOSTLY_FLAT * self._areas.sum() and full_size < FULL_SIZE[1]
         if has_boards and board < THINNEST_BOARD:

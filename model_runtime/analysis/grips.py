@@ -27,7 +27,7 @@ ACROSS = (-0.35, 0, 0.35)  # of its width: a cup pull has its air to one side
 MOSTLY_UP = 0.7  # of the air under it: clears the frame of a recessed panel
 
 TOUCHING = 0.002  # pieces this close belong together
-FLOATS = 0.012  # artists leave a grip this far off its panel, or set it level with the frame around a recessed one
+FLOATS = 0.018  # artists leave a grip this far off its panel, or set it level with the frame around a recessed one
 BARELY_SUNK = 0.0025  # a grip sunk no deeper is copied whole
 RING = 16  # rays around a piece, which find the surface that it stands on
 LEAST_GROUND = 6  # of those rays: beside a handle at its door's edge, over half meet nothing

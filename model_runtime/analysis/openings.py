@@ -21,6 +21,7 @@ BESIDE = 0.025  # a click on the edge of a board means the hole this near it
 NEARBY = BESIDE * np.array([[0, 0], [0, 1], [0, -1], [1, 0], [-1, 0], [1, 1], [-1, -1]])
 SPREAD = np.linspace(0.2, 0.8, 5)  # parallel rays, whose median is not misled by a hinge or a catch
 OVER_DIVIDER = np.arange(0.004, 0.12, 0.004)  # where the next opening is sought: past two stiles, side by side
+OVER_FRAME = np.arange(0, 0.1, SLICE)  # where the inner edge of a face frame is sought
 NARROWEST = 0.02  # less is the chink between two units, and no opening
 THICKEST_SHELF = 0.05  # a taller face that is set back from the rim is a neighbour's front
 SAMPLES = (np.arange(20) + 0.5) / 20
@@ -62,6 +63,18 @@ def _past_shelves(furniture: Surface, starts: Array, rim: float, end: int) -> tu
     begins, ends = np.flatnonzero(np.diff(np.r_[False, is_solid, False])).reshape(-1, 2).T
     fronts = begins[(ends - begins) * SLICE > THICKEST_SHELF]
     return ys[fronts[0]] if len(fronts) else way * np.inf, ys[begins[-1]] if len(begins) else way * np.inf
+
+
+def _inside_sheets(furniture: Surface, start: Array, outline: Array, rim: float) -> Array:
+    """The outline inside any face frame of no thickness, which rays across the opening pass by."""
+    outline = outline.copy()
+    for end, axis in np.argwhere(np.isfinite(outline)):
+        across = outline[end, axis] - OUTWARD[end] * (OVER_FRAME + SLICE / 2)
+        along = _fan(start, np.clip(outline, *furniture.bounds[:, :2]), axis)[:, 1 - axis, None]
+        x, y = (along, across) if axis else (across, along)
+        is_face = np.median(furniture.heights(x, y, rim + PROUD), axis=0) > rim - FLUSH
+        outline[end, axis] -= OUTWARD[end, 0] * OVER_FRAME[is_face.argmin()]
+    return outline
 
 
 def _room(furniture: Surface, start: Array, outline: Array, rim: float) -> Array:
@@ -108,6 +121,7 @@ def measure_opening(furniture: Surface, point: Array, level: float) -> Opening |
         front, board = _past_shelves(furniture, fans[1], rim, end)
         wall = outline[end, 1] if np.isfinite(outline[end, 1]) else board
         outline[end, 1] = front if way * (wall - front) > 2 * SLICE else wall
+    outline = _inside_sheets(furniture, start, outline, rim)
     sides, boards = (_walls(furniture, fans[axis], np.array([rim - INSIDE]), axis)[..., 0] for axis in range(2))
     ends = outline[:, 1:].clip(*furniture.bounds[:, 1])
     has_shelves = (OUTWARD * boards + SHELF_ROOM < OUTWARD * ends).any(axis=0).mean() > 0.5

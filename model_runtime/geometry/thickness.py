@@ -72,14 +72,25 @@ def _swollen(vertices: Array, faces: Array, surface: Surface, wall: float) -> Ar
     return np.clip(vertices + pushes / np.maximum(counts, 1)[:, None], *bounds(vertices))
 
 
-def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
-    """The solid, of the same size, with no wall under `wall`."""
-    vertices, faces = arrays_of(solid)
-    for _ in range(MOST_WALLS if len(faces) else 0):
+def _mended(vertices: Array, faces: Array, wall: float, square: float) -> tuple[Array, float]:
+    """New vertices, and the thinnest wall that is left. A wall with a cosine over `square` to an axis is a board."""
+    for left in range(MOST_WALLS, -1, -1):
         surface = Surface(vertices[faces])
         depth, point, normal = thinnest(surface)
-        if not HOPELESS < depth < wall:
+        if not (left and HOPELESS < depth < wall):
             break
-        is_board = np.abs(normal).max() > SQUARE
-        vertices = _widened(vertices, depth, point, normal, wall) if is_board else _swollen(vertices, faces, surface, wall)
-    return solid_from(vertices, faces) if len(faces) else solid
+        if np.abs(normal).max() > square:
+            vertices = _widened(vertices, depth, point, normal, wall)
+        else:
+            vertices = _swollen(vertices, faces, surface, wall)
+    return vertices, depth
+
+
+def thickened(solid: Manifold, wall: float = MIN_WALL) -> Manifold:
+    """The solid, of the same size, with no wall under `wall`."""
+    if solid.is_empty():
+        return solid
+    vertices, faces = arrays_of(solid)
+    mended, depth = _mended(vertices, faces, wall, SQUARE)
+    # Small facets fold over as they swell, as on the rim of a rose, so then every wall is taken for a board.
+    return solid_from(mended if depth >= wall else _mended(vertices, faces, wall, 0)[0], faces)

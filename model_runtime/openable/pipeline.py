@@ -21,6 +21,7 @@ from .plates import Plate, Side
 from .take import take
 
 NOTHING_OPENS = "No drawer, door or lid was found, so nothing opens. To open a front that was missed, mark it."
+LEVEL_WITH = 0.0015  # metres: no front stands less far off the block that it is stuck on
 
 
 def make_openable(asset: Asset, mark: Mark | None = None) -> Asset:
@@ -51,8 +52,13 @@ def front_at(asset: Asset, mark: Mark) -> ProposedPart | None:
         return None
     side, point = _marked(sides := _sides(asset), mark)
     fronts = fronts_on(side)
-    # A plate with no grip that covers the whole side may as well be the bare face of a block.
-    sure = (p for p in fronts if p.covers(point) and p.likelihood > SURE and (p.pulls or p.is_round or len(fronts) > 1))
+
+    def is_front(plate: Plate) -> bool:
+        """A plate with no grip may as well be the bare face of a block, unless it is level with another front."""
+        is_level = any(other is not plate and other.level < plate.level + LEVEL_WITH for other in fronts)
+        return plate.likelihood > SURE and bool(plate.pulls or plate.is_round or is_level)
+
+    sure = (plate for plate in fronts if plate.covers(point) and is_front(plate))
     return next((_among(sides, side, plate) for plate in sure), None)
 
 

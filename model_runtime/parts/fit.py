@@ -15,6 +15,7 @@ from ..motion.obstacles import clear_of, intruding, retreats, slide_obstacles, s
 
 FORWARD_WORTH = 0.08  # standing this much farther out is as bad as losing the whole width
 CLOSE = 0.002  # beyond the clearance, a front this near its furniture hangs on it
+EASED = 0.002  # is off each edge of a front, so what is near only an edge does not touch it
 SHALLOW = 0.004  # an intrusion no deeper than this moves the whole edge
 DEEPEST_NOTCH = 0.04  # a hinge cup's depth: anything that reaches farther in moves the whole edge
 MOST_NOTCHED = 0.35  # of an edge; with more gone, a narrower front looks better
@@ -88,7 +89,7 @@ def reaching(box: Array, furniture: Surface, reach: float) -> Array:
 def _in_contact(box: Array, furniture: Surface, clearance: float) -> Array:
     """A front that touches nothing closes its narrowest gap or, with no neighbour, moves back onto what is behind."""
     near = clearance + CLOSE
-    if len(furniture.inside(box + OUTWARD * near)):
+    if any(len(furniture.inside(box + OUTWARD * np.where(way, near, -EASED))) for way in np.eye(3)):
         return box
     gaps = np.abs(reaching(box, furniture, near + WIDEST_GAP) - box)
     if gaps.any():

@@ -1,5 +1,7 @@
 """A front that is called ok closes its opening."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from helpers import asset_of, collides_in_motion, extent
@@ -13,6 +15,7 @@ from physpart.model_runtime.model.kinds import DOOR
 from physpart.model_runtime.model.placement import TO_SCENE, Placement
 from physpart.model_runtime.model.request import Request
 from physpart.model_runtime.parts.check import check
+from physpart.model_runtime.parts.kinds.drawer import Drawer
 from physpart.model_runtime.parts.setting import Setting
 from physpart.tools.samples import BOARD, boards, box, carcass, mark_at
 
@@ -77,3 +80,23 @@ def test_where_the_user_asks_for_less_that_is_the_opening(models):
     assert extent(leaf.vertices)[:, 0] == pytest.approx([0, 0.6], abs=0.022)
     (small,) = fronts(models, furniture, "door", 0.2, 0.2, box=((0, -0.02, 0), (0.4, -0.002, 0.4)), hinge="left")
     assert np.ptp(small.vertices, axis=0)[::2] == pytest.approx([0.4, 0.4], abs=0.002)
+
+
+def test_a_face_frame_of_no_thickness_bounds_an_opening():
+    sheets = [box(x, x + 0.05, 0, 0.6, 0, 0) for x in (0, 0.55)]
+    opening = measure_opening(in_slot(*carcass(0.6, 0.6, 0.4), *sheets), np.array([0.3, 0.3]), 0.0)
+    assert opening.outline[:, 0] == pytest.approx([0.05, 0.55], abs=0.0021)
+
+
+@pytest.mark.parametrize(
+    ("bay", "proposed", "closed"),
+    [
+        ((-0.3, 0.36), (-0.3, 0.13), (-0.3, 0.36)),  # a pull-out
+        ((-0.52, 0.08), (-0.02, 0.08), (-0.12, 0.08)),  # the top one of three
+        ((-0.5, 0.05), (-0.05, 0.05), (-np.inf, np.inf)),  # over an open bay
+    ],
+)
+def test_a_drawer_takes_the_share_of_a_tall_bay_that_has_the_mark_near_its_middle(bay, proposed, closed):
+    opening = measure_opening(in_slot(*carcass(0.5, 0.6, 0.4)), np.array([0.25, 0.3]), 0.0)
+    opening = replace(opening, outline=np.column_stack([[-0.2, 0.2], bay]))
+    assert Drawer().share_of(opening, box(-0.2, 0.2, *proposed, 0, 0.02)).outline[:, 1] == pytest.approx(closed)

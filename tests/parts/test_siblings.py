@@ -3,6 +3,7 @@ import pytest
 from helpers import assert_sound, asset_of, extent, mesh_of
 from physpart.model_runtime.complete.assembly import complete
 from physpart.model_runtime.model.request import Request
+from physpart.model_runtime.service.complete_part import complete_part
 from physpart.tools import samples
 from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at, united
 from physpart.training.furniture.draft import box
@@ -87,3 +88,17 @@ def test_a_front_brings_its_handle_placed_as_its_neighbours(models, sideboard, k
     assert (front.faults, handle.faults, handle.parent, handle.made) == ((), (), kind, "sibling")
     assert extent(handle.vertices).mean(axis=0)[[0, 2]] == pytest.approx(place, abs=0.003)
     assert np.ptp(handle.vertices, axis=0).argmax() == (2 if kind == "door" else 0)
+
+
+def test_a_copy_lies_where_its_twin_would_in_a_mirror(make):
+    around = [*carcass(0.9, 0.25, 0.4), box(0.441, 0.459, 0.018, 0.232, -0.39, 0)]
+    twin = box(0.454, 0.89, 0.01, 0.24, 0.002, 0.02)
+    drawer = copied(make, boards(*around, twin), "drawer", mark_at(0.22, 0.12))
+    assert extent(drawer.vertices)[:, 0] == pytest.approx([0.01, 0.446], abs=0.0005)
+
+
+def test_a_door_goes_on_the_bare_half_of_a_block_and_is_not_taken_to_be_there(models):
+    block = [box(0, 1.1, 0, 0.72, -0.3, 0), box(0.553, 1.097, 0.003, 0.717, -0.015, 0.004)]
+    furniture = boards(*block, box(0.58, 0.61, 0.05, 0.08, 0.004, 0.03))
+    (door,) = complete_part(asset_of(furniture), Request("door", mark_at(0.27, 0.36)), models).parts
+    assert door.faults == ()

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ...analysis.snap import snap_front
+from ...analysis.snap import FLUSH, snap_front
 from ...errors import PartError
 from ...geometry.boxes import OUTWARD, shared, size
 from ...geometry.surface import Surface
@@ -76,6 +76,8 @@ class Front(Rules):
         box = snap(proposed.box.copy())
         if setting.opening and (grown := _closing(box, setting.opening, setting.clearance)) is not None:
             box = snap(grown)
+        if setting.opening and box[1, 2] < setting.opening.rim + FLUSH:  # inset, perhaps in a frame of no thickness
+            box[:, :2] = box[:, :2].clip(*setting.opening.outline)
         if (box[:, :2] * OUTWARD < -OFF_MARK).any():
             raise PartError(f"No place for a {request.kind} was found at the mark. Mark the middle of the opening.")
         box = remounted(box, request.mount, setting.furniture, setting.clearance) if request.mount else box

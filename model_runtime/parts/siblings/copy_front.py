@@ -10,7 +10,7 @@ from ...analysis.fronts import JOINED, LEVEL, OFF_CENTRE, Front, is_other_hand
 from ...analysis.grips import TOUCHING
 from ...analysis.interior import holds_things
 from ...analysis.pocket import SMALLEST
-from ...analysis.snap import FLUSH, SKIN, THICKEST_DIVIDER, WIDEST_GAP
+from ...analysis.snap import SKIN, THICKEST_DIVIDER, WIDEST_GAP
 from ...geometry.boxes import OUTWARD, shared, size
 from ...geometry.components import Pieces
 from ...geometry.solids import arrays_of
@@ -56,6 +56,7 @@ def _without_carcass(pieces: Pieces, members: Array, behind: Array) -> Array | N
     span = pieces.box_of(met) + OUTWARD * [TOUCHING, TOUCHING, np.inf]
     to_top, tops = pieces.furniture.cast(spots, UP)
     lying = pieces.labels[tops[spots[:, 1] + to_top < span[1, 1] - TOUCHING + JOINED]]
+    span[1, 1] = np.inf  # a metal box's back and railings rise above its sides
     return members[pieces.within(span)[members] | np.isin(members, lying)]
 
 
@@ -122,16 +123,21 @@ def _is_between(target: Array, fronts: list[Front], axis: int) -> bool:
     return bool((np.abs(beside.reshape(-1, 2) - target[:, axis]) < WIDEST_GAP).any(axis=0).all())
 
 
-def _matched_box(target: Array, sibling: Array, fronts: list[Front]) -> Array:
-    """The slot's box, taking the sibling's size where that nearly fits, and its place where they line up."""
+def _matched_box(target: Array, sibling: Array, fronts: list[Front], whole: Array) -> Array:
+    """The slot's box, taking the sibling's size where that nearly fits.
+
+    It takes its place too where they line up, or mirror each other in the furniture's box, `whole`.
+    """
     box = target.copy()
     for axis in range(2):
         length, wanted = size(sibling)[axis], size(target)[axis]
         near = max(NEARLY, NEARLY_SHARE * wanted)
         # Between two fronts, the slot takes in the gaps on both sides, whose width only the sibling's size tells.
         spare = 2 * WIDEST_GAP if _is_between(target, fronts, axis) else NEARLY
-        if np.abs(sibling - target)[:, axis].max() < near and abs(length - wanted) < near:
-            box[:, axis] = sibling[:, axis]
+        places = [sibling[:, axis], whole[:, 0].sum() - sibling[::-1, 0]][: 2 - axis]
+        fitting = [place for place in places if np.abs(place - target[:, axis]).max() < near]
+        if fitting and abs(length - wanted) < near:
+            box[:, axis] = fitting[0]
         elif 0 < wanted - length < spare:
             box[:, axis] = target[:, axis].mean() + np.array([-length, length]) / 2
     if abs(sibling[1, 2] - target[1, 2]) < LEVEL:
@@ -164,7 +170,7 @@ def copy_fronts(
             continue
         if placement.pocket is not None:
             back = plate_back(plate.solid)
-            if not plate.box[0, 2] - SKIN < back < plate.box[1, 2] - FLUSH:
+            if not plate.box[0, 2] - SKIN < back < plate.box[1, 2] - SKIN:
                 continue
             if back > plate.box[0, 2] + BOX_ATTACHED:
                 plate = replace(plate, solid=plate.solid.trim_by_plane((0, 0, 1), back + SHAVING))
@@ -172,7 +178,7 @@ def copy_fronts(
         box = placement.box
         if not keep_box:
             box = _next_in_line(box, plate.box, opening) if room is not None else box
-            box = _matched_box(box, plate.box, fronts)
+            box = _matched_box(box, plate.box, fronts, pieces.furniture.bounds)
         plate = plate.mirrored() if is_other_hand(front, placement) else plate
         if body:
             yield Match(replace(placement, box=box), plate, room, body)
