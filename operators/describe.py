@@ -87,7 +87,8 @@ class DescribeObject(Adjustable):
         bpy.context.view_layer.update()
         bpy.context.scene.physpart.cabinet = bodies[0]
         select_only(bpy.context, bodies[0])
-        return made[0].summary if len(made) == 1 else f"Made {len(made)} variations."
+        notes = dict.fromkeys(note for one in made for note in one.asset.notes)
+        return made[0].summary if len(made) == 1 else " ".join([f"Made {len(made)} variations.", *notes])
 
 
 class Regenerate(Replacing):

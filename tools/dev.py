@@ -64,6 +64,7 @@ def main() -> None:
         "benchmark": "physpart.tools.benchmark",
         "pictures": "physpart.tools.pictures",
         "gallery": "physpart.tools.gallery",
+        "described": "physpart.tools.described_picture",
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("task", choices=[*modules, "test", "lint"])

@@ -14,7 +14,7 @@ from tqdm import tqdm
 from .dataset import save_whole
 from .muon import Muon
 
-CHECKPOINT_EVERY = 500
+CHECKPOINT_EVERY = 250
 
 
 def _optimisers(network: nn.Module, rate: float) -> list[Optimizer]:

@@ -39,10 +39,13 @@ def main(arguments: list[str] | None = None) -> None:
     what.add_argument("--data", type=Path, metavar="FOLDER", help="of URDF objects, to fine-tune Complete Part on")
     what.add_argument("--only", choices=STAGES, help="one procedural stage; by default, shapes, curves and pose")
     parser.add_argument("--scratch", action="store_true", help="with --data, start from random weights")
+    parser.add_argument("--start", type=Path, metavar="FOLDER", help="with --only objects, go on from its weights")
     parser.add_argument("--effort", type=positive, default=1.0, help="scales the amount of data and of steps")
     add_device_argument(parser)
     add_encoder_arguments(parser)
     options = parser.parse_args(arguments)
+    if options.start and options.only != "objects":
+        parser.error("--start goes with --only objects")
     require_writable(options.out)
     run = Run(options.out, options.effort, best_device(options.device))
     source = Source(options.encoders, options.allow_download)
@@ -55,7 +58,7 @@ def main(arguments: list[str] | None = None) -> None:
         "shapes": train_shapes,
         "curves": train_curves,
         "pose": train_pose,
-        "objects": partial(train_objects, source=source),
+        "objects": partial(train_objects, source=source, start=options.start),
         "baselines": train_baselines,
         "ablations": partial(train_ablations, source=source),
     }

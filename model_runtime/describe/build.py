@@ -3,12 +3,12 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from manifold3d import Manifold, OpType
+from manifold3d import Manifold
 
 from ..analysis.furniture import Site
 from ..errors import PartError
 from ..geometry.boxes import BOX_CORNERS, BOX_FACES, OUTWARD, bounds, overlapping, size
-from ..geometry.solids import arrays_of, block, box_of, grown, tidied
+from ..geometry.solids import arrays_of, box_of, tidied
 from ..geometry.surface import Surface
 from ..geometry.thickness import MIN_WALL
 from ..geometry.transforms import Array, frame_facing, transform
@@ -24,14 +24,17 @@ from ..parts.fit import socket
 from ..parts.kinds import rules_for
 from ..parts.kinds.grip import Grip
 from ..parts.setting import Setting
+from .boards import bevelled
+from .body import Member, members_of, united
 from .layout import Layout
 from .shapes import Shaper
-from .vocabulary import FIXED, GRIPS
+from .tree import children
+from .vocabulary import GRIPS
 
-KNIT = 1e-6  # pieces are grown by this, so that they unite
 CAP_WALL = 3 * MIN_WALL  # a rounded cap is thinnest at its shoulder
 KEPT_MOTION = 0.9999  # a limit that has been through Blender is only single precision
 AROUND_GRIP = 0.06  # nothing farther from a grip's box can touch it or its backplate
+FINGER_PULL, PULL_INSET = np.array([0.018, 0.1, 0.012]), 0.028  # a recess in a sliding door; half of its depth is cut
 ROOT = 0
 
 
@@ -41,17 +44,6 @@ def _shifted(offset: Array) -> Array:
     return matrix
 
 
-def united_body(layout: Layout, shaper: Shaper, hollow: bool) -> Manifold:
-    solids = []
-    for number in layout.having(*FIXED):
-        node = layout.tree[number]
-        solid = grown(shaper.solid(layout.placement(number), node), KNIT)
-        if hollow and node.label.role == "carcass":
-            solid = Manifold.batch_boolean([solid, *map(block, layout.cavities(number))], OpType.Subtract)
-        solids += [solid.translate(tuple(offset)) for offset in layout.offsets(number)]
-    return tidied(Manifold.batch_boolean(solids, OpType.Add))
-
-
 @dataclass
 class Builder:
     """`parts` holds what is made so far by its node, and begins with the kept ones. All is in the object's frame."""
@@ -59,9 +51,12 @@ class Builder:
     layout: Layout
     shaper: Shaper
     parts: dict[int, Part]
+    finger_pulls: bool = True  # in sliding doors that have no grips
 
     def __post_init__(self) -> None:
         self.kept = set(self.parts)
+        self.members: list[Member] = []
+        self.notes: tuple[str, ...] = ()
 
     def _around(self, *leaving_out: int) -> Surface:
         """The parts made so far, and the boxes of the fronts still to come."""
@@ -82,15 +77,19 @@ class Builder:
         self.parts[number] = replace(part, name=name, kind=node.label.role, parent=parent)
 
     def _body(self) -> None:
-        name = self.layout.tree[ROOT].label.name
-        body = Part("body", "body", name, Mesh.of_faces(*arrays_of(united_body(self.layout, self.shaper, hollow=True))))
+        name, self.members = self.layout.tree[ROOT].label.name, members_of(self.layout, self.shaper)
+        body = Part("body", "body", name, Mesh.of_faces(*arrays_of(united(self.members))))
         self.parts[ROOT] = (
             body if len(body.faces) and is_one_solid(body) else replace(body, faults=("is not one solid",))
         )
 
     def _front(self, number: int) -> None:
-        placement = self.layout.placement(number)
-        self._add(number, placement, Site(self._around(number), np.eye(4)))
+        placement, pull = self.layout.placement(number), None
+        if placement.door == "sliding" and self.finger_pulls and not children(self.layout.tree, number):
+            (left, bottom, _), (right, top, face) = placement.box
+            x = right - PULL_INSET if placement.hinge == "left" else left + PULL_INSET
+            pull = bevelled(np.array([x, (bottom + top) / 2, face]) + OUTWARD * FINGER_PULL / 2, FINGER_PULL[2] / 3)
+        self._add(number, placement, Site(self._around(number), np.eye(4)), pull)
         if placement.joint.type == "hinge":
             wanted = max(self.layout.tree[number].joint_in(placement.box).limit, placement.joint.limit)
             self.parts[number] = self.parts[number].up_to(wanted)
@@ -147,7 +146,8 @@ class Builder:
     def _check_motion(self, kept: set[int]) -> None:
         """A kept part must keep all of its motion."""
         asset = Asset(tuple(self.parts[number] for number in sorted(self.parts)))
-        checked = check_motion(asset, asset.by_name).by_name
+        asset = check_motion(asset, asset.by_name)
+        checked, self.notes = asset.by_name, asset.notes
         for number, before in self.parts.items():
             part = checked[before.name]
             if number in kept and part.joint.limit < before.joint.limit * KEPT_MOTION:

@@ -11,18 +11,20 @@ from ..model.answers import counted
 from ..model.asset import Part, descendants
 from ..model.mesh import joined
 from .grow import FREE, Given
+from .layout import Layout
 from .tree import CODE, LABEL, PLAN, Node, Tree, children
 from .vocabulary import CELLS, FIXED, NUMBERS
 
 FORMAT = 1
 
 
-def recipe_of(tree: Tree, overall: Array, scale: float, names: dict[int, str]) -> dict[str, Any]:
+def recipe_of(layout: Layout, scale: float, names: dict[int, str], finishes: dict[str, str]) -> dict[str, Any]:
     nodes = [
         {"label": node.label.name, "values": node.values[1:], "parent": node.parent, "part": names.get(number)}
-        for number, node in enumerate(tree)
+        for number, node in enumerate(layout.tree)
     ]
-    return {"format": FORMAT, "overall": overall.tolist(), "scale": scale, "nodes": nodes}
+    looks = {"even": layout.even, "finishes": finishes}
+    return {"format": FORMAT, "overall": layout.overall.tolist(), "scale": scale, "nodes": nodes} | looks
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,8 @@ class Earlier:
     scale: float
     kept: dict[int, Part]  # by node
     gripped: set[int]  # the kept fronts that have their grips
+    even: bool
+    finishes: dict[str, str]
 
     @classmethod
     def of(cls, recipe: dict[str, Any], kept: list[Part]) -> "Earlier":
@@ -44,7 +48,8 @@ class Earlier:
             later = [one.mesh for one in descendants(part, kept) if one.name not in numbers and number]
             by_node[number] = replace(part, mesh=joined([part.mesh, *later]))
         gripped = {numbers[part.parent] for part in kept if part.parent and part.parent in numbers}
-        return cls(tree, np.array(recipe["overall"]), recipe["scale"], by_node, gripped)
+        looks = recipe.get("even", False), recipe.get("finishes", {})
+        return cls(tree, np.array(recipe["overall"]), recipe["scale"], by_node, gripped, *looks)
 
     def agreeing(self, roots: list[Node]) -> Node:
         """The first of some roots, drawn for the new prompt, that has room for what is kept."""

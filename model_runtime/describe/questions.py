@@ -4,12 +4,12 @@ import numpy as np
 
 from ..geometry.transforms import Array
 from .tree import DEPTH, SLOTS, Tree
-from .vocabulary import CHILDREN
+from .vocabulary import CHILDREN, MOST_FRONTS
 
 START, FIRST_CHILD, NEXT_CHILD, AFTER_KEPT = range(4)
 # A question's columns: the node that it follows on from, counted from 1, and the rest as they are named.
 AFTER, FORM, ROUND, DRAWERS_LEFT, DOORS_LEFT, PARENT, ANSWER = range(7)
-MOST_LEFT = 15
+MOST_LEFT = MOST_FRONTS
 
 
 def node_arrays(tree: Tree) -> dict[str, Array]:
@@ -28,7 +28,7 @@ def questions(tree: Tree) -> Array:
         answered = latest[node.parent + 1]
         answered[ANSWER], now = row, answered[ROUND] + 1
         if node.parent >= 0:
-            left = np.maximum(np.subtract(answered[DRAWERS_LEFT:PARENT], node.count), 0)
+            left = [max(had - used, 0) for had, used in zip(answered[DRAWERS_LEFT:PARENT], node.fronts, strict=True)]
             latest[node.parent + 1] = [row, AFTER_KEPT if node.kept else NEXT_CHILD, now, *left, node.parent + 1, 0]
             asked.append(latest[node.parent + 1])
         if node.label.role in CHILDREN:

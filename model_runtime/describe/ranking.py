@@ -5,13 +5,28 @@ from itertools import combinations
 import numpy as np
 
 from ..geometry.boxes import OUTWARD, overlapping, shared, size
+from .features import features_of
+from .holds import SMALLEST_CELL
 from .layout import Layout
+from .prompt.brief import Brief
 from .tree import children
-from .vocabulary import CELLS, FIXED
+from .vocabulary import CASEWORK, CELLS, FIXED, FRONTS
 
 BROKEN = 10.0
+WORDING = {
+    "grip": '"{}" for the grips',
+    "front": "{} fronts",
+    "opening": "{} doors",
+    "base": '"{}" for the base',
+    "top": "a separate {}",
+    "open": '"{}" for open shelves',
+    "lie": "the drawers {} the doors",
+    "across": "{} fronts across",
+}
+OFF_CENTRE = 0.1  # metres
 NEEDS = {"box": "lid", "laptop": "lid", "bottle": "cap", "usb": "cap"}
-SMALLEST_CELL = np.array([0.12, 0.07])
+UNMET = 3.0  # for each thing that is asked for and missing: worse than any blemish
+LARGEST_FRONTS = {"drawer": (1.3, 0.5), "door": (1.25, 2.8)}
 
 
 def _face_flaws(layout: Layout, carcass: int) -> float:
@@ -22,7 +37,7 @@ def _face_flaws(layout: Layout, carcass: int) -> float:
     area = size(layout.boxes[carcass])[:2].prod()
     overlap = sum(shared(a, b).prod() for a, b in combinations(cells, 2)) / area
     bare = 1 - sum(size(cell).prod() for cell in cells) / area
-    is_casework = layout.tree[0].label.category in ("storage", "table")
+    is_casework = layout.tree[0].label.category in CASEWORK
     return BROKEN * (
         sum((size(cell) < SMALLEST_CELL).any() for cell in cells) + (overlap > 1e-9)
     ) + 5 * is_casework * max(bare, 0)
@@ -43,6 +58,40 @@ def _body_flaws(layout: Layout) -> float:
     return BROKEN * (not joined or boxes[:, 0, 1].min() > 1e-9) + 2.0 * through
 
 
+def _front_flaws(layout: Layout) -> float:
+    """Fronts of a kind should come in few sizes and none too large, and a sliding door needs somewhere to go."""
+    flaw = BROKEN * any(layout.slides(door) and len(layout.run(door)) < 2 for door in layout.having("door"))
+    for role in FRONTS:
+        sides = np.array([size(layout.boxes[n])[:2] for n in layout.having(role)]).reshape(-1, 2)
+        kinds = sum(len(np.unique(lengths.round(4))) for lengths in sides.T)
+        flaw += min(0.3 * max(kinds - 3, 0), 2.0) + 0.5 * bool((sides > LARGEST_FRONTS[role]).any())
+    return flaw
+
+
+def unmet(layout: Layout, brief: Brief) -> list[str]:
+    """What the brief states and the tree lacks, each in a few words."""
+    found, wanted, missing = features_of(layout), brief.fittings, []
+    for name, value in brief.features.items():
+        if name.endswith(("grip", "front")) and name not in found:  # there must be a front of either kind to have it
+            is_met = any(other.endswith(name[-4:]) and brief.features.get(other) == value for other in found)
+            is_met |= value == "none"
+        elif name in brief.only_first:
+            is_met = True  # the holds see to that
+        else:
+            is_met = value in found.get(name, {value} if name in ("lie", "across") else ())
+        missing += [] if is_met else [WORDING.get(name.split()[-1], "{}").format(value)]
+    if brief.drawers_at and "lie" in found:
+        drawers, doors = (np.mean([layout.boxes[n][:, 0] for n in layout.having(role)]) for role in FRONTS)
+        is_met = drawers < doors - OFF_CENTRE if brief.drawers_at == "left" else drawers > doors + OFF_CENTRE
+        missing += [] if is_met else [f"the drawers on the {brief.drawers_at}"]
+    if wanted.rail and not layout.hanging:
+        missing.append("a hanging rail")
+    if wanted.compartments and (niches := layout.having("niche")):
+        has = sum(len(layout.spaces(niche)) for niche in niches if niche not in layout.hanging)
+        missing += [f"{wanted.compartments} open compartments"] * (has != wanted.compartments)
+    return list(dict.fromkeys(missing))
+
+
 def flaws(layout: Layout) -> float:
     """0 for a tree like those that were learnt, and BROKEN or more for one that cannot be built as it stands."""
     tree = layout.tree
@@ -55,6 +104,7 @@ def flaws(layout: Layout) -> float:
     return float(
         BROKEN * (off_plan or bool(needed and not layout.having(needed)))
         + _body_flaws(layout)
+        + _front_flaws(layout)
         + sum(_face_flaws(layout, carcass) for carcass in layout.having("carcass"))
         + 0.5 * (len(grips) > 1)
     )

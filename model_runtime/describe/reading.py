@@ -2,7 +2,7 @@
 
 import re
 import threading
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -14,8 +14,9 @@ from ..model.request import Wish
 from .encoders import Source, picture_encoder, word_encoder
 from .grow import root_odds
 from .picture import framed, read_picture
+from .prompt.brief import Brief, brief_of
 from .transformer import ArticulationTransformer
-from .vocabulary import CAN_MAKE, MOST_DOORS, MOST_FRONTS, TOO_MANY, UNKNOWN
+from .vocabulary import CAN_MAKE, UNKNOWN
 
 LONGEST_PROMPT = 2000
 LEAST_LIKENESS = 0.35  # photographs of other things fall below this, but renders of them do not
@@ -28,6 +29,7 @@ class Reading:
     memory: torch.Tensor
     words: list[str]
     word_of: Array  # for each token of the memory, the word that it is in; -1 for none
+    brief: Brief = field(default_factory=Brief)
 
     def shares(self, attention: tuple[float, ...]) -> list[tuple[str, float]]:
         totals = np.bincount(self.word_of + 1, attention, len(self.words) + 1)[1:]
@@ -40,18 +42,13 @@ def _of_prompt(prompt: str, network: ArticulationTransformer, source: Source) ->
     words = prompt.split()
     if not re.search(r"\w", prompt):
         raise PartError(f"The prompt is empty. {CAN_MAKE}")
-    encoder = word_encoder(source, network.slots.device)
+    encoder, brief = word_encoder(source, network.slots.device), brief_of(prompt)
     tokens = encoder.tokens([" ".join(words)])
     memory = network.words(*encoder(tokens))
-    odds = root_odds(network, memory)
-    if odds[TOO_MANY] > 0.5:
-        raise PartError(
-            f"That is too many: an object can have {MOST_FRONTS} drawers and doors, {MOST_DOORS} of them doors."
-        )
-    if odds[UNKNOWN] > 0.5:
+    if not brief.is_subject and root_odds(network, memory)[UNKNOWN] > 0.5:
         raise PartError(f"The prompt does not name anything that PhysPart knows. {CAN_MAKE}")
     word_of = [-1 if word is None else min(word, len(words) - 1) for word in tokens.word_ids()]
-    return Reading(memory, words, np.array(word_of))
+    return Reading(memory, words, np.array(word_of), brief)
 
 
 def _of_picture(path: Path, network: ArticulationTransformer, source: Source) -> Reading:

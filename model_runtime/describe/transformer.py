@@ -6,7 +6,8 @@ from torch.nn import functional as F
 
 from ..networks.autoencoder import mlp
 from ..networks.names import NamedRows, Names
-from .questions import AFTER, DOORS_LEFT, DRAWERS_LEFT, FORM, MOST_LEFT, ROUND
+from .features import FEATURE_ROWS
+from .questions import AFTER, DOORS_LEFT, DRAWERS_LEFT, FORM, MOST_LEFT
 from .tree import BOX, DEPTH, GRID, LABEL, SLOTS
 from .vocabulary import NUMBERS
 
@@ -15,6 +16,10 @@ WORD_FEATURES = 512
 PATCH_FEATURES, PATCHES, MAP = 384, 16, 64
 LIKENESSES = 512
 CHOICES = GRID + 1  # for any slot
+COUNTED = 16  # the picture's tokens tell apart the counts below this
+MAPS = 5  # the density of drawers and of doors; and the cover of those, and of the whole object
+STATED_GAIN = 6.0  # what is stated starts out with no effect, and must soon weigh as much as a node
+Past = list[Tensor]  # a layer's keys and values of the rounds so far, side by side; empty before the first
 
 
 class _Attention(nn.Module):
@@ -23,12 +28,16 @@ class _Attention(nn.Module):
         self.norm, self.query = nn.LayerNorm(WIDTH), nn.Linear(WIDTH, WIDTH)
         self.key_value, self.out = nn.Linear(WIDTH, 2 * WIDTH), nn.Linear(WIDTH, WIDTH)
 
-    def forward(self, tokens: Tensor, allowed: Tensor, memory: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def forward(
+        self, tokens: Tensor, allowed: Tensor, memory: Tensor | None = None, past: Past | None = None
+    ) -> tuple[Tensor, Tensor]:
         """The tokens after attending to `memory` or to themselves, and how much they did, (batch, heads, n, m)."""
         normed = self.norm(tokens)
+        known = self.key_value(normed if memory is None else memory)
+        if past is not None:
+            past[:] = [known := torch.cat([*past, known], dim=1)]
         query, key, value = (
-            part.unflatten(-1, (HEADS, -1)).transpose(1, 2)
-            for part in (self.query(normed), *self.key_value(normed if memory is None else memory).chunk(2, dim=-1))
+            part.unflatten(-1, (HEADS, -1)).transpose(1, 2) for part in (self.query(normed), *known.chunk(2, dim=-1))
         )
         scores = query @ key.transpose(2, 3) * (WIDTH / HEADS) ** -0.5
         weights = scores.masked_fill(~allowed[:, None], -1e4).softmax(dim=-1)
@@ -41,8 +50,10 @@ class _Layer(nn.Module):
         self.own, self.cross = _Attention(), _Attention() if conditioned else None
         self.mix = nn.Sequential(nn.LayerNorm(WIDTH), mlp(WIDTH, 2 * WIDTH, WIDTH))
 
-    def forward(self, tokens: Tensor, allowed: Tensor, *memory: Tensor) -> tuple[Tensor, Tensor]:
-        tokens, weights = self.own(tokens, allowed)
+    def forward(
+        self, tokens: Tensor, allowed: Tensor, *memory: Tensor, past: Past | None = None
+    ) -> tuple[Tensor, Tensor]:
+        tokens, weights = self.own(tokens, allowed, past=past)
         if self.cross:
             tokens, weights = self.cross(tokens, memory[1][:, None], memory[0])
         return tokens + self.mix(tokens), weights
@@ -76,22 +87,22 @@ class PictureAdapter(nn.Module):
             for reach in (1, 2, 1, 4, 2, 1)
         )
         self.context = nn.ModuleList(nn.Linear(MAP, MAP) for _ in self.blocks)
-        self.maps = nn.Conv2d(MAP, 4, 1)
+        self.maps = nn.Conv2d(MAP, MAPS, 1)
         self.regions, self.places = nn.Linear(MAP + 2, WIDTH), nn.Parameter(0.3 * torch.randn(16, WIDTH))
-        self.whole = mlp(MAP + 2 * (MOST_LEFT + 1), WIDTH, WIDTH)
+        self.whole = mlp(MAP + 2 * COUNTED, WIDTH, WIDTH)
         self.norm = nn.LayerNorm(WIDTH)
 
     def forward(self, patches: Tensor) -> tuple[Tensor, Tensor]:
-        """From (batch, rows, columns, features) to tokens, and maps of density and of cover, (batch, 4, rows, ...)."""
+        """From (batch, rows, columns, features) to tokens, and to maps, (batch, MAPS, rows, columns)."""
         cells = self.enter(patches).permute(0, 3, 1, 2)
         for block, context in zip(self.blocks, self.context, strict=True):
             cells = cells + block(cells + context(cells.mean(dim=(2, 3)))[..., None, None])
         maps = self.maps(cells).float()
         density, cover = 0.1 * F.softplus(maps[:, :2] - 3), maps[:, 2:].sigmoid()
         counts = density.sum(dim=(2, 3)).detach()[..., None]
-        nearness = (1 - (counts - torch.arange(MOST_LEFT + 1, device=counts.device)).abs()).relu()
+        nearness = (1 - (counts - torch.arange(COUNTED, device=counts.device)).abs()).relu()
         whole = self.whole(torch.cat([cells.mean(dim=(2, 3)), 4 * nearness.flatten(1)], dim=1))
-        regions = F.adaptive_avg_pool2d(torch.cat([cells, 4 * cover], dim=1), 4).flatten(2).transpose(1, 2)
+        regions = F.adaptive_avg_pool2d(torch.cat([cells, 4 * cover[:, :2]], dim=1), 4).flatten(2).transpose(1, 2)
         tokens = torch.cat([whole[:, None], self.regions(regions) + self.places], dim=1)
         return self.norm(tokens), torch.cat([density, cover], dim=1)
 
@@ -136,6 +147,7 @@ class ArticulationTransformer(NamedRows):
         self.slots = nn.Parameter(_slot_table())
         self.forms = nn.Embedding(4, WIDTH)
         self.left = nn.Embedding((MOST_LEFT + 1) * 2, WIDTH)
+        self.stated = nn.Parameter(torch.zeros(FEATURE_ROWS, WIDTH))
         self.positions: nn.Module = _TreePositions()
         self.layers = nn.ModuleList(_Layer(True) for _ in range(LAYERS))
         self.norm = nn.LayerNorm(WIDTH)
@@ -144,10 +156,19 @@ class ArticulationTransformer(NamedRows):
 
     def adopt(self, state: dict[str, Tensor], theirs: Names) -> None:
         """All slots share `head`, so its rows cannot be reordered: labels are translated on the way in and out."""
+        if "stated" not in state:
+            state = state | self._widened(state)
         self.load_state_dict(state)
         self.learnt, choices = theirs, {name: choice for choice, name in enumerate(theirs["labels"])}
         self.label_choices[: len(NUMBERS)] = torch.tensor([choices.get(name, -1) for name in NUMBERS])
         self.label_choices[len(NUMBERS) : len(choices)] = -1
+
+    def _widened(self, state: dict[str, Tensor]) -> dict[str, Tensor]:
+        """Release 0.2's weights are told nothing that is stated, count to twelve, and map only fronts."""
+        wider = {name: self.state_dict()[name].clone() for name in ("stated", "left.weight")}
+        wider["left.weight"].view(2, -1, WIDTH)[:, :COUNTED] = state["left.weight"].view(2, COUNTED, WIDTH)
+        maps = {name: state[name] for name in ("picture.maps.weight", "picture.maps.bias")}
+        return wider | {name: torch.cat([rows, rows[2:].mean(dim=0, keepdim=True)]) for name, rows in maps.items()}
 
     def logits(self, read: Tensor, slot: int) -> Tensor:
         """Of each choice for a slot, (..., CHOICES). A label that the weights do not know is ruled out."""
@@ -161,20 +182,28 @@ class ArticulationTransformer(NamedRows):
         slots = torch.arange(SLOTS, device=values.device)
         return torch.where(slots == LABEL, self.label_choices[values].clamp(min=0), values) + CHOICES * slots
 
-    def forward(
-        self, values: Tensor, paths: Tensor, questions: Tensor, memory: Tensor, present: Tensor
-    ) -> tuple[Tensor, Tensor]:
-        """A state for each question, and its attention to `memory`. Each sees the whole tree as it is in its round."""
+    def tokens(self, values: Tensor, paths: Tensor, questions: Tensor, stated: Tensor) -> Tensor:
+        """One for each question. `stated` holds each object's rows of features."""
         nodes = F.embedding(self._rows(values), self.slots).sum(dim=2)
         nodes = nodes + self.positions(nodes, paths)
         tokens = nodes[torch.arange(len(nodes), device=nodes.device)[:, None], questions[..., AFTER]]
         tokens = tokens + self.forms(questions[..., FORM]) + self.left(questions[..., DRAWERS_LEFT])
         tokens = tokens + self.left(questions[..., DOORS_LEFT] + MOST_LEFT + 1)
-        allowed, attention = questions[:, :, None, ROUND] >= questions[:, None, :, ROUND], []
-        for layer in self.layers:
-            tokens, weights = layer(tokens, allowed, memory, present)
+        return tokens + STATED_GAIN * F.embedding(stated, self.stated, padding_idx=0).sum(dim=1, keepdim=True)
+
+    def forward(
+        self, tokens: Tensor, allowed: Tensor, memory: Tensor, present: Tensor, pasts: list[Past] | None = None
+    ) -> tuple[Tensor, Tensor]:
+        """A state for each token, and its attention to `memory`. It is `allowed` to see its own and earlier rounds."""
+        attention = []
+        for number, layer in enumerate(self.layers):
+            tokens, weights = layer(tokens, allowed, memory, present, past=pasts and pasts[number])
             attention.append(weights.detach())
         return self.norm(tokens), torch.stack(attention).mean(dim=(0, 2))
+
+    def chosen(self, values: Tensor, slot: int) -> Tensor:
+        """What a slot's value adds to the state from which the later slots are chosen."""
+        return self.slots[(self.label_choices[values].clamp(min=0) if slot == LABEL else values) + CHOICES * slot]
 
     def slot_states(self, states: Tensor, values: Tensor) -> Tensor:
         """A node's slots are chosen in turn. What `head` reads for each, given those before it, (SLOTS, n, WIDTH)."""

@@ -10,7 +10,7 @@ import numpy as np
 from ..geometry.boxes import OUTWARD, size
 from ..geometry.transforms import Array
 from ..model.joint import Joint
-from .vocabulary import CELLS, GRIPS, LABELS, Label
+from .vocabulary import CELLS, GRIPS, LABELS, MOST_FRONTS, Label
 
 # A node's slots. DRAWERS and DOORS are its plan: how many it is going to carry.
 LABEL, DRAWERS, DOORS = range(3)
@@ -18,9 +18,15 @@ PLAN, BOX, CODE = slice(1, 3), slice(3, 9), slice(12, 16)
 AXIS, PIVOT, LIMIT = 9, 10, 11
 SLOTS = 16
 GRID = 120  # divides by 2 to 6, so equal fronts share a face exactly
+MOST_NODES = 3 * MOST_FRONTS + 12  # two grips on each front, and the body's pieces
 DEPTH = 4  # body, carcass, front, grip
 LENGTHS = np.geomspace(0.005, 3.2, GRID + 1)
+# Where each step lies if it is the nearest to a seventh, a ninth or an eleventh: so many fronts come out equal too.
+_SHARES = np.concatenate([np.linspace(0, GRID, parts + 1) for parts in (7, 9, 11)])
+EVEN = np.arange(GRID + 1.0)
+EVEN[_SHARES.round().astype(int)] = _SHARES
 DIRECTIONS = np.vstack([np.eye(3), -np.eye(3)])
+OPENINGS = {"hinged": (10, 7), "lift-up": (9,), "drop-down": (6,), "sliding": (0, 3)}  # by the AXIS slot
 
 
 def length_step(metres: float) -> int:
@@ -54,16 +60,33 @@ class Node:
         return LABELS[self.values[LABEL]]
 
     @property
-    def count(self) -> Array:
+    def fronts(self) -> tuple[int, int]:
         """The drawers and doors that it is, or plans to carry."""
-        return np.add(self.values[PLAN], [self.label.role == "drawer", self.label.role == "door"])
+        role = self.label.role
+        return self.values[DRAWERS] + (role == "drawer"), self.values[DOORS] + (role == "door")
 
-    def box_in(self, parent: Array) -> Array:
+    @property
+    def count(self) -> Array:
+        return np.array(self.fronts)
+
+    @property
+    def edges(self) -> Array:
+        """A cell's or a piece's lower and upper edges, across and up, in GRIDths of its parent."""
+        left, top, right, bottom = self.values[BOX][:4]
+        return np.array([[left, bottom], [right, top]])
+
+    @property
+    def opening(self) -> str:
+        """How a door opens."""
+        return next((name for name, axes in OPENINGS.items() if self.values[AXIS] in axes), "hinged")
+
+    def box_in(self, parent: Array, even: bool = False) -> Array:
         numbers, role = np.array(self.values[BOX]), self.label.role
         if role in GRIPS:
             centre, (*face, proud) = parent[0, :2] + size(parent)[:2] * numbers[:2] / GRID, LENGTHS[numbers[2:5]]
             return np.column_stack([centre + OUTWARD * face / 2, parent[1, 2] + np.array([0, proud])])
-        box = parent[0] + size(parent) * numbers[np.array([[0, 3, 4], [2, 1, 5]])] / GRID
+        steps = numbers[np.array([[0, 3, 4], [2, 1, 5]])]
+        box = parent[0] + size(parent) * (EVEN[steps] if even and role in CELLS else steps) / GRID
         if role in CELLS:
             box[:, 2] = parent[1, 2] - LENGTHS[numbers[4]], parent[1, 2]
         return box
@@ -86,11 +109,11 @@ def overall_size(tree: Tree) -> Array:
     return LENGTHS[list(tree[0].values[BOX][:3])]
 
 
-def boxes_of_tree(tree: Tree, overall: Array) -> list[Array]:
+def boxes_of_tree(tree: Tree, overall: Array, even: bool = False) -> list[Array]:
     """The object stands on y = 0, centred in x and z."""
     boxes = [np.array([[-0.5, 0, -0.5], [0.5, 1, 0.5]]) * overall]
     for node in tree[1:]:
-        boxes.append(node.box_in(boxes[node.parent]))
+        boxes.append(node.box_in(boxes[node.parent], even))
     return boxes
 
 

@@ -7,8 +7,11 @@ from ..model.kinds import DOOR, HANDLE, PIECE
 
 Role = Literal["none", "body", "piece", "carcass", "drawer", "door", "niche", "lid", "cap", "handle", "knob"]
 CELLS: tuple[Role, ...] = ("drawer", "door", "niche")  # these share out a carcass's face
+FRONTS: tuple[Role, ...] = ("drawer", "door")
 GRIPS: tuple[Role, ...] = ("handle", "knob")
 FIXED: tuple[Role, ...] = ("piece", "carcass")  # united, they are the body
+CASEWORK = ("storage", "table")  # the categories whose cells cover the whole face
+JOINED = (*CASEWORK, "box")  # those that are made of boards
 CAN_MAKE = (
     "PhysPart can make storage furniture (dressers, sideboards, wardrobes, cabinets, nightstands), tables and desks, "
     "microwaves, ovens, dishwashers, fridges, safes, lidded boxes, laptops, bottles with caps and USB sticks with caps."
@@ -63,11 +66,10 @@ LABELS = (
     *(Label(f"{style} handle", "handle", style) for style in HANDLE.styles),
     Label("knob", "knob", "turned"),
     Label("dial", "knob", "dial"),
-    Label("too many", "none"),
 )
 NUMBERS = {label.name: number for number, label in enumerate(LABELS)}
-END, UNKNOWN, TOO_MANY = NUMBERS["end"], NUMBERS["unknown"], NUMBERS["too many"]
-MOST_FRONTS, MOST_DOORS = 12, 6
+END, UNKNOWN = NUMBERS["end"], NUMBERS["unknown"]
+MOST_FRONTS = 40
 
 # The roles that may hang from each role.
 CHILDREN: dict[Role, tuple[Role, ...]] = {

@@ -57,7 +57,8 @@ class Described:
 
     @property
     def summary(self) -> str:
-        return f"{self.asset.body.style.capitalize()} with {counted([part.kind for part in self.asset.parts[1:]])}."
+        made = f"{self.asset.body.style.capitalize()} with {counted([part.kind for part in self.asset.parts[1:]])}."
+        return " ".join([made, *self.asset.notes])
 
 
 @dataclass(frozen=True)

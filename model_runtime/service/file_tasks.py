@@ -6,7 +6,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..describe.pipeline import describe, object_models
+from ..describe.models import object_models
+from ..describe.pipeline import describe
 from ..formats.urdf_import import read_urdf
 from ..networks.models import Models
 from ..simulation.gripper import try_opening

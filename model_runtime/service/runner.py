@@ -10,7 +10,8 @@ import numpy as np
 from ..complete.again import in_place_of, request_like, without_link
 from ..complete.complete_all import complete_all
 from ..complete.tape_measure import for_fixing, for_opening
-from ..describe.pipeline import describe, object_models
+from ..describe.models import object_models
+from ..describe.pipeline import describe
 from ..describe.vocabulary import LABELS, NUMBERS
 from ..errors import PartError
 from ..formats.export import Exported, export, export_whole

@@ -7,31 +7,20 @@ import pytest
 import trimesh
 from helpers import assert_sound, extent, mesh_of
 from physpart.model_runtime.describe.layout import Layout
-from physpart.model_runtime.describe.pipeline import describe, object_models
 from physpart.model_runtime.describe.ranking import BROKEN, flaws
 from physpart.model_runtime.describe.tree import overall_size
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.model.asset import descendants
-from physpart.model_runtime.model.request import Wish
 from physpart.model_runtime.service.cli import main
 from physpart.training import train
 from physpart.training.bench.overlap import overlap_ratio
 from physpart.training.furniture.designs import DESIGNS, sketch_of
-from physpart.training.objects.pictures import picture_of, picture_of_jumble
+from physpart.training.objects.jumble import jumble
+from physpart.training.objects.pictures import picture_of, picture_of_solids
 from PIL import Image
 
 SIDEBOARD = "a sideboard with two drawers over two doors"
-
-
-@pytest.fixture(scope="module")
-def made(models, encoders):
-    def made(prompt="", recipe=None, kept=None, **options):
-        described = describe(Wish(prompt, **options), object_models(models.device), recipe, kept)
-        assert [part.complaint for part in described.asset.parts if part.faults] == []
-        return described
-
-    return made
 
 
 def moving(described):
@@ -101,7 +90,7 @@ def test_what_cannot_be_made_gets_the_list_of_what_can(made, prompt):
         made(prompt)
 
 
-@pytest.mark.parametrize(("prompt", "cause"), [("a dresser with 40 drawers", "too many"), ("desk " * 999, "limit")])
+@pytest.mark.parametrize(("prompt", "cause"), [("a dresser with 41 drawers", "too many"), ("desk " * 999, "limit")])
 def test_a_prompt_past_a_limit_is_refused(made, prompt, cause):
     with pytest.raises(PartError, match=cause):
         made(prompt)
@@ -138,12 +127,15 @@ def test_pictures_are_counted_however_they_were_saved(made, tmp_path):
     assert right >= 10
 
 
-def test_pictures_that_are_damaged_blank_or_of_other_things_are_refused(made, tmp_path):
+def test_pictures_that_are_damaged_blank_or_of_other_things_are_refused(made, tmp_path, monkeypatch):
+    monkeypatch.setattr("physpart.training.objects.pictures.IN_A_ROOM", 0)
     (tmp_path / "cut.png").write_bytes(b"\x89PNG\r\n")
     Image.new("RGB", (300, 200), "white").save(tmp_path / "blank.png")
     Image.fromarray(np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)).save(tmp_path / "n.png")
     for seed in range(3):
-        Image.fromarray(picture_of_jumble(np.random.default_rng(seed))).save(tmp_path / f"{seed}.png")
+        Image.fromarray(picture_of_solids(jumble(rng := np.random.default_rng(seed)), rng)).save(
+            tmp_path / f"{seed}.png"
+        )
     for name in ("cut.png", "absent.png", "blank.png", "n.png", "0.png", "1.png", "2.png"):
         with pytest.raises(PartError, match=f"{name}.*can make"):
             made(image=str(tmp_path / name))
@@ -187,7 +179,7 @@ def test_nothing_is_downloaded_without_consent_and_a_folder_will_do(encoders, tm
 
 def test_every_design_sketches_trees_that_can_be_built():
     for seed, name in enumerate(8 * list(DESIGNS)):
-        tree = sketch_of(np.random.default_rng(seed), seed % 2 == 0, name).tree
+        tree = sketch_of(np.random.default_rng(seed), seed % 2 == 0, name, asking=seed % 3 > 0).tree
         assert flaws(Layout(tree, overall_size(tree), 0.0015)) < BROKEN, (seed, name)
 
 
@@ -198,4 +190,4 @@ def test_the_object_networks_and_their_ablations_train_and_are_measured(encoders
     assert trained >= {"articulation", "shape_prior", "no_tree_positions", "one_codebook"}
     assert main(["bench", "--objects", "--count", "3"]) == 0
     report = capsys.readouterr().out
-    assert all(line in report for line in ("Prompts: exact", "pictures: exact", "| After the fit | 0.000", "| Before"))
+    assert all(line in report for line in ("Prompts: right", "pictures: right", "| After the fit | 0.000", "| Before"))

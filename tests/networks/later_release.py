@@ -41,18 +41,19 @@ def outcome(models, kind, mark, **options):
 
 def made_with_shipped_weights():
     import torch
-    from physpart.model_runtime.describe import grow, layout, pipeline, shapes, tree
+    from physpart.model_runtime.describe import grow, layout, shapes, tree
+    from physpart.model_runtime.describe.models import object_models
     from physpart.model_runtime.networks.models import Models
 
-    models, described, rng = Models.load(), pipeline.object_models(torch.device("cpu")), np.random.default_rng
+    models, described, rng = Models.load(), object_models(torch.device("cpu")), np.random.default_rng
     parts = [outcome(models, kind, f"{kind.upper()}_MARK", seed=seed) for kind in ("door", "drawer") for seed in (0, 1)]
     memory = described.transformer.norm.weight.new_tensor(rng(0).standard_normal((1, 6, 192)))
     root = [grow.FREE] * tree.SLOTS
     root[:3] = [label.name for label in tree.LABELS].index("sideboard"), 1, 2
-    nodes = grow.grow(described.transformer, memory, grow.Given(tuple(root)), 1, 0.0, rng(0))[0].tree
+    nodes = grow.grow(described.transformer, grow.Condition(memory), grow.Given(tuple(root)), 1, 0.0, rng(0))[0].tree
     laid, shaper = (
         layout.Layout(nodes, tree.overall_size(nodes), 0.001),
-        shapes.Shaper(described.prior, described.autoencoder, rng(0)),
+        shapes.Shaper(described, rng(0)),
     )
     volumes = [round(shaper.solid(laid.placement(n), nodes[n]).volume(), 7) for n in laid.having("door")]
     return json.loads(json.dumps([parts, [(node.label.name, node.values[1:]) for node in nodes], volumes]))

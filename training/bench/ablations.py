@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from ...model_runtime.describe.encoders import Source
-from ...model_runtime.describe.pipeline import ObjectModels
+from ...model_runtime.describe.models import ObjectModels
 from ...model_runtime.describe.transformer import ArticulationTransformer
 from ...model_runtime.networks.autoencoder import Autoencoder
 from ...model_runtime.networks.shape_prior import CODE, ENTRIES, ShapePrior

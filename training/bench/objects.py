@@ -2,29 +2,27 @@
 
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel
 from tqdm import tqdm
 
+from ...model_runtime.describe.candidates import Search
 from ...model_runtime.describe.encoders import Source, picture_encoder
-from ...model_runtime.describe.grow import Given, grow
-from ...model_runtime.describe.layout import Layout
-from ...model_runtime.describe.pipeline import ObjectModels, describe, object_models
+from ...model_runtime.describe.models import ObjectModels, object_models
+from ...model_runtime.describe.pipeline import describe
 from ...model_runtime.describe.ranking import BROKEN, flaws
 from ...model_runtime.describe.reading import read
 from ...model_runtime.describe.shapes import Shaper
-from ...model_runtime.describe.tree import Tree, overall_size
-from ...model_runtime.describe.vocabulary import FIXED, LABELS, NUMBERS
+from ...model_runtime.describe.vocabulary import FIXED
 from ...model_runtime.errors import PartError
 from ...model_runtime.geometry.transforms import Array
 from ...model_runtime.model.asset import Asset
-from ...model_runtime.model.kinds import CLEARANCE
 from ...model_runtime.model.placement import TO_SCENE
 from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
@@ -33,36 +31,20 @@ from ..furniture.generator import built
 from ..objects.captions import captioned
 from ..objects.pictures import picture_of
 from .ablations import ablated
+from .asked import Asked, category_of, missed
 from .overlap import clouds, overlap_ratio, set_measures
 from .unfitted import unfitted
 
-MEASURES = ("prompts", "pictures", "sets")
-PROMPTS = Path(__file__).with_name("prompts.json")
-JOINTS = {"drawer": ("slide",), "door": ("hinge",), "lid": ("hinge",), "cap": ("slide", "hinge")}
+MEASURES = ("prompts", "features", "pictures", "sets")
+PROMPTS, FEATURES = (Path(__file__).with_name(name) for name in ("prompts.json", "unseen_prompts.json"))
 Score = dict[str, Any]
-
-
-class Asked(BaseModel):
-    """A count that is left out may be anything."""
-
-    model_config = ConfigDict(extra="forbid")
-    prompt: str = ""
-    image: str = ""
-    category: str | None = None
-    drawers: int | None = None
-    doors: int | None = None
-    lids: int | None = None
-    caps: int | None = None
 
 
 class _AskedFile(BaseModel):
     prompts: list[Asked] = []
     pictures: list[Asked] = []
     unknown: list[str] = []
-
-
-def _layout(tree: Tree) -> Layout:
-    return Layout(tree, overall_size(tree), CLEARANCE)
+    unknown_pictures: list[str] = []
 
 
 def _share(scores: list[Score], key: str) -> str:
@@ -85,23 +67,25 @@ class Bench:
         return Wish(prompt, image, encoders=self.source.folder, allow_download=self.source.allow_download)
 
     def _trial(self, asked: Asked, base: Path = Path()) -> Score:
-        """Right, if the finished object passes its check, and has the counts and the joints that were asked for."""
+        """Right, if the finished object passes its check, and has all that was asked for."""
         try:
-            parts = describe(self._wish(asked.prompt, asked.image and str(base / asked.image)), self.models).asset.parts
+            described = describe(self._wish(asked.prompt, asked.image and str(base / asked.image)), self.models)
         except PartError as error:
-            return asked.model_dump() | {"right": False, "category_right": False, "refusal": str(error)}
-        made = Counter(part.kind for part in parts)
-        right = all(getattr(asked, f"{kind}s") in (None, made[kind]) for kind in JOINTS)
-        right &= all(part.joint.type in JOINTS[part.kind] for part in parts if part.kind in JOINTS)
-        faults, category = [part.complaint for part in parts if part.faults], LABELS[NUMBERS[parts[0].style]].category
-        outcome = {"right": right and not faults, "category_right": asked.category in (None, category)}
-        return asked.model_dump() | outcome | {"made": made, "made_category": category, "faults": faults}
+            return asked.model_dump(exclude_defaults=True) | {
+                "right": False,
+                "category_right": False,
+                "refusal": str(error),
+            }
+        short, category = missed(asked, described), category_of(described.asset)
+        outcome = {"right": not short, "category_right": asked.category in (None, category), "missed": short}
+        made = {"made": Counter(part.kind for part in described.asset.parts), "made_category": category}
+        return asked.model_dump(exclude_defaults=True) | outcome | made | {"notes": described.asset.notes}
 
     def _counts(self, title: str, asked: list[Asked], base: Path = Path()) -> list[Score]:
         if any(one.image for one in asked):
             picture_encoder(self.source, best_device(self.device))  # a missing encoder is no wrong answer
         scores = [self._trial(one, base) for one in tqdm(asked, title)]
-        print(f"{title}: exact counts {_share(scores, 'right')}; category {_share(scores, 'category_right')}")
+        print(f"{title}: right {_share(scores, 'right')}; category {_share(scores, 'category_right')}")
         return scores
 
     def _listed(self, path: Path) -> Iterator[Score]:
@@ -111,7 +95,11 @@ class Bench:
             raise PartError(f"{path} cannot be read: {' '.join(str(error).split())}") from error
         for title, asked in (("Prompts", listed.prompts), ("Pictures", listed.pictures)):
             yield from self._counts(title, asked[: self.count], path.parent) if asked else ()
-        trials = (self._trial(Asked(prompt=prompt)) for prompt in listed.unknown[: self.count])
+        others = [
+            *(Asked(prompt=words) for words in listed.unknown),
+            *(Asked(image=n) for n in listed.unknown_pictures),
+        ]
+        trials = (self._trial(other, path.parent) for other in others[: self.count])
         if unknown := [trial | {"right": "refusal" in trial} for trial in trials]:
             print(f"Unknown things refused: {_share(unknown, 'right')}")
         yield from unknown
@@ -127,23 +115,24 @@ class Bench:
                 asked.append(Asked(image=f"{seed}.png", category=category, drawers=drawers, doors=doors))
             return self._counts("Procedural pictures", asked, Path(folder))
 
-    def _raw(self, prompt: str, models: ObjectModels) -> tuple[Asset, bool]:
+    def _raw(self, wish: Wish, models: ObjectModels) -> tuple[Asset, bool]:
         """The networks' first draw, with no ranking, fit or check; and whether its tree could be built."""
-        rng, memory = np.random.default_rng(0), read(self._wish(prompt), models.transformer).memory
-        for growth in grow(models.transformer, memory, Given(), 1, 1.0, rng):
-            if np.isfinite(flaw := flaws(layout := _layout(growth.tree))) and layout.having(*FIXED):
-                return unfitted(layout, Shaper(models.prior, models.autoencoder, rng)), flaw < BROKEN
+        rng = np.random.default_rng(wish.seed)
+        for first in next(Search(read(wish, models.transformer), wish, models.transformer, rng).draws(1)):
+            if np.isfinite(flaw := flaws(first.layout)) and first.layout.having(*FIXED):
+                return unfitted(first.layout, Shaper(models, rng)), flaw < BROKEN
         raise PartError("The tree has no body.")
 
     def _set(self, title: str, pairs: list[tuple[str, Array]], models: ObjectModels, fitted: bool) -> Score:
         overlaps, made, sound = [], [], 0
-        for prompt, _ in tqdm(pairs, title):
+        for seed, (prompt, _) in enumerate(tqdm(pairs, title)):
+            wish = replace(self._wish(prompt), seed=seed)  # with one seed, all would share their random choices
             try:
                 if fitted:
-                    asset = describe(self._wish(prompt), models).asset.moved(TO_SCENE.T)
+                    asset = describe(wish, models).asset.moved(TO_SCENE.T)
                     is_sound = not any(part.faults for part in asset.parts)
                 else:
-                    asset, is_sound = self._raw(prompt, models)
+                    asset, is_sound = self._raw(wish, models)
             except PartError:
                 continue
             sound += is_sound
@@ -171,6 +160,7 @@ class Bench:
             return list(self._listed(asked))
         ways = {
             "prompts": lambda: self._listed(PROMPTS),
+            "features": lambda: self._listed(FEATURES),
             "pictures": self._pictures,
             "sets": lambda: self._sets(ablations),
         }

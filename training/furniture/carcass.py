@@ -7,11 +7,11 @@ import numpy as np
 from numpy.random import Generator
 
 from ...model_runtime.describe.layout import Layout
-from ...model_runtime.describe.tree import BOX, GRID, children
+from ...model_runtime.describe.tree import GRID, children
 from ...model_runtime.describe.vocabulary import CELLS
 from ...model_runtime.geometry.boxes import size
 from ...model_runtime.geometry.transforms import Array
-from ...model_runtime.model.kinds import DOOR, PIECE, SIDES
+from ...model_runtime.model.kinds import DOOR, PIECE, SIDES, DoorType
 from ...model_runtime.model.placement import Placement
 from . import interiors
 from .draft import pick
@@ -86,7 +86,7 @@ class Carcass:
         self.placements: dict[int, Placement] = {}
         tree, whole = sketch.tree, layout.boxes[number]
         cells = [child for child in children(tree, number) if tree[child].label.role in CELLS]
-        self.edges = {cell: np.array(tree[cell].values[BOX])[[[0, 3], [2, 1]]] for cell in cells}
+        self.edges = {cell: tree[cell].edges for cell in cells}
         smallest = np.min([size(layout.boxes[node]) for node in (number, *cells)], axis=0)
         self.widest = WIDEST_MEMBER * smallest[:2]
         self.outer = span(whole, 2, high=whole[1, 2] - sketch.look.thickness)
@@ -215,6 +215,8 @@ class Carcass:
         leaves = self._split(bay, 0, shares if np.ptp(shares) > 1 else shares**0, "none")
         for door, leaf in zip(doors, leaves, strict=True):
             hinge = self.layout.hinge(door)
-            self.placements[door] = Placement(DOOR, self.sketch.tree[door].label.style, leaf.front, hinge=hinge)
+            node = self.sketch.tree[door]
+            way: DoorType | None = "sliding" if node.opening == "sliding" else None
+            self.placements[door] = Placement(DOOR, node.label.style, leaf.front, hinge=hinge, door=way)
             if self.sketch.free and hinge in SIDES[:2] and self.rng.random() < 0.12:
                 self.boards += interiors.hinge_plates(leaf.front, SIDES.index(hinge), self.rng)

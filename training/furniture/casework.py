@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from ...model_runtime.describe.sizes import SIDES
 from ...model_runtime.describe.tree import GRID
 from ...model_runtime.geometry.transforms import Array
 from .draft import box, pick
@@ -35,6 +36,7 @@ HIGH_LEGS = 1.4  # taller furniture stands on short feet
 CORNER_UNIT = 0.6  # the widest carcass that stands across a corner
 KITCHEN_UNIT = 1.0  # a lower carcass of a wall unit has a worktop
 KNEE_ROOM = 0.45
+WORKTOP = 0.042
 
 
 def _carcass_label(sketch: Sketch) -> str:
@@ -46,7 +48,8 @@ def _body(sketch: Sketch, name: str, low: tuple[float, ...], high: tuple[float, 
     stretch = np.array([leeway, leeway, 1])
     sides = np.exp(sketch.rng.uniform(np.log(low / stretch), np.log(high * stretch)))
     sketch.facts["shares"] = (sides - low) / np.subtract(high, low)
-    sketch.body(name, sketch.vary(sides.clip(0.3, (2.8, 2.3, 1)), *FREE_SIDES.get(name, (low, high))))
+    asked = [sketch.asked.get(side, drawn) for side, drawn in zip(SIDES, sides.clip(0.3, (2.8, 2.3, 1)), strict=True)]
+    sketch.body(name, sketch.vary(np.array(asked), *FREE_SIDES.get(name, (low, high))))
 
 
 def _clutter(sketch: Sketch, x: Span, top: int) -> None:
@@ -79,7 +82,7 @@ def _wings(sketch: Sketch, carcass: Array) -> None:
 def storage(sketch: Sketch, name: str, leeway: float) -> bool:
     rng, (low, high, open_odds) = sketch.rng, STORAGE[name]
     _body(sketch, name, low, high, leeway)
-    is_open = sketch.chance(open_odds) or not sketch.drawers + sketch.doors
+    is_open = sketch.chance(open_odds) or not sketch.drawers + sketch.doors or "open" in sketch.asked
     niches = pick(rng, [1, 2, 3, 4], [6, 2, 1, 0.3 + 2 * (name == "bookcase")]) * is_open
     base = pick(
         rng,
@@ -87,11 +90,14 @@ def storage(sketch: Sketch, name: str, leeway: float) -> bool:
         [5, 6, 1, 2.5, 1, 0.5] if sketch.free else [1.5, 3, 1.5, 1.5, 2, 0.7],
     )
     top = pick(rng, ["none", "block piece", "moulded top piece"], [2, 2, 1])
+    top = "block piece" if "top" in sketch.asked else top
     lift = sketch.vary(
         0.14 if base in LEGS and sketch.size[1] < HIGH_LEGS else 0.08, 0.03, min(0.17, sketch.size[1] / 4)
     )
     lift = (base != "none") * sketch.steps(lift, 1)
-    roof = GRID - (top != "none") * sketch.steps(sketch.vary(0.028, 0.012, 0.05), 1)
+    roof = GRID - (top != "none") * sketch.steps(
+        sketch.vary(WORKTOP if "top" in sketch.asked else 0.028, 0.012, 0.05), 1
+    )
     x, z = (
         sketch.steps(sketch.vary(0.015, 0, 0.04), axis) * (top != "none" and not sketch.freely(0.45)) for axis in (0, 2)
     )

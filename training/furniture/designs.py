@@ -3,14 +3,16 @@
 from collections.abc import Callable
 from dataclasses import replace
 from itertools import count
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS
+from ...model_runtime.describe.sizes import RANGES, SIDES
+from ...model_runtime.describe.vocabulary import MOST_FRONTS
 from . import casework, things
 from .draft import pick, random_look, weighted
+from .faces import MANY
 from .sketch import Sketch
 
 Counts = list[tuple[int, int]]
@@ -30,11 +32,15 @@ def _up_to(drawers: int, doors: int, least_doors: int = 0) -> Counts:
         for a in range(drawers + 1)
         for b in range(least_doors, doors + 1)
         for _ in range((1 + (a < 5) + (a < 4)) * (1 + (b < 5) + (b < 3)) * (1 + 2 * (b == 0) + (a == 0)))
-        if a + b <= MOST_FRONTS and not (b and a > 9)
+        if a + b <= MANY and not (b and a > 9)
     ]
 
 
-ANY, NONE = _up_to(MOST_FRONTS, MOST_DOORS), [(0, 0)]
+ANY, NONE = _up_to(MANY, 6), [(0, 0)]
+# Banks of drawers, of lockers, and of drawers with a few doors.
+BANKS = [(n, 0) for n in range(MANY + 1, MOST_FRONTS + 1) for _ in range(4 + 3 * (n % 4 == 0 or n % 5 == 0))]
+BANKS += [(0, n) for n in range(7, MOST_FRONTS + 1) for _ in range(1 + 3 * (n < 19))]
+BANKS += [(a, b) for a in range(2, 31) for b in (2, 3, 4, 8) if a + b > MANY and (a % 2 == 0 or b == 2)]
 DESIGNS = {
     "dresser": Design(casework.storage, 10, [(3, 0), (4, 0), (5, 0), (6, 0)], ANY + 3 * _up_to(10, 0)),
     "sideboard": Design(casework.storage, 9, [(2, 2), (3, 3), (3, 2), (0, 3), (0, 4)], ANY),
@@ -71,8 +77,37 @@ FREE_ODDS |= {"table": 8, "oven": 7, "microwave": 5, "dishwasher": 1, "fridge": 
 TRIES, STRICT_TRIES = 40, 4  # with one draw of the counts; after the strict ones, the usual sizes are stretched
 
 
-def sketch_of(rng: Generator, usual: bool = False, name: str | None = None, free: bool = False) -> Sketch:
-    """With `usual`, its counts are those that people expect when they name no number."""
+def _asking(rng: Generator, name: str, usual: bool) -> tuple[dict[str, Any], tuple[int, int]]:
+    """What a caption may ask for beyond a design's usual range, and the counts to go with it."""
+    design, asked = DESIGNS[name], dict[str, Any]()
+    is_storage = name in casework.STORAGE
+    if rng.random() < 0.4 and (is_storage or design.build in (casework.table, casework.desk)):
+        least, middle, most = np.log(RANGES[name])
+        sides = zip(SIDES, np.exp(rng.triangular(least, middle, most)), (0.75, 0.6, 0.45), strict=True)
+        asked = {side: length for side, length, odds in sides if rng.random() < odds}
+    counts = pick(rng, design.usual if usual else design.possible)
+    if usual and asked:  # as many as suit the size
+        shares = np.array([asked.get(side, RANGES[name][1][n]) / RANGES[name][1][n] for n, side in enumerate(SIDES)])
+        more = np.array(counts) * [shares[0] ** 0.7 * shares[1], shares[0]] * rng.uniform(0.8, 1.25)
+        counts = tuple(np.minimum(np.ceil(more - 0.4).clip(np.sign(counts)), (10, 6)).astype(int).tolist())
+    if not usual and name in ("dresser", "cabinet", "sideboard", "file", "wardrobe") and rng.random() < 0.33:
+        counts = pick(rng, BANKS)
+    if is_storage and 0 < counts[1] <= 6 and rng.random() < 0.45:
+        asked["opening"] = pick(rng, ["sliding", "lift-up", "drop-down"], [3, 2, 1.5])
+    if is_storage and sum(counts) < MANY and rng.random() < 0.1:
+        asked["open"] = "some"
+    if is_storage and name != "wardrobe" and rng.random() < 0.1:
+        asked["top"] = "worktop"
+    return asked, counts
+
+
+def sketch_of(
+    rng: Generator, usual: bool = False, name: str | None = None, free: bool = False, asking: bool = False
+) -> Sketch:
+    """With `usual`, its counts are those that people expect when they name no number.
+
+    With `asking`, it may have what people get only by asking: an unusual size, many fronts, sliding doors.
+    """
     name = name or weighted(rng, FREE_ODDS if free else {name: design.odds for name, design in DESIGNS.items()})
     design, look = DESIGNS.get(name) or UNNAMED[name], random_look(rng, name in APPLIANCES)
     if not free:
@@ -83,8 +118,9 @@ def sketch_of(rng: Generator, usual: bool = False, name: str | None = None, free
         look = replace(look, thickness=0.019, door=pick(rng, ["slab", "shaker", "raised", "glazed"], [5, 2, 1, 1]))
     for tries in count():
         if tries % TRIES == 0:
-            counts = pick(rng, design.usual if usual else design.possible)
-        sketch = Sketch(rng, look, *counts, free)
+            pool = design.usual if usual else design.possible
+            asked, counts = _asking(rng, name, usual) if asking else ({}, pick(rng, pool))
+        sketch = Sketch(rng, look, *counts, free, asked=asked)
         if design.build(sketch, name, 1 + 0.03 * max(tries % TRIES - STRICT_TRIES, 0)):
             break
     if free:

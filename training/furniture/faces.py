@@ -15,6 +15,9 @@ Block = tuple[str, list[int]]  # a role, and how many cells each of its rows has
 Face = list[tuple[str, Cell, str]]  # each cell's role, place and joint
 # The least and most width and height of each.
 SIZES = {"drawer": (0.2, 0.085, 1.25, 0.42), "door": (0.22, 0.25, 0.72, 2.3), "niche": (0.2, 0.13, 2.5, 2.3)}
+FLAP_SIZES, SLIDING_SIZES = (0.3, 0.2, 1.2, 0.6), (0.3, 0.25, 1.15, 2.5)
+MANY, NARROWEST_OF_MANY = 12, 0.11  # more drawers than this are small ones, as in an apothecary's chest
+FLAPS = {"lift-up": "top", "drop-down": "bottom"}
 ROW_HEIGHTS = np.array([10, 12, 15, 20, 24, 30, 40, 60])
 LOW, TALL = 0.3, 1.05  # a lower bay has no room for a door, and a taller one is out of reach for drawers
 FLAP = 1.25  # a door this many times wider than it is high may hinge at its top or bottom
@@ -29,6 +32,13 @@ def cut(span: Span, shares: Sequence[float]) -> list[Span]:
 
 def _rows(sketch: Sketch, role: str, count: int) -> list[int]:
     patterns = [[across] * (count // across) for across in range(1, 7) if count % across == 0]
+    if count > MANY or (role == "door" and count > 6):  # a grid, whose top row takes what is left over
+        grids = ((across, *divmod(count, across)) for across in range(2, 9))
+        whole = [[across] * down for across, down, rest in grids if not rest and 1 < down <= 10]
+        ragged = [[top] + [n] * ((count - top) // n) for n in range(3, 8) for top in (n - 2, n - 1, n + 1)]
+        return pick(sketch.rng, whole or [rows for rows in ragged if sum(rows) == count])
+    if role == "door" and sketch.asked.get("opening") == "sliding":
+        return [count]
     if role == "drawer":
         patterns += [
             [top] + [rest] * ((count - top) // rest)
@@ -86,9 +96,29 @@ def _groups(sketch: Sketch, drawers: int, doors: int, niches: int) -> tuple[str,
     return lie, groups
 
 
+def _opened_as_asked(face: Face, opening: str) -> Face:
+    """Sliding doors pass each other in pairs, and an odd one passes its neighbour. Empty if one has nowhere to go."""
+    if opening in FLAPS:
+        return [(role, cell, FLAPS[opening] if role == "door" else joint) for role, cell, joint in face]
+    slid = []
+    for role, (x, y), joint in face:
+        row = sorted(other[0] for kind, other, _ in face if kind == "door" and other[1] == y)
+        if role == "door":
+            run = [span for span in row if span == x or any(span[n] == one[1 - n] for one in row for n in (0, 1))]
+            niches = [other[0] for kind, other, _ in face if kind == "niche" and other[1] == y and {*other[0]} & {*x}]
+            run = run if len(run) > 1 else sorted([x, *niches[:1]])
+            if len(run) < 2:
+                return []
+            joint = "slides left" if run.index(x) % 2 or x == run[-1] else "slides right"
+        slid.append((role, (x, y), joint))
+    return slid
+
+
 def _suits(face: Face, width: float, height: float, leeway: float) -> bool:
-    for role, ((left, right), (bottom, top)), _ in face:
-        across, up, (least_x, least_y, most_x, most_y) = width * (right - left), height * (top - bottom), SIZES[role]
+    for role, ((left, right), (bottom, top)), joint in face:
+        sizes = FLAP_SIZES if joint in FLAPS.values() else SLIDING_SIZES if "slides" in joint else SIZES[role]
+        across, up, (least_x, least_y, most_x, most_y) = width * (right - left), height * (top - bottom), sizes
+        least_x = NARROWEST_OF_MANY if role == "drawer" and len(face) > MANY else least_x
         if not (least_x <= across / GRID <= most_x * leeway and least_y <= up / GRID <= most_y * leeway):
             return False
     return bool(face)
@@ -150,6 +180,8 @@ def lay_out(sketch: Sketch, drawers: int, doors: int, niches: int, box: Array, l
         rows = {group: _rows(sketch, *group) for group in groups}
         blocks = [(group[0], rows[group]) for group in groups]
         face = _stacked(sketch, blocks, height) if lie in ("over", "under") else _side_by_side(blocks)
+        if "opening" in sketch.asked:
+            face = _opened_as_asked(face, sketch.asked["opening"])
         if _suits(face, width, height, leeway):
             sketch.facts |= {"lie": lie, "blocks": blocks}
             return sorted(face, key=lambda cell: (-cell[1][1][1], cell[1][0][0]))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.random import Generator
 
-from ...model_runtime.describe.layout import SHELF, SHELF_PITCH, SHELF_SETBACK
+from ...model_runtime.describe.fittings import SHELF, SHELF_PITCH, SHELF_SETBACK
 from ...model_runtime.geometry.boxes import OUTWARD, size
 from ...model_runtime.geometry.transforms import Array
 from ...model_runtime.model.kinds import DRAWER

@@ -26,6 +26,8 @@ JOINTS = {
     "right": (7, 23, 37),
     "bottom": (6, 11, 30),
     "top": (9, 17, 30),
+    "slides left": (3, 14, 25),
+    "slides right": (0, 14, 25),
     "dial": (8, 12, 90),
     "lid": (9, 9, 35),
     "screen": (9, 9, 40),
@@ -52,6 +54,7 @@ class Sketch:
     extras: list[Array] = field(default_factory=list)  # triangles that no node stands for
     tree: Tree = field(default_factory=list)
     facts: dict[str, Any] = field(default_factory=dict)
+    asked: dict[str, Any] = field(default_factory=dict)  # what it has only because its caption says so
 
     def chance(self, probability: float) -> bool:
         return bool(self.rng.random() < probability)
@@ -121,6 +124,7 @@ class Sketch:
         front, look, box = self.front(label, carcass, cell, joint), self.look, self.box_of(carcass)
         if look.grip is None:
             return
+        joint = joint.removeprefix("slides ")  # the grip is at the edge that it opens from, as on a hinged door
         (width, height), (length, thick, proud) = np.ptp(cell, axis=1) * size(box)[:2] / GRID, look.grip_size
         name = "knob" if look.grip == "turned" else f"{look.grip} handle"
         habit, long = replace(self, rng=np.random.default_rng(look.seed)), look.door == "appliance"

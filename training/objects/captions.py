@@ -5,7 +5,7 @@ import string
 
 from numpy.random import Generator
 
-from ...model_runtime.describe.vocabulary import MOST_DOORS, MOST_FRONTS
+from ...model_runtime.describe.sizes import SIDES
 from ..furniture.casework import LEGS, STORAGE
 from ..furniture.designs import DESIGNS, sketch_of
 from ..furniture.draft import pick, random_look
@@ -14,7 +14,7 @@ from . import lexicon
 
 GROUP = re.compile(r"\{([^{}]*)\}")
 ROLES = ("drawer", "door")
-OTHER_THINGS, EXCESSIVE = 0.1, 0.015  # shares of the captions
+OTHER_THINGS = 0.1  # of the captions
 
 
 class _Writer:
@@ -35,7 +35,7 @@ class _Writer:
         return options[int(self.rng.random() * len(options))]
 
     def number(self, count: int, plain: bool = False) -> str:
-        if self.chance(0.42):
+        if self.chance(0.42) or count >= len(lexicon.NUMBERS):
             return str(count)
         if plain:
             return lexicon.PLAIN_NUMBERS[count]
@@ -70,19 +70,6 @@ class _Writer:
         at = int(self.rng.integers(word.start() + 1, word.end() - 1))
         a, b = text[at], text[at + 1]
         return text[:at] + self.one_of([b + a, b, a, a + a + b, self.one_of(list("aeiou")) + b]) + text[at + 2 :]
-
-    def excessive(self) -> str:
-        role = self.one_of(["drawer", "drawer", "door"])
-        count = (MOST_FRONTS if role == "drawer" else MOST_DOORS) + int(self.rng.geometric(pick(self.rng, [0.2, 0.02])))
-        words = "thirteen|fourteen|fifteen|sixteen|eighteen|twenty{|-four}|thirty|forty|fifty|a hundred|a thousand|1000"
-        number = self.number(count, True) if count <= MOST_FRONTS else self.say(f"{count}|{count}|{{{words}}}")
-        noun = self.say(lexicon.NOUNS[self.one_of([*STORAGE, "desk"])])
-        if self.chance(0.3):
-            return self.finished(self.subject(noun, [f"{number}{self.say('-| ')}{role}"]))
-        other = self.say(f"and {self.number(2)} {'door' if role == 'drawer' else 'drawer'}s", 0.25)
-        return self.finished(
-            f"{self.subject(noun, [])} with {number} {self.say(lexicon.QUALITIES[role], 0.2)} {role}s {other}"
-        )
 
     def other_thing(self) -> str:
         form = pick(self.rng, ["thing", "word", "noise", "talk"], [6, 3, 0.7, 0.5])
@@ -294,7 +281,7 @@ class _Describer(_Writer):
                 f"{self.number(niches)} open {{shelves|compartments|cubbies}}|open {{shelves|shelving|storage}}|shelves"
             )
             one = "{an|one|1} open {shelf|compartment|niche|cubby|space}|a {shelf|cubby|niche}"
-            details.append(self.say(many if niches > 1 else one, 0.8))
+            details.append(self.say(many if niches > 1 else one, 0.8 + ("open" in self.sketch.asked)))
         if self.is_casework:
             details.append(self.say(lexicon.GRIPS[self.sketch.look.grip], 0.2 * any(self.counts.values())))
             details.append(self.say(lexicon.BASES[facts["base"]], 0.14) if "base" in facts else "")
@@ -310,6 +297,16 @@ class _Describer(_Writer):
         details.append(self.say("a {domed|curved|rounded|arched} {lid|top}", 0.6 * (facts.get("lid") == "domed lid")))
         details.append(self.say("a {sports cap|spout|nozzle}", 0.7 * facts.get("spout", 0)))
         return [detail for detail in details if detail]
+
+    def _asked(self) -> list[str]:
+        """What the sketch has only because it was asked for."""
+        asked, centimetres = self.sketch.asked, (100 * self.sketch.size).round().astype(int)
+        sides = [
+            self.say(f"{{{length}{{ |}}cm|{length / 100:g} m|{10 * length} mm}} {{{lexicon.ASKED[side]}}}")
+            for side, length in zip(SIDES, centimetres, strict=True)
+            if side in asked
+        ]
+        return sides + [self.say(lexicon.ASKED[asked[name]]) for name in ("opening", "top") if name in asked]
 
     def _measures(self) -> str:
         width, height, depth = (100 * self.sketch.size / self.label.enlarged).round().astype(int)
@@ -380,10 +377,10 @@ class _Describer(_Writer):
                 [],
                 [],
             )
-        details = self._details()
+        details = self._details() + self._asked()
         items = items + details if self.chance(0.85) else details + items
         subject = self.subject(noun, before)
-        measures = f"{self.say(', | ')}{self._measures()}" if self.chance(0.12) else ""
+        measures = f"{self.say(', | ')}{self._measures()}" if self.chance(0.1 * (not self.sketch.asked)) else ""
         if not items:
             return self.finished(subject + measures)
         form = pick(self.rng, ["with", "comma", "sentences", "first", "fields"], [10, 3, 1.5, 1.2, 0.5])
@@ -409,14 +406,12 @@ class _Describer(_Writer):
 
 def captioned(rng: Generator, stray_words: list[str]) -> tuple[str, Sketch]:
     """A caption and its sketch, which may only say that it cannot be made. Stray words stand for the unforeseen."""
-    if (share := rng.random()) < OTHER_THINGS + EXCESSIVE:
-        writer = _Writer(rng, stray_words)
-        caption, label = (writer.excessive(), "too many") if share < EXCESSIVE else (writer.other_thing(), "unknown")
+    if rng.random() < OTHER_THINGS:
         nothing = Sketch(rng, random_look(rng, False), 0, 0)
-        nothing.add(label, -1, [])
-        return caption, nothing
-    counted = bool(rng.random() < 0.88)
-    sketch = sketch_of(rng, usual=not counted)
+        nothing.add("unknown", -1, [])
+        return _Writer(rng, stray_words).other_thing(), nothing
+    counted = bool(rng.random() < 0.78)
+    sketch = sketch_of(rng, usual=not counted, asking=True)
     return _Describer(sketch, stray_words).caption(counted), sketch
 
 

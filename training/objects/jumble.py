@@ -10,16 +10,16 @@ from ..furniture.draft import pick
 
 SOLIDS = (
     creation.box().triangles,
-    creation.icosphere(3, 0.5).triangles,
+    creation.icosphere(2, 0.5).triangles,
     creation.cylinder(0.5, 1).triangles,
     creation.cone(0.5, 1).triangles - [0, 0, 0.5],
     creation.torus(0.4, 0.13).triangles,
 )
 
 
-def jumble(rng: Generator) -> list[Array]:
+def jumble(rng: Generator, most: int = 8) -> list[Array]:
     """The triangles of each solid. Each one sprouts from the surface of an earlier one."""
-    count = rng.integers(1, 9)
+    count = rng.integers(1, most + 1)
     solids: list[Array] = []
     odds = (
         pick(rng, [[1, 1, 1, 1, 0.5], [0.1, 3, 1, 0.5, 0.2], [4, 0.2, 1, 0.2, 0.1]]) if count > 2 else [0, 1, 1, 1, 1]

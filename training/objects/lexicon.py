@@ -202,6 +202,15 @@ BASES = {
     "bracket base piece": "{bracket|short} feet|a {shaped|bracket} base",
     "none": "no {legs|feet|base}",
 }
+ASKED = {
+    "width": "wide|wide|long|across",
+    "height": "high|tall",
+    "depth": "deep",
+    "sliding": "sliding doors|sliding doors|doors that slide|sliders",
+    "lift-up": "{lift-up|lift up|flip-up|top-hinged} {doors|fronts}|doors that lift up",
+    "drop-down": "{drop-down|fold-down|tilt-out} {doors|fronts}|doors that drop down",
+    "worktop": "a {|wooden |stone |marble |white }{worktop|countertop|counter}",
+}
 EXTRAS = {
     "microwave": "a {door|glass door|hinged door|window}|a {turntable|timer|handle|display}|{700|900|1000} watts|{20|"
     "25} litres",

@@ -29,7 +29,8 @@ def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, pr
     values[..., CODE.start : CODE.start + codes.shape[2]] = codes[
         values[..., LABEL], shapes[objects, values[..., LABEL]]
     ]
-    states = network(values, paths, questions, memory, present)[0]
+    tokens = network.tokens(values, paths, questions, batch["stated"].long())
+    states = network(tokens, questions[:, :, None, ROUND] >= questions[:, None, :, ROUND], memory, present)[0]
     real = (questions[..., ROUND] != NO_ROUND) & ~batch["kept"][objects, questions[..., ANSWER]]
     answers = values[objects, questions[..., ANSWER]][real]
     used = torch.as_tensor(USED, device=values.device)[answers[:, LABEL]].T
@@ -37,7 +38,8 @@ def tree_loss(network: ArticulationTransformer, batch: Batch, memory: Tensor, pr
     logits = network.head(F.pad(read, (0, 0, 0, -len(read) % ROWS_AT_ONCE)))[: len(read)]
     is_root = questions[..., FORM][real] == START
     weights = torch.where(is_root, PLAN_WEIGHT, SLOT_WEIGHTS.to(values.device)[:, None])[used]
-    losses = weights * F.cross_entropy(logits.float(), answers.T[used], reduction="none")
+    choices = torch.cat([network.label_choices[answers[:, :1]], answers[:, 1:]], dim=1)  # the label is the first
+    losses = weights * F.cross_entropy(logits.float(), choices.T[used], reduction="none")
     return losses.sum() / (len(values) * SLOTS_PER_OBJECT)
 
 

@@ -11,14 +11,16 @@ from ...model_runtime.describe.picture import SIDE, cut_out, framed, square_arou
 from ...model_runtime.describe.transformer import PATCHES
 from ...model_runtime.describe.tree import overall_size
 from ...model_runtime.describe.vocabulary import CELLS, GRIPS
+from ...model_runtime.geometry.boxes import bounds
 from ...model_runtime.geometry.surface import Surface
 from ...model_runtime.geometry.transforms import Array, transform
 from ...model_runtime.model.asset import Asset
 from ..furniture.draft import pick
 from ..furniture.generator import built
 from ..furniture.sketch import Sketch
-from .jumble import jumble
+from .rooms import room_around
 
+IN_A_ROOM = 0.7
 OPEN_ODDS = {"laptop": 0.9, "usb": 0.7, "box": 0.35, "bottle": 0.1}
 
 
@@ -118,7 +120,7 @@ def _grain(points: Array, owners: Array, rng: Generator) -> Array:
     pitch, shift = rng.uniform(60, 220), owners * pick(rng, [0, 37])
     return (
         1
-        + pick(rng, [0, rng.uniform(0.02, 0.14)])
+        + pick(rng, [0, rng.uniform(0.02, 0.16)], [1, 2])
         * texture[(u * pitch).astype(int) % 128, (v * pitch + shift).astype(int) % 128]
     )
 
@@ -147,14 +149,16 @@ def _panes(layout: Layout, owners: Array, points: Array, normals: Array) -> Arra
 
 
 def _maps(layout: Layout, nodes: Array) -> Array:
-    """Each patch's share of a drawer and of a door, and how much of it each kind covers, (4, PATCHES, PATCHES)."""
+    """Each patch's share of a drawer and of a door, and how much of it each kind and the whole object cover."""
     fronts = [node.parent if node.label.role in GRIPS else number for number, node in enumerate(layout.tree)]
     patch = np.arange(len(nodes)) * PATCHES // len(nodes)
     places = np.array([*fronts, 0])[nodes] * PATCHES**2 + patch[:, None] * PATCHES + patch
     areas = np.bincount(places.ravel(), minlength=len(fronts) * PATCHES**2).reshape(-1, PATCHES, PATCHES)
     kinds = [areas[layout.having(role)] for role in ("drawer", "door")]
     density = [(kind / np.maximum(kind.sum(axis=(1, 2), keepdims=True), 1)).sum(axis=0) for kind in kinds]
-    return np.array([*density, *(kind.sum(axis=0) * (PATCHES / len(nodes)) ** 2 for kind in kinds)], np.float16)
+    whole = np.bincount((places % PATCHES**2)[nodes >= 0], minlength=PATCHES**2).reshape(1, PATCHES, PATCHES)
+    covers = (kind.sum(axis=0) * (PATCHES / len(nodes)) ** 2 for kind in (*kinds, whole))
+    return np.array([*density, *covers], np.float16)
 
 
 def _photographed(pixels: Array, rng: Generator) -> Array:
@@ -164,23 +168,36 @@ def _photographed(pixels: Array, rng: Generator) -> Array:
     return (blurred + noise).clip(0, 255).astype(np.uint8)
 
 
+def _staged(
+    meshes: list[Array], colours: Array, from_above: bool, rng: Generator
+) -> tuple[Surface, Array, Array, tuple[Array, Array, Array], Array]:
+    """The subject, often in a room: all surfaces, the rays, each seen pixel's mesh, what is seen, and the colours."""
+    corners = np.concatenate(meshes).reshape(-1, 3)
+    room = room_around(bounds(corners), rng) if rng.random() < IN_A_ROOM else []
+    soup, (eye, rays) = Surface(np.concatenate([*meshes, *room])), _rays(corners, rng, from_above)
+    seen, hit, points, normals = _seen(soup, eye, rays)
+    owners = np.repeat(range(len(meshes) + len(room)), [len(mesh) for mesh in (*meshes, *room)])[hit]
+    palette = np.vstack([colours, *(_colour(rng, [3, 2, 3, 0.6, 2]) for _ in room)])
+    return soup, rays, owners, (seen, points, normals), palette
+
+
 def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     """Its framed pixels, and their maps."""
     rng, layout = sketch.rng, Layout(sketch.tree, overall_size(sketch.tree), 0.0002)
     meshes = _opened(built(sketch), sketch.tree[0].label.category, rng)
-    soup = Surface(np.concatenate(meshes))
-    eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, layout.tree[0].label.category in ("laptop", "usb", "box"))
-    seen, hit, points, normals = _seen(soup, eye, rays)
-    owners = np.repeat(range(len(meshes)), list(map(len, meshes)))[hit]
-
-    colours = _colours(layout, rng)[owners] * _grain(points, owners, rng)[:, None]
+    from_above = layout.tree[0].label.category in ("laptop", "usb", "box")
+    soup, rays, owners, (seen, points, normals), palette = _staged(meshes, _colours(layout, rng), from_above, rng)
+    colours = palette[owners] * _grain(points, owners, rng)[:, None]
     if rng.random() < 0.75:
         colours[_panes(layout, owners, points, normals)] = _colour(rng, [0, 0.5, 1.5, 3, 0.5])
     within = [layout.boxes[carcass] for carcass in layout.having("carcass")]
     depth = sum(((points > box[0] + 0.005) & (points < box[1] - [0.005, 0.005, 0.04])).all(axis=1) for box in within)
     light = _light(soup, points, normals, rays[seen], rng) * (1 - rng.uniform(0, 0.6) * np.minimum(depth, 1))
     pixels, nodes = _background(rng), np.full((SIDE, SIDE), -1)
-    pixels.reshape(-1, 3)[seen], nodes.ravel()[seen] = colours * light[:, None], owners
+    pixels.reshape(-1, 3)[seen], nodes.ravel()[seen] = (
+        colours * light[:, None],
+        np.where(owners < len(meshes), owners, -1),
+    )
     if rng.random() < 0.3:  # a shadow on the floor
         shadow = Image.fromarray((255 * np.roll(nodes >= 0, rng.integers((2, -14), (9, 15)), (0, 1))).astype(np.uint8))
         pixels *= 1 - (nodes < 0)[..., None] * np.asarray(shadow.filter(ImageFilter.BoxBlur(5)))[..., None] / 700
@@ -191,7 +208,7 @@ def picture_of(sketch: Sketch) -> tuple[Array, Array]:
     ]
     fronts = np.where(np.isin(fronts, layout.having(*CELLS, "lid", "cap")), fronts, -1)
     gaps = (fronts != np.roll(fronts, 1, 0)) | (fronts != np.roll(fronts, 1, 1))
-    pixels[gaps & (nodes >= 0)] *= rng.uniform(0.15, 0.92 if sketch.look.grip else 0.7)
+    pixels[gaps & (nodes >= 0)] *= rng.uniform(0.2, 1 if sketch.look.grip else 0.8)
     pixels = _photographed(pixels, rng)
     square = square_around(pixels)
     return framed(pixels, square), _maps(layout, cut_out(nodes, square))
@@ -204,13 +221,9 @@ def picture_of_nothing(rng: Generator) -> Array:
     return _photographed(pick(rng, [_background(rng), 0.5 + rng.uniform(0.1, 0.4) * noise]), rng)
 
 
-def picture_of_jumble(rng: Generator) -> Array:
-    solids = jumble(rng)
-    soup = Surface(np.concatenate(solids))
-    eye, rays = _rays(soup.triangles.reshape(-1, 3), rng, False)
-    seen, hit, points, normals = _seen(soup, eye, rays)
-    palette = np.array([_colour(rng, [2, 1, 2, 1, 3]) for _ in range(pick(rng, [1, 1, 3]))])
-    colours = np.repeat(rng.choice(palette, len(solids)), list(map(len, solids)), axis=0)[hit]
-    pixels = _background(rng)
+def picture_of_solids(solids: list[Array], rng: Generator) -> Array:
+    choice = np.array([_colour(rng, [3, 1, 2, 1, 3]) for _ in range(pick(rng, [1, 2, 3]))])
+    soup, rays, owners, (seen, points, normals), palette = _staged(solids, rng.choice(choice, len(solids)), False, rng)
+    pixels, colours = _background(rng), palette[owners] * _grain(points, owners, rng)[:, None]
     pixels.reshape(-1, 3)[seen] = colours * _light(soup, points, normals, rays[seen], rng)[:, None]
     return framed(_photographed(pixels, rng))
