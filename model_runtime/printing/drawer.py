@@ -16,6 +16,7 @@ from ..geometry.transforms import Array, transform
 from ..model.fixing import THREADS
 from ..model.placement import Placement
 from ..model.print_settings import PrintSettings
+from ..parts.bores import prism
 from ..parts.build import fit_part
 from ..parts.drawer_front import with_front
 from . import drawer_box, drawer_face
@@ -66,14 +67,23 @@ def _inside(box: Array, front: Manifold, wall: float, apart: bool, has_grip: boo
     return inside
 
 
+def _without_tenon(plate: Manifold) -> Manifold:
+    """The box's square corners reach into its front, and would be left as ears on a rounded one."""
+    low, high = box_of(plate)[:, 2]
+    outline = plate.trim_by_plane((0, 0, 1), low + 2 * BEHIND_PLATE).project().offset(CLEAN_CUT)
+    return plate ^ prism(outline, low - CLEAN_CUT, high + CLEAN_CUT)
+
+
 def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, apart: bool) -> Piece:
     assert piece.placement
     settings, joint = piece.settings, piece.placement.box[0, 2]
     plate = piece.solid.trim_by_plane((0, 0, 1), joint + CLEAN_CUT)
-    plate = with_flat_back(plate) if apart else with_square_edges(plate)
+    plate = with_flat_back(_without_tenon(plate)) if apart else with_square_edges(plate)
     body = piece.solid.trim_by_plane((0, 0, -1), BEHIND_PLATE - joint)
-    own, interior = box_of(body), None
-    is_plain = drawer_box.is_plain(body, own, piece.placement.runner)
+    own, interior, corner = box_of(body), None, drawer_face.corner_of(plate)
+    # Grooves that were asked for are for runners that the furniture does not show.
+    asked = drawer_box.groove_in(body, own) if piece.part.style == "grooved" else None
+    is_plain = drawer_box.is_plain(body, own, piece.placement.runner or asked)
 
     def shaper(placement: Placement) -> Manifold:
         nonlocal interior
@@ -88,15 +98,17 @@ def _fitted(piece: Piece, furniture: Surface, fixed: Surface, has_grip: bool, ap
             drawer, inside = tidied(front + walls + block(mouth)), None
         else:
             drawer, inside = with_front(walls, front, placement), None
+        runner = placement.runner or asked
         if is_plain:
             inside = _inside(box, front, wall, apart, has_grip, settings)
-            drawer = tidied(drawer_box.hollowed(drawer, box, inside, placement.runner, wall))
-        interior = Interior(box, inside, wall, apart)
+            drawer = tidied(drawer_box.hollowed(drawer, box, inside, runner, wall))
+        interior = Interior(box, inside, wall, apart, corner, runner)
         return drawer
 
     behind = 0.0
     if apart:
-        strips = drawer_face.rail_strips(own, settings) + OUTWARD.T * settings.wall  # the box has yet to be fitted
+        # With a margin, since the box has yet to be fitted.
+        strips = drawer_face.rail_strips(own, corner, settings) + OUTWARD.T * settings.wall
         across = np.linspace(strips[:, 0], strips[:, 1], 9).ravel()
         behind = drawer_face.rail_room(settings) + box_of(plate)[1, 2] - face_levels(plate, across).min()
     wanted = replace(piece.placement, box=snug(plate, furniture, settings, behind), pocket=own)
@@ -138,8 +150,8 @@ def furnish(drawer: Piece, grips: list[Piece], fixed: Surface) -> None:
         cuts.append(drawer_face.finger_pull(front, box, inside, taken, settings))
         taken, behind = [*taken, box_of(cuts[0])], [*behind, box_of(cuts[0])]
     within = [*drawer_box.ribs(inside, wall, settings), *drawer_box.dividers(inside, wall, behind, settings)]
-    if drawer.placement.runner:
-        within = [one - drawer_box.grooves(box, drawer.placement.runner, wall)[0] for one in within]
+    if interior.runner:
+        within = [one - drawer_box.grooves(box, interior.runner, wall)[0] for one in within]
     if settings.stop:
         tab, drawer.catch = drawer_box.stop(box, inside, fixed, settings)
         within.append(tab)

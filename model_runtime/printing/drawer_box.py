@@ -34,6 +34,7 @@ FARTHEST_CEILING = 20.0  # over the pocket: a catch that hung lower would snap o
 
 THICKEST_BOARD = 0.03  # metres at full size: a wall that seems thicker is a divider with a compartment behind it
 FLAT = 0.0015  # metres at full size: a side that is this near its box all over is plain
+GROOVE_RAYS = 400  # up a side: under a millimetre apart
 PLAIN_TO = 0.5  # of the box's height: above this, whatever has been cut out of a wall stays cut out
 
 
@@ -42,6 +43,15 @@ def box_wall(box: Array, settings: PrintSettings) -> float:
     if settings.wall_mm or not settings.is_full_size or settings.printer != "fdm":
         return settings.wall + settings.metres(ROUNDING)
     return settings.metres(LINE * np.clip(np.ceil(size(box).max() / settings.metres(SPAN_A_LINE) - 0.5), *LINES))
+
+
+def groove_in(body: Manifold, box: Array) -> Runner | None:
+    """The runner that the groove along its sides is for, if it has one."""
+    levels = np.linspace(box[0, 1], box[1, 1], GROOVE_RAYS)[1:-1]
+    spots = np.array([[box[0, 0] - FLAT, y, box[:, 2].mean()] for y in levels])
+    depths = surface_of(body).cast(spots, np.array([1.0, 0.0, 0.0]))[0] - FLAT
+    inside = (depths > FLAT) & (depths < THICKEST_BOARD)
+    return Runner(levels[inside].min(), levels[inside].max(), depths[inside].max()) if inside.sum() > 1 else None
 
 
 def is_plain(body: Manifold, box: Array, runner: Runner | None) -> bool:
@@ -122,7 +132,8 @@ def dividers(inside: Array, wall: float, keep_clear: list[Array], settings: Prin
             raise PartError(f"`dividers` asks for {count} {way}, and this drawer has room for {max(most, 0)}.")
         boards += [block(_board(lowered, axis, at, wall)) for at in _between(inside[:, axis], count)]
     along = inside[1, 2] - settings.metres(HEAD_REACH), inside[1, 2] + wall
-    gaps = [block(np.column_stack([box[:, 0], [box[0, 1], inside[1, 1] + wall], along])) for box in keep_clear]
+    reaching = [box for box in keep_clear if box[0, 1] < inside[1, 1]]
+    gaps = [block(np.column_stack([box[:, 0], [box[0, 1], inside[1, 1] + wall], along])) for box in reaching]
     lengthwise = settings.dividers[0]
     for index, board in enumerate(boards[:lengthwise]):
         in_way = [gap for gap in gaps if not (board ^ gap).is_empty()]

@@ -16,7 +16,7 @@ from ..geometry.triangles import normals_and_areas
 from ..model.asset import Part
 from ..model.fixing import Fixing
 from ..model.kinds import KINDS, PIECE, SIDES
-from ..model.placement import Placement
+from ..model.placement import Placement, Runner
 from ..model.print_settings import PrintSettings
 from ..parts.drawer_front import plate_back
 
@@ -38,6 +38,8 @@ class Interior:
     inside: Array | None  # None for a box that an artist shaped, whose walls are left as they are
     wall: float
     apart: bool  # its front is printed on its own
+    corner: float  # how far its front's rounded corners reach in from the sides
+    runner: Runner | None  # that its sides are grooved for
 
 
 @dataclass

@@ -6,13 +6,12 @@ from typing import Any
 import numpy as np
 from manifold3d import Manifold
 
-from ..geometry.boxes import size
+from ..geometry.boxes import OUTWARD, size
 from ..geometry.solids import block, box_of, tidied
 from ..geometry.transforms import OUT, Array
 from ..model.fixing import MM
 from ..model.kinds import KINDS
 from .bed import Lying, laid, lying_on, turn_to_fit
-from .drawer_box import grooves
 from .drawer_face import parted
 from .piece import FLOOR, Piece, surface_of
 from .split import Split, split
@@ -40,7 +39,7 @@ def _bodies(piece: Piece) -> dict[str, tuple[Manifold, Array]]:
     """What is printed apart whatever the bed, each with the side that it is meant to lie on."""
     if not (piece.interior and piece.interior.apart):
         return {"": (piece.solid, piece.down)}
-    box, front = parted(piece.solid, piece.interior.box, surface_of(piece.solid), piece.settings)
+    box, front = parted(piece.solid, piece.interior, surface_of(piece.solid), piece.settings)
     return {"box": (tidied(box), FLOOR), "front": (tidied(front), -OUT)}
 
 
@@ -52,8 +51,8 @@ def _room(piece: Piece, name: str) -> Manifold | None:
         return None
     room = piece.interior.box.copy()
     room[1, 2] = max(room[1, 2], piece.interior.inside[1, 2] + piece.settings.wall)
-    runner = piece.placement and piece.placement.runner
-    return block(room) - grooves(piece.interior.box, runner, piece.interior.wall)[0] if runner else block(room)
+    room[:, 0] -= OUTWARD[:, 0] * (piece.interior.runner.reach if piece.interior.runner else 0)
+    return block(room)
 
 
 def _to_bed(piece: Piece, solid: Manifold, down: Array) -> Array:

@@ -34,6 +34,7 @@ SLIM = Dovetail(3.0, 5.0, 4.0, 0.5, 0.25)  # for a wall's post, or a round rod
 APART = 45.0  # between the dovetails along a seam
 SLACK = 20.0  # how far a cut may move to miss a hole, a rib or a divider
 STEP = 0.5  # between the places that are tried, which is less than any wall
+UNDER_TOP = 0.05  # where a ray starts that looks for a groove or a hole in the stock
 LOWEST_WALL = 8.0  # anything lower is a floor or its rib
 PIN_LENGTH = 16.0
 CRUMB = 1.0  # cubic millimetres
@@ -92,7 +93,9 @@ def _stock(surface: Surface, x: float, y: Array, tail: Dovetail, printer: Printe
     spots = np.stack(np.broadcast_arrays(along, y[:, None], -1.0), axis=-1)
     tops = surface.heights(spots[..., 0], spots[..., 1], surface.bounds[1, 2] + 1).clip(0)
     bottoms = surface.cast(spots.reshape(-1, 3), OUT)[0].reshape(tops.shape) - 1
-    tops = np.where(bottoms <= tail.grounded * tops, tops, 0)
+    spots[..., 2] = tops - UNDER_TOP
+    is_solid = surface.cast(spots.reshape(-1, 3), -OUT)[0].reshape(tops.shape) > tops - bottoms - 2 * UNDER_TOP
+    tops = np.where(is_solid & (bottoms <= tail.grounded * tops), tops, 0)
     reach = int(np.ceil(_half_stock(tail, printer) / STEP - 0.5))
     windows = np.lib.stride_tricks.sliding_window_view(np.pad(tops, ((reach, reach), (0, 0))), 2 * reach + 1, axis=0)
     thinnest = windows.min(axis=(1, 2))

@@ -1,5 +1,6 @@
 """Runs one job, in the worker: reads the input, completes it and writes the results."""
 
+import shutil
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -128,6 +129,13 @@ def _complete(job: Job, queued: QueuedJob, staging: Path, models: Models, blende
     formats, names = {"ply", *job.export}, [part.name for part in new]
     done = export(asset, formats, staging, _print_settings(job, new), names)
     listed = [done.asset.by_name[name] for name in names]
+    is_spoilt = not any(part.faults for part in new) and any(p.faults and p.made == "sibling" for p in listed)
+    if is_spoilt and job.match_siblings and job.source is None:
+        for path in staging.iterdir():
+            shutil.rmtree(path) if path.is_dir() else path.unlink()
+        made = _complete(job.model_copy(update={"match_siblings": False}), queued, staging, models, blender)
+        made.done.asset = made.done.asset.with_notes("A copy of a sibling would not print, so the part was generated.")
+        return made
     listed = [replace(part, parent=None) if part.parent == asset.body.name else part for part in listed]
     if blender and "blend" in job.export:
         blender.write(

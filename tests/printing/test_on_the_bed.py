@@ -5,14 +5,15 @@ from itertools import combinations
 import numpy as np
 import pytest
 import trimesh
-from helpers import asset_of
+from helpers import asset_of, job_for, mesh_of
 from manifold3d import Manifold
 from physpart.model_runtime.geometry.solids import box_of
 from physpart.model_runtime.model.print_settings import PRINTERS, PrintSettings
+from physpart.model_runtime.printing import prepare as printing
 from physpart.model_runtime.printing.bed import lying_on
 from physpart.model_runtime.printing.prepare import prepare
 from physpart.model_runtime.printing.split import split
-from physpart.tools.samples import boards, carcass, mark_at
+from physpart.tools.samples import DRAWER_MARK, boards, carcass, mark_at
 
 DOWN = np.array([0.0, 0.0, -1.0])
 
@@ -127,3 +128,31 @@ def test_a_front_that_cannot_lie_flat_fails_unless_supports_are_allowed(make):
     asset = asset_of(furniture, [make(furniture, "drawer", mark_at(0.1, 0.06), mount="overlay")])
     assert "needs `supports`" in prepare(asset, PrintSettings(split=False))[0].fitted.faults[0]
     assert prepare(asset, PrintSettings(split=False, supports=True))[0].fitted.faults == ()
+
+
+@pytest.mark.parametrize(
+    ("sides", "keys", "asked"),
+    [
+        ((104, 121, 130), {"style": "low", "grip": "knob"}, {"label": True, "finger_pull": True}),
+        ((204, 66, 153), {"grip": "handle"}, {"label": True, "stop": True}),
+        ((114, 87, 146), {"mount": "overlay", "grip": "handle"}, {"wall_mm": 2}),
+        ((150, 100, 180), {"style": "grooved"}, {"dividers": [1, 1]}),
+    ],
+)
+def test_options_go_together_with_any_style_and_grip(run, sides, keys, asked):
+    result, files = run(**opening(*sides), **keys, print=asked | {"lay_flat": True})
+    report = result["parts"][0]["print"]
+    assert report["thinnest_wall_mm"] > 1.1
+    assert not report["needs_supports"]
+    assert all(mesh.is_volume for mesh in files.values())
+
+
+def test_a_copy_that_would_not_print_is_generated_instead(run, sideboard, tmp_path, monkeypatch):
+    mesh_of(sideboard).export(tmp_path / "a.ply")
+    job = job_for("drawer", DRAWER_MARK, input="a.ply", print={"scale": 0.2})
+    assert run(**job)[0]["parts"][0]["made"] == "sibling"
+    monkeypatch.setattr(printing, "shortcomings", lambda piece, *_: (["is thin"] * (piece.part.made == "sibling"), []))
+    result, files = run(**job)
+    assert result["parts"][0]["made"] == "generated"
+    assert "A copy of a sibling would not print, so the part was generated." in result["notes"]
+    assert {f"{stem}.stl" for stem in files} == {result["parts"][0]["stl"], *result["files"].values()}
