@@ -15,6 +15,7 @@ from .meshes import values_of
 GLASS_SLOT = "physpart_glass"  # on a mesh whose panes may have been given another material
 SAME_PLACE = 0.03  # of the part's size: a vertex that moved less, in the same topology, is the same vertex
 INSIDE = 0.02  # of the way from a corner to its face's middle: enough to tell the faces at a vertex apart
+THIN = 0.3  # of its length: where a part is thinner, a place across it matters that much less than one along it
 KEY_SETTINGS = "slider_min", "slider_max", "slider_min", "value", "mute", "vertex_group", "interpolation", "lock_shape"
 
 
@@ -30,6 +31,7 @@ class _Match:
         self.source, points = edits.points(old), edits.points(new) @ to_old.T
         size = np.ptp(self.source, axis=0)
         self.points = (points - points.min(axis=0)) / np.ptp(points, axis=0) * size + self.source.min(axis=0)
+        self.worth = np.where(size < THIN * size.max(), THIN, 1)  # of a distance along each axis
         if edits.topology(old) == edits.topology(new) and np.allclose(
             self.points, self.source, 0, SAME_PLACE * size.max()
         ):
@@ -40,8 +42,10 @@ class _Match:
     def nearest(self, points: Array, among: Array | None = None) -> Array:
         """The nearest old triangle to each point."""
         chosen = np.arange(len(self.vertices)) if among is None else np.flatnonzero(among)
-        tree = BVHTree.FromPolygons(self.source.tolist(), self.vertices[chosen].tolist(), all_triangles=True)
-        return chosen[[tree.find_nearest(point)[2] for point in points.tolist()]]
+        tree = BVHTree.FromPolygons(
+            (self.source * self.worth).tolist(), self.vertices[chosen].tolist(), all_triangles=True
+        )
+        return chosen[[tree.find_nearest(point)[2] for point in (points * self.worth).tolist()]]
 
     def weights(self, triangles: Array, points: Array) -> Array:
         """Barycentric, and so negative outside a triangle."""
