@@ -36,6 +36,7 @@ SAME_GROUND = 0.012  # the relief of a panel's mouldings
 SAME_SLOPE = 0.99  # a cosine: 8 degrees, which is more than a curved panel turns under one knob
 IN_VIEW = 0.6  # a piece with anything nearer than this before it is inside the furniture
 TALL = 0.4  # of the highest piece among those that touch: a lower one may be what the others stand on
+RIGHT_ALONG = 0.95  # of the furniture's width or height
 MOST_PIECES, MOST_GRIPS, MOST_IN_ROW = 1500, 200, 12  # bound the time that a scan takes
 
 
@@ -138,8 +139,9 @@ def _grip_from(members: Array, pieces: Pieces) -> Grip | None:
     if not box[0, 2] < base + FLOATS or pieces.furniture.cast(before, OUT)[0][0] < IN_VIEW:
         return None
     sunk = max(base - box[0, 2], 0)
-    if sunk > box[1, 2] - base and (hit < 0).any():
-        return None  # it is mostly behind the panel and reaches past its edge, as a hood or a rail does
+    is_trim = sunk > box[1, 2] - base or (size(box) > RIGHT_ALONG * size(pieces.furniture.bounds))[:2].any()
+    if is_trim and (hit < 0).any():
+        return None  # it is mostly behind the panel or runs right along it, at its edge, as a hood or a rail does
     box[0, 2] += sunk * (sunk > BARELY_SUNK)
     kind = _classify(pieces.surface_of(members), box, pieces.furniture)
     return Grip(kind, members, box, sunk, _slope(pieces.surface_of(members), pieces.furniture, hit)) if kind else None

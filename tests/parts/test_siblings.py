@@ -2,10 +2,12 @@ import numpy as np
 import pytest
 from helpers import assert_sound, asset_of, extent, mesh_of
 from physpart.model_runtime.complete.assembly import complete
+from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.model.request import Request
+from physpart.model_runtime.parts.siblings.finder import Siblings
 from physpart.model_runtime.service.complete_part import complete_part
 from physpart.tools import samples
-from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, carcass, mark_at, united
+from physpart.tools.samples import DOOR_MARK, DRAWER_MARK, boards, box_triangles, carcass, mark_at, united
 from physpart.training.furniture.draft import box
 
 PIECES = samples.sideboard()
@@ -102,3 +104,10 @@ def test_a_door_goes_on_the_bare_half_of_a_block_and_is_not_taken_to_be_there(mo
     furniture = boards(*block, box(0.58, 0.61, 0.05, 0.08, 0.004, 0.03))
     (door,) = complete_part(asset_of(furniture), Request("door", mark_at(0.27, 0.36)), models).parts
     assert door.faults == ()
+
+
+@pytest.mark.parametrize(("length", "count"), [(0.3, 1), (0.5, 0)])
+def test_a_rail_right_along_the_furnitures_edge_is_no_handle(length, count):
+    rail = [box(0, length, 0, 0.02, 0.02, 0.03), *(box(x, x + 0.01, 0.005, 0.015, 0, 0.021) for x in (0.02, 0.27))]
+    furniture = Surface(box_triangles(np.array([box(0, 0.5, 0, 0.6, -0.3, 0), *rail])))
+    assert len(Siblings(furniture).grips) == count
