@@ -24,7 +24,7 @@ SEARCH = np.linspace(-0.04, 0.04, 21)  # wider than the hole that a knob leaves
 ABOVE, BELOW = 0.02, 0.15  # how far the surface may be in front of the mark, and behind it
 SIDEWAYS_COST = 0.3  # a surface beside the mark is likelier to be meant than one as far behind it, down a hole
 FOOT = 0.013  # the radius of the patch whose slope a grip takes
-UNDER = {"handle": 0.06, "knob": 0.015}  # the radius of the surface that a grip of each kind spans
+UNDER = 0.95  # of the shortest grip of a kind: the radius of the surface that such a grip spans
 ALIKE = 0.5  # of a slope's angle: a face that differs by less has that slope
 MOSTLY = 0.8  # of the surface under a grip
 FOOT_STEP = 0.012  # a surface this far above or below that patch is another one
@@ -74,7 +74,7 @@ def _on_surface(furniture: Furniture, point: Array, normal: Array, kind: Kind) -
     out = site.to_scene[:3, :3] @ tilt / site.scale
     # A panel that slopes does so all the way under a grip. The side of a moulding does not, and the grip stands square.
     square = _upright_or_level(furniture, out)
-    under = (heights > height - ABOVE) & (np.hypot(x, y) < UNDER[kind.name])
+    under = (heights > height - ABOVE) & (np.hypot(x, y) < UNDER * kind.smallest[0])
     is_alike = normals[under] @ tilt > np.cos(ALIKE * np.arccos(min(square @ out, 1)))
     is_moulding = under.any() and is_alike.mean() < MOSTLY
     return furniture.site(transform(site.to_scene, height * OUT), square if is_moulding else out)
