@@ -5,6 +5,8 @@ from helpers import collides_in_motion, extent
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.model.asset import triangles_of
 from physpart.training.furniture.draft import box
+from scipy import ndimage
+from skimage.measure import marching_cubes
 
 
 def pull(x, y, upright=False, z=0.018):
@@ -18,6 +20,16 @@ BLOCK = box(0, 0.8, 0, 0.9, -0.5, 0)
 DRAWER = box(0.01, 0.79, 0.7, 0.88, 0, 0.018)
 DOORS = [box(0.01, 0.398, 0.08, 0.696, 0, 0.018), box(0.402, 0.79, 0.08, 0.696, 0, 0.018)]
 CUPBOARD = [BLOCK, DRAWER, *DOORS, *pull(0.4, 0.79), *pull(0.35, 0.55, True), *pull(0.45, 0.55, True)]
+
+
+def scanned(boxes, cell):
+    """One skin around boxes that are about as large as BLOCK, from voxels. Its back is at y = 0."""
+    filled = np.zeros(np.ceil(np.array([0.86, 0.96, 0.61]) / cell).astype(int), bool)
+    for one in boxes:
+        low, high = ((one - BLOCK[0]) / cell).astype(int) + 2
+        filled[tuple(slice(start, stop + 1) for start, stop in zip(low, high, strict=True))] = True
+    vertices, faces, _, _ = marching_cubes(ndimage.gaussian_filter(filled.astype(float), 0.5), 0.5)
+    return vertices[faces][..., [0, 2, 1]].astype(float) * [cell, -cell, cell]
 
 
 def moving(asset):

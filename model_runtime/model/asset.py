@@ -60,7 +60,8 @@ class Part:
 
     @property
     def complaint(self) -> str:
-        return f"The {self.kind} {' and '.join(self.faults)}. Try another seed, mark, hinge side or clearance."
+        advice = "Correct it in Blender" if self.made == "cut" else "Try another seed, mark, hinge side or clearance"
+        return f"The {self.kind} {' and '.join(self.faults)}. {advice}."
 
     @property
     def summary(self) -> str:

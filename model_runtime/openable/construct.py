@@ -113,7 +113,7 @@ def construct(asset: Asset, parts: list[ProposedPart], whole: Surface) -> tuple[
     is_fixed = np.zeros(len(mesh.faces) + 1, bool)
     is_fixed[skin.rest.triangles] = is_fixed[skin.rest.scraps[:, 0, 3].astype(int)] = True
     carcass_look = main_triangle(mesh)
-    mouths = [mouth_of(part, parts) for part in parts]
+    mouths = [mouth_of(part, whole) for part in parts]
     for leaf, mouth, room in zip(leaves, mouths, _rooms(mouths, whole, mesh.vertices), strict=True):
         part = leaf.proposed
         added, lined = Behind(part, [leaf.mesh, *leaf.grips], mouth, room, skin).furnish()

@@ -41,7 +41,11 @@ def rig_existing(asset: Asset, owners: Array, front: Mesh, kind: OpeningKind | N
     """`owners` numbers the object that each polygon of the body is of. A part that sticks gets no inside."""
     body, others = asset.body.mesh, triangles_of(asset.parts[1:])
     whole = asset.with_parts([replace(asset.body, mesh=joined([body, front]))])
-    part = propose_for(whole, np.arange(len(body.sizes), len(whole.body.mesh.sizes)))
+    # Fronts that are rigged already still tell how their neighbour opens.
+    static, count = Asset.of_mesh(whole.mesh), len(whole.body.mesh.sizes)
+    part = propose_for(static, np.arange(len(body.sizes), count))
+    grips = tuple(grip for grip in part.grips if (grip < count).all())
+    part = replace(part, polygons=part.polygons[part.polygons < count], grips=grips)
     is_hinged = part.kind in ("door", "lid")
     part = replace(part, kind=kind or ("door" if hinge and not is_hinged else part.kind), side=hinge or part.side)
     is_taken = np.isin(np.arange(len(body.sizes)), part.polygons)

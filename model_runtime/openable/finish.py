@@ -11,6 +11,7 @@ from ..model.material import Material
 from ..model.mesh import EMPTY, Mesh
 
 TILED = 0.6  # of a picture, both ways: a material that spans less is a patch of an atlas, with other things beside it
+MOST_MEASURED = 200_000  # triangles: some of a scan's tell as much as all
 
 
 def is_glass(material: Material | None) -> bool:
@@ -19,13 +20,11 @@ def is_glass(material: Material | None) -> bool:
 
 def main_triangle(mesh: Mesh) -> int:
     """The largest triangle of the opaque material that covers most."""
-    areas = normals_and_areas(mesh.triangles)[1]
-    if mesh.material_indices is None:
-        return int(areas.argmax())
-    slots = mesh.material_indices[mesh.triangle_polygons]
-    opaque = np.array([not is_glass(material) for material in mesh.materials])
+    step = len(mesh.faces) // MOST_MEASURED + 1
+    areas, slots = normals_and_areas(mesh.triangles[::step])[1], mesh.triangle_slots[::step]
+    opaque = np.array([not is_glass(material) for material in mesh.materials or [None]])
     covered = np.bincount(slots, areas, len(opaque)) * (opaque + 1e-6)
-    return int((areas * (slots == covered.argmax())).argmax())
+    return step * int((areas * (slots == covered.argmax())).argmax())
 
 
 def _uvs(flat: Array, triangle: Array, uv: Array) -> Array:

@@ -6,6 +6,7 @@ from dataclasses import replace
 import numpy as np
 from scipy.spatial import ConvexHull
 
+from ..geometry.boxes import OUTWARD, bounds
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.asset import Asset, Part, triangles_of
@@ -32,16 +33,25 @@ def _wrapped(part: Part, front: ProposedPart) -> Part:
     return replace(part, mesh=Mesh.of_triangles(np.concatenate([hull.points[hull.simplices], behind])))
 
 
+def _only_near(body: Part, box: Array) -> Part:
+    """Without the triangles that lie wholly beyond one side of a box."""
+    beyond = np.packbits(np.hstack([body.vertices < box[0], body.vertices > box[1]]), axis=1)[:, 0]
+    a, b, c = beyond[body.faces].T
+    return replace(body, mesh=Mesh.of_faces(body.vertices, body.faces[(a & b & c) == 0]))
+
+
 class _Trial:
     """The parts as built. `outer` is what the check sees: where a part's hull is clear, so is all within it."""
 
     def __init__(self, asset: Asset, parts: list[ProposedPart], whole: Surface) -> None:
         self.built, self.names = construct(asset, parts, whole)
         self.new = set(self.built.by_name) - set(asset.by_name)
-        families = (self.built.family(self.built.by_name[name]) for name in self.names)
-        self.outer = self.built.with_parts(
+        families = [self.built.family(self.built.by_name[name]) for name in self.names]
+        hulls = [
             _wrapped(one, part) for part, family in zip(parts, families, strict=True) if part.cut for one in family
-        )
+        ]
+        reach = bounds(np.array([swept_bounds(triangles_of(family), family[0].joint) for family in families]))
+        self.outer = self.built.with_parts([_only_near(self.built.body, reach + OUTWARD * KNUCKLE[0]), *hulls])
 
     def checked(self) -> Asset:
         """The check lets an artist's part touch by easing it, so each is given eased: it then rubs on nothing."""

@@ -4,12 +4,14 @@ import numpy as np
 
 from ..geometry.boxes import bounds, overlapping, shared, size
 from ..geometry.transforms import Array, transform
+from .grips import Grip
 from .housing import is_housed
-from .plates import Plate, Side
+from .mending import mended
+from .plates import SURE, Plate, Side
 from .signs import LEAST_ROOM, TWIN
 
 LIKELY = 0.4  # the ranker's word for a front on the furniture's main side
-SURE = 0.7  # for one on another side, and for furniture with no grips
+PANEL = 0.2  # metres: the highest strip of controls
 HIGH_UP = 0.55  # of a chest's height, from where its latch may be
 ELSEWHERE = 0.4  # what a plate with no grip counts for when sides are compared
 DECORATED = 1.5  # and what a side gains by having grips or dials, even if they are on no plate
@@ -17,12 +19,26 @@ DECORATED = 1.5  # and what a side gains by having grips or dials, even if they 
 Found = list[tuple[Side, Plate]]
 
 
+def _is_bar(grip: Grip) -> bool:
+    return grip.firm and grip.runs_along(0)
+
+
+def _is_control_panel(plate: Plate) -> bool:
+    """Whether it is a strip with a row of dials and no bar to pull."""
+    dials = sum(grip.is_control and grip.firm for grip in plate.grips)
+    return dials > 2 and size(plate.rectangle)[1] < PANEL and not any(map(_is_bar, plate.pulls))
+
+
 def fronts_on(side: Side) -> list[Plate]:
     """The fronts of a side, if it is the main one."""
-    plates = [plate for plate in side.plates if plate.likelihood > LIKELY / 2 and is_housed(plate, side.picture)]
+    plates = [plate for plate in side.plates if plate.likelihood > LIKELY / 2 and not _is_control_panel(plate)]
+    plates = [plate for plate in plates if is_housed(plate, side.picture)]
     # Little but a washer or a dryer has a large disc on it, and the rest of its face is panels and controls.
     discs = [plate for plate in plates if plate.is_round]
-    return side.apart(discs or [plate for plate in plates if plate.likelihood > LIKELY])
+    plates = side.apart(discs or [plate for plate in plates if plate.likelihood > LIKELY])
+    if any(plate.is_gripped for plate in plates):  # then what has no grip is mostly a rail or a filler
+        plates = [plate for plate in plates if plate.pulls or plate.is_round or plate.likelihood > SURE]
+    return mended(side, plates) if side.subject.is_scan else plates
 
 
 def _weight(side: Side, plates: list[Plate]) -> float:

@@ -4,28 +4,34 @@ from dataclasses import replace
 
 import numpy as np
 
-from ..geometry.boxes import OUTWARD, bounds, corners_of, shared, size
+from ..geometry.boxes import OUTWARD, bounds, corners_of, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.mesh import Mesh
-from ..model.proposed import SAME_FACING, ProposedPart
+from ..model.proposed import ProposedPart
 from . import interiors
 from .clearance import PLAY, passage
 from .finish import is_glass
 from .interiors import HAIR, SKIN_DEEP, Polygons
+from .joints import TRACKS
+from .pictures import INTO, cast
 from .skin import Prism, Skin, hull_of
+from .take import THICKNESS, THINNEST
 
 SURROUNDINGS = 0.1  # metres around a room, in which its walls are looked for
 
 
-def mouth_of(part: ProposedPart, parts: list[ProposedPart]) -> ProposedPart:
-    """Where the room behind a part begins: at its back or, for a sliding door, behind the last of the tracks."""
-    tracks = [
-        transform(np.linalg.inv(part.frame) @ other.frame, other.box)
-        for other in parts
-        if other.kind == part.kind == "sliding door" and part.facing @ other.facing > SAME_FACING
-    ]
-    return replace(part, back=min([part.back, *(box[0, 2] for box in tracks if shared(box, part.box)[1])]))
+def mouth_of(part: ProposedPart, whole: Surface) -> ProposedPart:
+    """Where the room behind a part begins: at its back or, for a sliding door, behind the one that it passes."""
+    if part.kind != "sliding door":
+        return part
+    beside = interiors.grid(part.box, part.face) + part.local_joint.axis * size(part.box)
+    level = part.face - float(np.median(cast(whole, part.frame, beside, INTO)[0]))
+    if level < part.face - TRACKS[1]:
+        return part
+    beside[:, 2] = level - SKIN_DEEP
+    back = level - SKIN_DEEP + float(np.median(cast(whole, part.frame, beside, -INTO)[0]))
+    return replace(part, back=min(part.back, back if back < level - THINNEST else level - THICKNESS))
 
 
 class Behind:
@@ -45,7 +51,7 @@ class Behind:
         return self._for_drawer() if self.part.kind == "drawer" else self._for_door()
 
     def _clear(self, outline: Array, back: float) -> None:
-        self.skin.cut(Prism(self.part.frame, outline, back, self.part.back + PLAY))
+        self.skin.cut(Prism(self.part.frame, outline, back, self.mouth.back + PLAY))
 
     def _lining(self, opening: Array) -> Polygons:
         """It steps back from what is on the front's back."""

@@ -3,20 +3,22 @@
 import numpy as np
 
 from ..geometry.boxes import size
-from .pictures import Picture
-from .plates import Plate
+from .pictures import Picture, glance
+from .plates import SURE, Plate
 
 # Metres.
 SHALLOWEST = 0.11  # of what a front closes: less is a window, a screen or a room's door
 SEAT = (0.2, 0.62)  # above the floor
 BACKREST = 0.15  # above a seat
 CHAIR = 0.8  # the widest
+FLANK = 0.3  # behind a plate, over which its sides are looked at
 
 CLOSED = 0.7  # of the rays that look for a wall or a roof
 REACH = 0.45  # of the furniture behind a plate, over which its roof is looked for
 HARD, LEVEL = 0.9999, 0.98  # the cosines by which a board, and any top at all, is level
 LEVEL_SHARE = 0.33  # of a roof, which may carry burners or a sink
 FLAT = (0.55, 0.8)  # the share of a front that stands upright, with a grip and without
+BOARDED = 0.6  # of the flanks, which may carry posts or mouldings
 LID = 0.35  # of what is seen from above
 SAMPLES = (np.arange(7) + 0.53) / 7
 
@@ -36,7 +38,7 @@ def _is_roofed(plate: Plate, picture: Picture) -> bool:
     distances, hit = picture.cast(np.column_stack([x.ravel(), x.ravel() * 0 + ceiling + 1, z.ravel()]), -np.eye(3)[1])
     roof, is_bare = ceiling + 1 - distances, not (plate.is_gripped or plate.is_round)
     covers = roof > (top - picture.pitch * 3 if is_bare else (bottom + top) / 2)
-    level = np.abs(picture.subject.furniture.normals[hit, 2]) > (HARD if is_bare else LEVEL)
+    level = np.abs(picture.subject.surface.normals[hit, 2]) > (HARD if is_bare else LEVEL)
     height = np.median(roof)
     is_seat = SEAT[0] < height - floor < SEAT[1] and ceiling > height + BACKREST
     if is_seat and (is_bare or size(picture.bounds)[0] < CHAIR):
@@ -44,9 +46,21 @@ def _is_roofed(plate: Plate, picture: Picture) -> bool:
     return behind > SHALLOWEST and covers.mean() > CLOSED and (covers & level).mean() > LEVEL_SHARE
 
 
+def _has_flat_flanks(plate: Plate, picture: Picture) -> bool:
+    """Whether the sides behind it are boards, as those of a basin, a sack or a tablecloth are not."""
+    subject, whole = picture.subject, picture.bounds
+    room = np.column_stack([plate.rectangle, [max(whole[0, 2], plate.level - FLANK), plate.level]])
+    hit = np.concatenate(
+        [glance(subject.surface, picture.frame, room, 0, end, whole[end, 0] + 2 * end - 1)[1] for end in range(2)]
+    )
+    squarest = np.abs(subject.surface.normals[hit] @ np.transpose(subject.facings)).max(axis=1)
+    return np.count_nonzero(squarest > LEVEL) > BOARDED * len(hit)
+
+
 def is_housed(plate: Plate, picture: Picture) -> bool:
     if not plate.is_round and plate.upright < FLAT[not plate.is_gripped]:
         return False
     if picture.facing[2] > 0:
         return bool((plate.walls > CLOSED).all() and plate.area > LID * picture.seen.sum() * picture.pitch**2)
-    return _is_walled(plate) and _is_roofed(plate, picture)
+    is_plain = plate.is_round or (plate.is_gripped and plate.likelihood > SURE)
+    return _is_walled(plate) and _is_roofed(plate, picture) and (is_plain or _has_flat_flanks(plate, picture))

@@ -1,13 +1,13 @@
 """How each front opens, going by the ranker's word, its grips and its neighbours."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from ..geometry.boxes import shared, size
+from ..geometry.boxes import OUTWARD, overlapping, shared, size
 from ..geometry.transforms import Array, transform
 from ..model.kinds import SIDES, Side
-from ..model.proposed import OpeningKind
+from ..model.proposed import OpeningKind, ProposedPart
 from .layout import TALLEST_DRAWER, knuckles
 from .pictures import Picture
 from .plates import Plate
@@ -19,10 +19,15 @@ LOWEST_FLAP = 0.27
 PLINTH, TALL = 0.17, 1.4
 OVERLAP, PASSES = 0.008, 0.001  # sliding doors overlap by this much, and run this far into each other's track at most
 TRACKS = (0.012, 0.07)  # between the faces of two sliding doors
+TRACK = 0.025  # the least height of the rail between two rows of sliding doors
+RACK = 0.4  # behind a front, in which shelves are looked for
 
+MIDDLE = np.linspace(0.27, 0.76, 12)  # of a room, each way
+WIRES = 0.1  # of the rays through a room, which even a wire rack stops
 OFF_CENTRE = 0.3  # of half the front: a grip nearer the middle says nothing about a hinge
 AT_EDGE = 0.45  # of half the front
 MAIN_DOOR = 0.45  # of the furniture's height: an oven's door, however small the oven
+OVEN_BAR = 0.6  # of its door's width
 UPRIGHT = 0.8  # height over width, from which a front is no drawer
 ALIGNED = 0.8  # of an edge, which a neighbour shares
 CUSTOM = 2.5  # what the joiner's rules add to a motion's logit: the ranker overrules them only when it is sure
@@ -87,17 +92,30 @@ def _hinge(front: Front, others: list[Front], picture: Picture) -> Side:
     return "right" if is_right and not front.plate.is_round else "left"
 
 
-def _is_flap(front: Front, others: list[Front], picture: Picture) -> bool:
-    """Whether a front with its grip along the top drops open. Deep drawers have drawers or doors right above them."""
+def _pulled_at_top(front: Front, others: list[Front], picture: Picture) -> list[int]:
+    """How a front with its grip along the top may open. One of a stack may be a deep drawer or a second oven."""
     width, height, _ = size(front.box)
     below = _neighbour(front, others, "bottom")
-    if height > MAIN_DOOR * size(picture.bounds)[1] and not _neighbour(front, others, "top"):
-        return not below or size(below.box)[1] < ALIGNED * height
+    has_twin_below = below is not None and size(below.box)[1] > ALIGNED * height
+    if height > MAIN_DOOR * size(picture.bounds)[1] and not _neighbour(front, others, "top") and not has_twin_below:
+        return [BOTTOM_FLAP]
+    if height < max(LOWEST_FLAP, width / 2):
+        return []
     above = [
         o for o in others if shared(front.box, o.box)[0] > width / 3 and abs(o.box[0, 1] - front.box[1, 1]) < ADJOINS
     ]
-    stacked = above or (below and size(below.box)[1] > ALIGNED * height and height < TALLEST_DRAWER)
-    return height > LOWEST_FLAP and height > width / 2 and not stacked
+    if not above and not (has_twin_below and height < TALLEST_DRAWER):
+        return [BOTTOM_FLAP]
+    could_be_oven = front.plate.pulls[0].length > OVEN_BAR * width and all(size(o.box)[1] > LOWEST_FLAP for o in above)
+    return [BOTTOM_FLAP, DRAWER] if could_be_oven else []
+
+
+def _has_shelf(front: Front, picture: Picture) -> bool:
+    """Whether the artist put a shelf or a rack half way up behind it, where a drawer would run."""
+    (left, bottom, back), (width, height, _) = front.box[0], size(front.box)
+    x, z = np.meshgrid(left + MIDDLE * width, back - MIDDLE * min(RACK, back - picture.bounds[0, 2]))
+    origins = np.column_stack([x.ravel(), np.full(x.size, bottom + MIDDLE[0] * height), z.ravel()])
+    return height > LOWEST_FLAP and (picture.cast(origins, np.eye(3)[1])[0] < np.ptp(MIDDLE) * height).mean() > WIRES
 
 
 def _is_freezer(front: Front, others: list[Front], picture: Picture) -> bool:
@@ -106,15 +124,15 @@ def _is_freezer(front: Front, others: list[Front], picture: Picture) -> bool:
     return is_lowest and size(picture.bounds)[1] > TALL and any(o.box[0, 1] > front.box[:, 1].mean() for o in others)
 
 
-def _customary(front: Front, others: list[Front], picture: Picture) -> int:
-    """The motion that a joiner would read from its shape and its grip."""
+def _customary(front: Front, others: list[Front], picture: Picture) -> list[int]:
+    """The motions that a joiner would read from its shape and its grip."""
     (width, height, _), place, pulls = size(front.box), front.grip_place(picture.pitch), front.plate.pulls
     if abs(place[0]) > OFF_CENTRE and height > width / 3:
-        return SIDE_DOOR
+        return [SIDE_DOOR]
     if place[1] < -AT_EDGE and height > LOWEST_FLAP / 2:
-        return TOP_FLAP
-    if place[1] > AT_EDGE and _is_flap(front, others, picture):
-        return BOTTOM_FLAP
+        return [TOP_FLAP]
+    if place[1] > AT_EDGE and (motions := _pulled_at_top(front, others, picture)):
+        return motions
     is_bar = bool(pulls) and pulls[0].runs_along(0)
     stacked = _neighbour(front, others, "top") or _neighbour(front, others, "bottom")
     is_main = height > MAIN_DOOR * size(picture.bounds)[1] and len(others) <= 2 and not stacked and not is_bar
@@ -122,8 +140,8 @@ def _customary(front: Front, others: list[Front], picture: Picture) -> int:
     if (is_bar and (place[1] > AT_EDGE or is_low)) or (
         is_low and not is_main and (stacked or height < UPRIGHT * width)
     ):
-        return DRAWER
-    return BOTTOM_FLAP if is_bar else SIDE_DOOR
+        return [DRAWER]
+    return [BOTTOM_FLAP if is_bar else SIDE_DOOR]
 
 
 def _lid_hinge(front: Front, picture: Picture, latch: Array | None) -> Side:
@@ -143,7 +161,11 @@ def motion_of(front: Front, others: list[Front], picture: Picture, latch: Array 
         return "door", _hinge(front, others, picture)
     if front.has_box and abs(front.grip_place(picture.pitch)[0]) < AT_EDGE:
         return "drawer", "left"
-    motion = (front.plate.motions + CUSTOM * np.eye(len(MOTIONS))[_customary(front, others, picture)]).argmax()
+    logits = front.plate.motions.copy()
+    logits[_customary(front, others, picture)] += CUSTOM
+    if _has_shelf(front, picture):
+        logits[DRAWER] = -np.inf
+    motion = int(logits.argmax())
     if motion == BOTTOM_FLAP and _is_freezer(front, others, picture):
         motion = DRAWER
     if (side := _slides_to(front, others, picture.pitch)) and (motion != DRAWER or not front.plate.pulls):
@@ -151,3 +173,17 @@ def motion_of(front: Front, others: list[Front], picture: Picture, latch: Array 
     if motion == DRAWER:
         return "drawer", "left"
     return "door", _hinge(front, others, picture) if motion == SIDE_DOOR else SIDES[motion]
+
+
+def whole_leaves(parts: list[ProposedPart]) -> list[ProposedPart]:
+    """Panels that slide the same way, one right above the other, are one door: no track has room between them."""
+    leaves: list[ProposedPart] = []
+    for part in parts:
+        for number, leaf in enumerate(leaves):
+            is_alike = part.kind == leaf.kind == "sliding door" and part.side == leaf.side and part.frame is leaf.frame
+            if is_alike and overlapping(part.box + OUTWARD * [-ADJOINS, TRACK, 0], leaf.box):
+                leaves[number] = replace(leaf.merged(part), cut=True)
+                break
+        else:
+            leaves.append(part)
+    return leaves

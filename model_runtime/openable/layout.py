@@ -73,6 +73,15 @@ def _lines(grips: list[Grip], axis: int) -> list[list[Grip]]:
     return lines
 
 
+def has_rows(grips: list[Grip], pitch: float) -> bool:
+    """Whether like pulls stand above each other, and further apart than the two posts of one handle."""
+    return any(
+        one.firm and one.is_like(other, pitch) and one.box[0, 1] - other.box[1, 1] > BESIDE
+        for one in grips
+        for other in grips
+    )
+
+
 def fronts_among(rectangle: Array, grips: list[Grip], pitch: float) -> int:
     """How many fronts a surface's pulls suggest."""
     (width, height), first = size(rectangle), grips[0]

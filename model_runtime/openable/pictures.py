@@ -12,13 +12,12 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import normals_and_areas
 from ..model.mesh import Mesh
+from .scans import Thinned, surface_of
 
 PIXELS = 70_000  # of a side: about 4 mm each on a square metre, which shows any grip
 FINEST = 1 / 400  # of the longest side: a narrow side gains nothing from smaller pixels
 BORDER = 4  # pixels of nothing all round, so that every outline has an outside
 OFF_GRID = 0.4871  # of a pixel: keeps rays off the edges that a symmetric model has in its middle
-SCAN_TRIANGLES = 50_000  # one skin with more than this was not modelled face by face
-SCAN_SHARE = 0.8  # of the vertices, in that one skin
 CREASE = np.cos(np.radians(25))
 GLANCE = 40  # rays each way in a quick look from another side
 DEEP = 0.15  # metres: no front is thicker, so a deeper piece is a drawer's box or the carcass
@@ -30,8 +29,9 @@ class Subject:
     """The body's mesh, with its loose pieces and its smooth patches numbered."""
 
     def __init__(self, mesh: Mesh) -> None:
-        self.mesh, self.furniture, self.surface = mesh, Furniture(mesh.triangles), Surface(mesh.triangles)
-        self.is_scan = len(mesh.faces) > SCAN_TRIANGLES and self._is_one_skin()
+        self.mesh, self.surface = mesh, surface_of(mesh)
+        self.is_scan = isinstance(self.surface, Thinned)
+        self.furniture = Furniture((self.surface.rough if isinstance(self.surface, Thinned) else mesh).triangles)
         self.pieces = self.patches = np.zeros(len(mesh.faces), int)
         if not self.is_scan:
             vertices, faces, face_of = welded(mesh.triangles)
@@ -47,11 +47,7 @@ class Subject:
                 pieces[collapsed] = at_vertex[KDTree(vertices).query(mesh.triangles[collapsed, 0])[1]]
             self.pieces = np.unique(pieces, return_inverse=True)[1]
 
-    def _is_one_skin(self) -> bool:
-        faces, count = self.mesh.faces, len(self.mesh.vertices)
-        return np.bincount(components(np.vstack([faces[:, :2], faces[:, 1:]]), count)).max() > SCAN_SHARE * count
-
-    @property
+    @cached_property
     def facings(self) -> list[Array]:
         """Every side that a front could be on, the top last."""
         return [*self.furniture.facings, *self.furniture.diagonals, UP]

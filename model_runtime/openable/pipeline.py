@@ -13,12 +13,13 @@ from ..model.asset import Asset
 from ..model.proposed import ProposedPart
 from ..model.request import Mark
 from .free import freed
-from .fronts import SURE, find_fronts, fronts_on, latch_of
-from .joints import Front, motion_of
+from .fronts import find_fronts, fronts_on, latch_of
+from .joints import Front, motion_of, whole_leaves
 from .marks import is_on_a_face
 from .pictures import Subject
-from .plates import Plate, Side
-from .take import take
+from .plates import SURE, Plate, Side
+from .scans import surface_of
+from .take import running_behind, take
 
 NOTHING_OPENS = "No drawer, door or lid was found, so nothing opens. To open a front that was missed, mark it."
 LEVEL_WITH = 0.0015  # metres: no front stands less far off the block that it is stuck on
@@ -33,7 +34,9 @@ def opened(asset: Asset, mark: Mark | None) -> tuple[Asset, list[ProposedPart]]:
     """Also gives the proposal, in the order of the new parts, so that it can be corrected later."""
     sides = _sides(asset)
     parts = [_at_mark(sides, mark)] if mark else _proposed(sides)
-    return _built(asset, parts, sides[0].subject.surface), parts
+    whole = sides[0].subject.surface
+    del sides  # a scan's pictures are large
+    return _built(asset, parts, whole), parts
 
 
 def propose(asset: Asset) -> list[ProposedPart]:
@@ -74,7 +77,7 @@ def propose_for(asset: Asset, polygons: Array) -> ProposedPart:
 
 def build(asset: Asset, parts: Sequence[ProposedPart]) -> Asset:
     """The asset with these parts taken out of its body, furnished and checked. One that cannot open has faults."""
-    return _built(asset, list(parts), Surface(asset.body.triangles))
+    return _built(asset, list(parts), surface_of(asset.body.mesh))
 
 
 def _built(asset: Asset, parts: list[ProposedPart], whole: Surface) -> Asset:
@@ -90,7 +93,10 @@ def _with_motions(
     sides: list[Side], side: Side, plates: list[Plate], chosen: Array | bool = False
 ) -> list[ProposedPart]:
     """The plates of one side as parts. The first has any `chosen` pieces."""
-    taken = [take(side.picture, plate, plate is plates[0] and chosen) for plate in plates]
+    taken = [
+        take(side.picture, plate, running_behind(side.picture, plate, plates) | (plate is plates[0] and chosen))
+        for plate in plates
+    ]
     fronts = [Front(plate, part.box, has_box) for plate, (part, has_box) in zip(plates, taken, strict=True)]
     latch = latch_of(sides) if side.is_top else None
     motions = (motion_of(front, fronts, side.picture, latch) for front in fronts)
@@ -101,7 +107,7 @@ def _proposed(sides: list[Side]) -> list[ProposedPart]:
     found: dict[Side, list[Plate]] = {}
     for side, plate in find_fronts(sides):
         found.setdefault(side, []).append(plate)
-    return [part for side, plates in found.items() for part in _with_motions(sides, side, plates)]
+    return whole_leaves([part for side, plates in found.items() for part in _with_motions(sides, side, plates)])
 
 
 def _marked(sides: list[Side], mark: Mark) -> tuple[Side, Array]:

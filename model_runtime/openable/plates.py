@@ -10,13 +10,14 @@ from ..geometry.boxes import BOX_CORNERS, OUTWARD, bounds, overlapping, size
 from ..geometry.transforms import Array, transform
 from .grips import Grip, find_grips, grips_on
 from .layout import pulls
-from .outlines import PIECE, ROUND, Outlines, find_outlines
+from .outlines import DIVIDED, PIECE, ROUND, Outlines, find_outlines
 from .pictures import INTO, Picture, Subject, cast, glance
 from .ranker import ranked
 from .seams import SPREAD, Seams
 from .signs import AROUND, LEAST_ROOM, relations_of, signs_of, walls_behind
 
 FAINTEST = 0.05  # a less likely outline is not worth a second look, unless it is marked
+SURE = 0.7  # the likelihood that a front needs if it has no grip, or is not on the furniture's main side
 FEW_RAYS = 3
 SQUARE = np.cos(np.radians(17))  # a face that looks this squarely at the viewer is seen face on
 
@@ -59,7 +60,7 @@ class Side:
         subject, frame = self.subject, self.subject.frame(self.facing)
         box = bounds(transform(np.linalg.inv(frame), subject.furniture.bounds[BOX_CORNERS, np.arange(3)]))
         points, hit = glance(subject.surface, frame, box, 2, 1, box[1, 2] + 1)
-        points = points[np.abs(subject.furniture.normals[hit] @ self.facing) > SQUARE] + LEAST_ROOM * INTO
+        points = points[np.abs(subject.surface.normals[hit] @ self.facing) > SQUARE] + LEAST_ROOM * INTO
         walled = [cast(subject.surface, frame, points, way)[1] >= 0 for way in AROUND] if len(points) else []
         return np.count_nonzero(np.sum(walled, axis=0) >= 3) > FEW_RAYS
 
@@ -105,7 +106,7 @@ class Side:
         """How much of the masked triangles is seen face on, and near this side rather than through the furniture."""
         picture = self.picture
         seen = picture.seen & triangles[picture.hit]
-        seen[seen.copy()] = np.abs(picture.subject.furniture.normals[picture.hit[seen]] @ picture.facing) > SQUARE
+        seen[seen.copy()] = np.abs(picture.subject.surface.normals[picture.hit[seen]] @ picture.facing) > SQUARE
         nearness = (picture.depth[seen] - picture.bounds[0, 2]) / max(size(picture.bounds)[2], picture.pitch)
         return float(nearness.sum() * picture.pitch**2) / (1 + self.is_top)
 
@@ -114,8 +115,12 @@ class Side:
         seen = self.picture.seen & triangles[self.picture.hit]
         if not seen.any():
             raise PartError("The selected faces cannot be seen from outside. Select a drawer, door or lid.")
-        outlines = self.outlines.plus(bounds(np.argwhere(seen)) + np.array([[0], [1]]), PIECE)
-        return self._ranked(outlines, np.arange(len(outlines.cells)) == len(self.outlines.cells))[-1]
+        return self.plates_in([self.picture.metres(bounds(np.argwhere(seen)) + np.array([[0], [1]]))], PIECE)[0]
+
+    def plates_in(self, rectangles: list[Array], source: int = DIVIDED) -> list[Plate]:
+        """A plate for each rectangle, however little it looks like a front."""
+        outlines = self.outlines.plus(np.array([self.picture.cells(one) for one in rectangles]), source)
+        return self._ranked(outlines, np.arange(len(outlines.cells)) >= len(self.outlines.cells))[-len(rectangles) :]
 
     def apart(self, plates: list[Plate]) -> list[Plate]:
         """Each plate that overlaps none before it."""

@@ -11,6 +11,7 @@ from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..geometry.triangles import inner_side, normals_and_areas
 from ..model.mesh import Mesh, joined
+from .scans import Thinned
 
 ON_CUT = 1e-5  # metres: a vertex this near a cut is on it
 NO_AREA, SLIVER = 1e-14, 1e-10  # square metres
@@ -86,10 +87,12 @@ class Skin:
         return np.flatnonzero(self._left & overlapping(self.whole.boxes, prism.scene_bounds))
 
     def near(self, prism: Prism) -> Array:
-        """The triangles that may reach into a prism, in its frame."""
-        return transform(
-            np.linalg.inv(prism.frame), np.concatenate([self.mesh.triangles[self._near(prism)], self._scraps[..., :3]])
-        )
+        """The triangles that may reach into a prism, in its frame. A scan's are thinned."""
+        whole, left = self.whole, self._left
+        if isinstance(whole, Thinned):
+            left, whole = left[whole.kept], whole.rough
+        near = whole.triangles[left & overlapping(whole.boxes, prism.scene_bounds)]
+        return transform(np.linalg.inv(prism.frame), np.concatenate([near, self._scraps[..., :3]]))
 
     def corners(self, *portions: Portion) -> Array:
         """Those of the portions' whole triangles, (n, 3)."""

@@ -5,22 +5,24 @@ from dataclasses import replace
 import numpy as np
 from manifold3d import CrossSection
 
-from ..geometry.boxes import OUTWARD, bounds, corners_of, overlapping, size
+from ..geometry.boxes import OUTWARD, bounds, boxes_of, corners_of, overlapping, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array
 from ..model.proposed import ProposedPart
 from .grips import SLIM, TALLEST
 from .interiors import holds_things
+from .joints import TRACKS
 from .outlines import NICHE, RELIEF
 from .pictures import DEEP, Picture, borders, window
 from .plates import Plate
-from .seams import SPREAD, STEP
+from .seams import SMALLEST_FRONT, SPREAD, STEP
 from .signs import SLACK, contained
 
 # Metres.
 THICKNESS = 0.018  # of a front that does not show its own
 THINNEST = 0.002  # a thinner front is a sheet
 HAIR = 2e-4
+LAP = 0.12  # the most by which one sliding door lies over another
 OUTLINE_ERROR = 0.001  # by which a curved outline is simplified
 PROFILE = 48  # rays across an edge
 OWN = 0.85  # of what is seen of a loose front, which is of its own pieces
@@ -88,19 +90,18 @@ def _cut_out(picture: Picture, plate: Plate, bare: Array) -> ProposedPart:
         outline = rectangle.mean(axis=0) + (size(rectangle) / 2 + picture.pitch) * np.column_stack(
             [np.cos(turns), np.sin(turns)]
         )
-    boxes = picture.triangle_boxes
     room = np.column_stack([rectangle, [back, face + TALLEST]]) + OUTWARD * HAIR / 20
-    near = np.flatnonzero(_inside(boxes, room))
+    faces = picture.subject.mesh.faces
+    is_inside = overlapping(np.broadcast_to(picture.vertices[:, None], (len(picture.vertices), 2, 3)), room)
     if plate.is_round:
-        near = near[
-            (np.linalg.norm((boxes[near, :, :2] - rectangle.mean(axis=0)) / size(rectangle), axis=2) < 1 / 2).all(
-                axis=1
-            )
-        ]
-    grips = []
+        offsets = (picture.vertices[is_inside, :2] - rectangle.mean(axis=0)) / size(rectangle)
+        is_inside[is_inside.copy()] = np.linalg.norm(offsets, axis=1) < 1 / 2
+    near = np.flatnonzero(is_inside[faces[:, 0]])
+    near = near[is_inside[faces[near]].all(axis=1)]
+    boxes, grips = boxes_of(picture.vertices[faces[near]]), []
     for grip in (grip for grip in plate.grips if grip.firm):
-        standing = _inside(boxes[near], grip.box[:, :2] + OUTWARD * SPREAD * picture.pitch)
-        grips.append(near[standing & (boxes[near, 1, 2] > grip.box[0, 2] + STEP)])
+        standing = _inside(boxes, grip.box[:, :2] + OUTWARD * SPREAD * picture.pitch)
+        grips.append(near[standing & (boxes[:, 1, 2] > grip.box[0, 2] + STEP)])
     polygons = [whole_polygons(picture, triangles) for triangles in (near, *grips)]
     return ProposedPart(
         "door", "left", picture.frame, outline, back, face, polygons[0], tuple(p for p in polygons[1:] if len(p)), True
@@ -183,6 +184,19 @@ def of_pieces(picture: Picture, plate: Plate, shown: Array) -> tuple[ProposedPar
     outline = corners_of(rectangle) if is_oblong else np.array(hull.to_polygons()[0])
     polygons = [subject.polygons_of(mask[subject.pieces]) for mask in (members, *grips)]
     return ProposedPart("door", "left", picture.frame, outline, back, face, polygons[0], tuple(polygons[1:])), has_box
+
+
+def running_behind(picture: Picture, plate: Plate, others: list[Plate]) -> Array | bool:
+    """A mask of the pieces that are within a plate but for an edge behind its neighbour, as a sliding door's are."""
+    rectangle = plate.rectangle.copy()
+    for other in others:
+        is_beside = overlapping(other.rectangle, plate.rectangle + OUTWARD * [SLIM, -SMALLEST_FRONT[1] / 3])
+        if is_beside and TRACKS[0] < other.level - plate.level < TRACKS[1]:
+            end = int(other.rectangle[:, 0].mean() > plate.rectangle[:, 0].mean())
+            rectangle[end, 0] = plate.rectangle[end, 0] + (2 * end - 1) * LAP
+    if (rectangle == plate.rectangle).all():
+        return False
+    return contained(picture, rectangle[None])[0] & (np.ptp(picture.piece_boxes[..., 2], axis=1) < TRACKS[1])
 
 
 def take(picture: Picture, plate: Plate, chosen: Array | bool = False) -> tuple[ProposedPart, bool]:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from helpers import extent, press_complete, turn, world_points
 from mathutils import Matrix
+from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.physpart_blender import cabinet as cabinets
 from physpart.physpart_blender import headless, opened, proposal, rig, session
@@ -231,6 +232,24 @@ def test_rig_existing_gives_a_front_its_handle_a_box_and_a_hollow(scene):
     assert {obj.type for obj in scene.objects} == {"MESH"}
     for obj, points in meshes.items():
         assert world_points(obj) == pytest.approx(points, abs=1e-5)
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_rig_existing_slides_doors_that_stand_on_two_tracks(scene, order):
+    body = furniture_object(boards(box(0, 1.6, 0, 2, -0.6, 0)))
+    leaves = [box(0.02, 0.82, 0.06, 1.98, 0.002, 0.02), box(0.78, 1.58, 0.06, 1.98, 0.024, 0.042)]
+    doors = [furniture_object(boards(leaf)) for leaf in leaves]
+    for door in doors:
+        door.parent = body
+    for door, way in list(zip(doors, (1, -1), strict=True))[::order]:
+        select_only(bpy.context, door)
+        ops.rig_existing()
+        joint = rig.joint_of(door.parent)
+        assert (joint.type, joint.axis[0]) == ("slide", pytest.approx(way)) and joint.limit > 0.6
+        assert "is clear" in session.current.message
+    assert all(door.visible_get() for door in doors)
+    depths, _ = Surface(shown().triangles).cast(np.array([[0.4, 0.1, 0.2], [1.2, 0.1, 0.2]]), np.eye(3)[1])
+    assert depths == pytest.approx([0.484] * 2, abs=0.01)
 
 
 def test_an_open_part_is_left_closed_by_remove_rig(scene):

@@ -5,10 +5,8 @@ import pytest
 from helpers import asset_of
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.openable.pipeline import make_openable
-from physpart.tools.samples import boards
-from scipy import ndimage
-from skimage.measure import marching_cubes
-from static_furniture import BLOCK, CUPBOARD, DOORS, assert_opens, box, moving, pull
+from physpart.tools.samples import boards, carcass
+from static_furniture import BLOCK, CUPBOARD, DOORS, assert_opens, box, moving, pull, scanned
 
 
 def opened(*boxes):
@@ -16,6 +14,15 @@ def opened(*boxes):
     after = make_openable(before)
     assert_opens(before, after)
     return moving(after)
+
+
+def test_doors_on_two_tracks_slide_past_each_other():
+    left, right = opened(
+        box(0, 1.6, 0, 2, -0.6, 0), box(0.02, 0.82, 0.06, 1.98, 0.002, 0.02), box(0.78, 1.58, 0.06, 1.98, 0.024, 0.042)
+    )
+    assert [(door.kind, door.joint.type) for door in (left, right)] == [("door", "slide")] * 2
+    assert [left.joint.axis[0], right.joint.axis[0]] == pytest.approx([1, -1])
+    assert min(left.joint.limit, right.joint.limit) > 0.6
 
 
 def test_an_ovens_door_drops_open_and_its_dials_stay():
@@ -27,6 +34,21 @@ def test_an_ovens_door_drops_open_and_its_dials_stay():
     body = [box(0, 0.6, 0, 0.85, -0.55, 0), box(0, 0.6, 0.71, 0.85, 0, 0.02)]
     (door,) = opened(*body, box(0.003, 0.597, 0.12, 0.705, 0, 0.04), *dials, *bar)
     assert [*door.joint.axis, door.joint.origin[2]] == pytest.approx([1, 0, 0, 0.12], abs=0.002)
+
+
+def test_a_sliding_door_of_several_panels_is_one_door():
+    rows = [(0.06 + 0.48 * row, 0.536 + 0.48 * row) for row in range(4)]
+    panels = [box(x, x + 0.8, *y, z, z + 0.018) for y in rows for x, z in ((0.02, 0.002), (0.78, 0.024))]
+    doors = opened(box(0, 1.6, 0, 2, -0.6, 0), *panels)
+    assert [np.ptp(door.vertices[:, 2]) for door in doors] == pytest.approx([1.916] * 2, abs=0.002)
+
+
+def test_a_front_with_a_shelf_behind_it_is_no_drawer():
+    fronts = [box(0.002, 0.598, y, y + 0.396, 0, 0.018) for y in (0.002, 0.402)]
+    shelves = [box(0.018, 0.582, y, y + 0.016, -0.48, -0.01) for y in (0.19, 0.392, 0.59)]
+    doors = opened(*carcass(0.6, 0.8, 0.5), *shelves, *fronts, *pull(0.3, 0.35), *pull(0.3, 0.75))
+    assert np.array([door.joint.axis for door in doors]) == pytest.approx(np.array([[1, 0, 0]] * 2))
+    assert [door.kind for door in doors] == ["door"] * 2
 
 
 def test_a_drawer_in_a_tables_apron_gets_a_box_and_no_casing():
@@ -64,15 +86,17 @@ def test_a_sofa_and_a_rooms_door_stay_whole():
 
 
 def test_a_scan_whose_seams_are_gone_is_parted_by_its_grips():
-    cell, fronts = 0.008, [box(0.01, 0.79, y, y + 0.268, 0, 0.018) for y in (0.07, 0.34, 0.61)]
-    filled = np.zeros((108, 120, 76), bool)
-    for one in [BLOCK, *fronts, *(piece for y in (0.2, 0.47, 0.74) for piece in pull(0.4, y))]:
-        low, high = ((one - BLOCK[0]) / cell).astype(int) + 2
-        filled[tuple(slice(start, stop + 1) for start, stop in zip(low, high, strict=True))] = True
-    vertices, faces, _, _ = marching_cubes(ndimage.gaussian_filter(filled.astype(float), 0.5), 0.5)
-    after = make_openable(asset_of(vertices[faces][..., [0, 2, 1]].astype(float) * [cell, -cell, cell]))
+    fronts = [box(0.01, 0.79, y, y + 0.268, 0, 0.018) for y in (0.07, 0.34, 0.61)]
+    pulls = [piece for y in (0.2, 0.47, 0.74) for piece in pull(0.4, y)]
+    after = make_openable(asset_of(scanned([BLOCK, *fronts, *pulls], 0.008)))
     drawers = sorted(moving(after), key=lambda part: part.joint.origin[2])
     assert [(part.kind, part.faults) for part in drawers] == [("drawer", ())] * 3
     assert [np.ptp(part.vertices[:, 2]) for part in drawers] == pytest.approx([0.27] * 3, abs=0.03)
     floor = Surface(drawers[0].triangles).cast(np.array([[0.4, -0.3, 1]]), np.array([0.0, 0, -1]))[0]
     assert floor == pytest.approx(0.89, abs=0.03)
+
+
+def test_a_scans_bowed_door_is_not_cut_at_its_terraces():
+    bow = [box(0.01 + 0.1 * n, 0.79 - 0.1 * n, 0.07, 0.88, 0, 0.022 + 0.005 * n) for n in range(4)]
+    (door,) = moving(make_openable(asset_of(scanned([BLOCK, *bow, *pull(0.06, 0.5, True, 0.022)], 0.005))))
+    assert (np.ptp(door.vertices[:, 0]), door.joint.axis[2]) == pytest.approx((0.78, 1), abs=0.03)

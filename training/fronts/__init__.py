@@ -1,1 +1,1 @@
-"""Trains Make Openable's ranker on procedural furniture: python -m physpart.training.fronts.train"""
+"""Trains the network that ranks Make Openable's fronts, on procedural furniture."""

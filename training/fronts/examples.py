@@ -19,8 +19,9 @@ from ...model_runtime.openable.signs import signs_of, walls_behind
 from ..furniture.designs import sketch_of
 from ..furniture.draft import weighted
 from ..furniture.generator import built
+from .variants import varied
 
-ODDS = {"microwave": 7, "oven": 8, "dishwasher": 4, "fridge": 6, "washer": 4, "safe": 5, "table": 10, "desk": 8}
+ODDS = {"microwave": 7, "oven": 8, "dishwasher": 4, "fridge": 6, "washer": 4, "safe": 7, "table": 10, "desk": 8}
 ODDS |= {"nightstand": 7, "cabinet": 10, "dresser": 7, "sideboard": 6, "wardrobe": 5, "file": 2, "wall unit": 3}
 ODDS |= {"tv stand": 2, "bookcase": 3, "coffee table": 2, "chest": 2, "box": 1}
 SCAN_CELLS = (170, 340)  # along the longest side
@@ -38,7 +39,8 @@ class Example:
 def _furniture(rng: Generator) -> Asset:
     """Some have lost fronts, as those for Complete Part have, and some their grips."""
     asset = built(sketch_of(rng, bool(rng.random() < 0.6), weighted(rng, ODDS), True), tidy=rng.random() < 0.4)
-    lost, is_bare = rng.choice([0, 0.4, 1], p=[0.88, 0.08, 0.04]), rng.random() < 0.06
+    asset = varied(asset, rng)
+    lost, is_bare = rng.choice([0, 0.4, 1], p=[0.88, 0.08, 0.04]), rng.random() < 0.1
     gone = {part.name for part in asset.parts if part.kind in OPENING and rng.random() < lost}
     gone |= {p.name for p in asset.parts[1:] if p.parent in gone or (is_bare and p.kind in ("handle", "knob"))}
     return Asset(tuple(part for part in asset.parts if part.name not in gone)).moved(TO_SCENE)
@@ -61,11 +63,20 @@ def _welded(subject: Subject, asset: Asset, rng: Generator) -> None:
 
 
 def _scanned(picture: Picture, rng: Generator) -> None:
-    """As voxels leave it: a little fatter, in steps, and without the seams that are narrower than one."""
+    """As voxels leave it: a little fatter, in sloping steps, and without the seams that are narrower than one."""
     cell = size(picture.bounds).max() / rng.uniform(*SCAN_CELLS)
-    depth = ndimage.grey_dilation(picture.depth, int(1.5 + cell / picture.pitch))
-    picture.seen = depth > picture.bounds[0, 2] - cell
-    picture.depth = np.where(picture.seen, (np.floor(depth / cell + (shift := rng.random())) + 1 - shift) * cell, depth)
+    step, shift = cell / picture.pitch, rng.random(3)
+    highest = ndimage.maximum_filter(picture.depth, round(step + rng.random() + 0.3))
+    columns = ndimage.affine_transform(
+        highest, [step] * 2, -shift[:2], tuple(int(n / step) + 2 for n in highest.shape), order=0, mode="nearest"
+    )
+    columns = (np.floor(columns / cell + shift[2]) + 1 - shift[2]) * cell
+    stepped, sloped = (
+        ndimage.affine_transform(columns, [1 / step] * 2, shift[:2] / step, highest.shape, order=order, mode="nearest")
+        for order in range(2)
+    )
+    picture.seen = stepped > picture.bounds[0, 2] - cell
+    picture.depth = np.where(picture.seen, sloped.clip(stepped - cell / 2, stepped + cell / 2), stepped)
     picture.piece = picture.seen - 1
 
 
@@ -101,7 +112,7 @@ def examples(seed: int) -> list[Example]:
     rng = np.random.default_rng(seed)
     asset, stretch = _furniture(rng), np.diag([*np.exp(rng.normal(0, 0.07, 3)), 1])
     subject = Subject(joined(part.mesh for part in asset.parts).moved(stretch))
-    if rng.random() < 0.36:
+    if rng.random() < 0.42:
         subject.is_scan, subject.pieces = True, 0 * subject.pieces
     else:
         _welded(subject, asset, rng)

@@ -11,6 +11,7 @@ from torch.nn import functional
 from ...model_runtime.geometry.transforms import Array
 from ...model_runtime.openable.ranker import FILE, MOTIONS, ROUNDS, logits_of
 from ...model_runtime.openable.signs import relations_of
+from ..dataset import FIRST_SEED
 from .examples import Example, examples
 
 OBJECTS, EPOCHS, BATCH = 2400, 14, 16
@@ -93,7 +94,8 @@ def main() -> None:
     parser.add_argument("--out", type=Path, default=FILE)
     options = parser.parse_args()
     torch.set_num_threads(1)
-    save_file(fitted([side for seed in range(options.objects) for side in examples(seed)], options.epochs), options.out)
+    seeds = range(FIRST_SEED, FIRST_SEED + options.objects)
+    save_file(fitted([side for seed in seeds for side in examples(seed)], options.epochs), options.out)
 
 
 if __name__ == "__main__":
