@@ -23,6 +23,7 @@ RECESS = 0.07  # and that a panel or a window lies behind its face
 MOSTLY = 0.8  # of a front's outline that its own pieces fill, and of a grip's that lies on its front
 RIGHT_ACROSS = 0.95  # of a front's width or height
 ONE_OF_SEVERAL = (0.28, 0.7)  # of the other way: less is a stile or a rail, and more is the panel
+TILED = 0.9  # of a group of fronts, that they cover: the gaps and any stile take the rest
 OFF_CENTRE = 0.02  # a grip this far from the middle tells which edge opens
 MOST_BOARDS, MOST_WHOLE = 600, 80  # bound the time that a scan takes
 
@@ -108,16 +109,28 @@ def _front_from(seed: Array, pieces: Pieces, grips: list[Grip]) -> Front | None:
     return front if len(own) <= 2 and not _is_several(pieces, front) and _is_faced(pieces, front) else None
 
 
+def _is_tiled(front: Front, fronts: list[Front]) -> bool:
+    """Whether it is only a group of smaller fronts that touch."""
+    tiles = {
+        other.box[:, :2].round(3).tobytes(): size(other.box)[:2].prod()
+        for other in fronts
+        if np.isin(other.members, front.members).all() and abs(other.box - front.box)[1, 2] < TOUCHING
+    }
+    area = size(front.box)[:2].prod()
+    return sum(tile for tile in tiles.values() if tile < MOSTLY * area) > TILED * area
+
+
 def all_fronts(pieces: Pieces, grips: list[Grip]) -> list[Front]:
     """Every door and drawer that can be seen, and any fixed panel that looks like one."""
     free, face, depths = _not_grips(pieces, grips), size(pieces.furniture.bounds)[:2].prod(), pieces.sizes[:, 2]
     is_part = (depths < THICKEST) | (pieces.sizes[:, :2].prod(axis=1) < DEEP_SHARE * face)
     whole = free & is_part & (pieces.sizes[:, :2] > SMALLEST).all(axis=1)
     found = (_front_from(seed, pieces, grips) for seed in _seeds(pieces, whole, free & (depths < THICKEST_BOARD)))
+    sizable = [front for front in found if front and (size(front.box)[:2] > SMALLEST).all()]
     fronts: list[Front] = []
-    for front in sorted(filter(None, found), key=lambda front: -size(front.box)[:2].prod()):
+    for front in sorted(sizable, key=lambda front: -size(front.box)[:2].prod()):
         is_panel = any(np.isin(front.members, other.members).all() for other in fronts)
-        if not is_panel and (size(front.box)[:2] > SMALLEST).all() and size(front.box)[0] < WIDEST:
+        if not (is_panel or _is_tiled(front, sizable)) and size(front.box)[0] < WIDEST:
             fronts.append(front)
     return fronts
 

@@ -20,6 +20,7 @@ ROUND = 0.6  # of the width: how far a round outline reaches from its middle, wh
 WIDEST_HANDLE = 0.09  # a fridge's
 SHORTEST_HANDLE, LONGEST_HANDLE = 0.04, 1.4  # for two fingers, and for a whole door
 SLENDER = 1.5  # lengths per width: a cup pull is the stoutest handle
+OBLONG = 1.25  # lengths per width: anything squarer with air under it is a hollow dial
 HANDLE_PROUD = (0.012, 0.12)
 LEAST_AIR = 0.003  # under a handle: a moulding or a rail has none
 MIDDLE = (-0.25, 0, 0.25)  # of a handle's length, from its centre: where fingers go
@@ -60,7 +61,7 @@ def is_round(grip: Surface) -> bool:
     return bool(radii.max() < ROUND * size(grip.bounds)[:2].min())
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Grip:
     kind: Kind
     members: Array  # its pieces
@@ -117,7 +118,8 @@ def _can_be_held(grip: Surface, surface: float, furniture: Surface) -> bool:
 def _classify(grip: Surface, box: Array, furniture: Surface) -> Kind | None:
     (width, length), proud = np.sort(size(box)[:2]), size(box)[2]
     stands_out = HANDLE_PROUD[0] < proud < HANDLE_PROUD[1] and width < WIDEST_HANDLE
-    if stands_out and SHORTEST_HANDLE < length < SLENDER * WIDEST_HANDLE and _is_bridge(grip, box[0, 2]):
+    is_short = max(SHORTEST_HANDLE, OBLONG * width) < length < SLENDER * WIDEST_HANDLE
+    if stands_out and is_short and _is_bridge(grip, box[0, 2]):
         return HANDLE
     is_small = length < np.clip(STOUT * width, *KNOB_LENGTH)
     is_dial = KNOB_LENGTH[1] <= length < WIDEST_DIAL and is_round(grip)

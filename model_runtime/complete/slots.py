@@ -36,6 +36,7 @@ HOUSED_WITHIN = 0.1  # metres from an opening's side to its carcass's: past any 
 WIDEST_DRAWER = 1.3
 SMALLEST = np.array([0.05, 0.033])  # an organiser's drawer is larger; less is a gap beside another part
 SLIT = 0.05  # a lower hole with no pocket of its own is a gap between rails, or a hand hole in a front
+HAND_HOLE = 0.15  # the widest
 UNDER_TOP = 0.08  # a hung drawer's front comes this near what it hangs from, and this near a side
 MOSTLY = 0.5  # of a slot: if another has as much of it, they are one
 FRONTS_WITHIN = 0.03  # of a unit: its fronts may be objects of their own
@@ -82,6 +83,8 @@ def _is_housed(box: Array, furniture: Surface) -> bool:
     (width, height, _), x, z = size(box), box[:, 0].mean(), box[0, 2] - INSIDE
     spots = np.array([(x, box[1, 1] - down, z) for down in (DRAWER.smallest[1], height / 2)])
     sides = (furniture.walls_around(spot)[:, 0] for spot in spots)
+    if height < SLIT and width < HAND_HOLE:  # the drawer behind a hand hole is far wider than it
+        return any(pair.sum() < width + SLIT for pair in sides)
     return any(np.isfinite(pair).all() and pair.min() < min(width / 2 + HOUSED_WITHIN, width) for pair in sides)
 
 
