@@ -27,7 +27,7 @@ from .objectives import autoencoder_losses, curve_losses, denoiser_losses, pose_
 
 SHAPES, PIECES, POSES = 20_000, 7_000, 90_000
 AUTOENCODER_STEPS, WIDENING_STEPS, DENOISER_STEPS, POSE_STEPS = 22_000, 11_000, 6_000, 18_000
-CURVES, CURVE_STEPS = 42_000, 8_000
+CURVES, CURVE_STEPS = 32_000, 3_000
 
 
 @dataclass(frozen=True)
@@ -98,7 +98,7 @@ def train_shapes(run: Run) -> None:
 
 def train_curves(run: Run) -> None:
     data, network = run.examples(curve_example, CURVES, "curves"), run.new(CurveModel)
-    run.train("curves", network, lambda: curve_losses(network, draw(data, 128, run.device)), CURVE_STEPS, 2e-3)
+    run.train("curves", network, lambda: curve_losses(network, draw(data, 256, run.device)), CURVE_STEPS, 3e-3)
     replace(run, taught=frozenset({*DRAWN, *DRAWER.styles})).save("curves", network)
 
 
