@@ -170,11 +170,13 @@ def _inboard(spots: Array, reach: float, panel: Surface) -> Array:
     lacking = _lacking(spots, reach, panel)
     if not np.isfinite(lacking).all():
         return np.zeros(3)
-    for axis in np.flatnonzero(lacking.all(axis=0)):  # a frame too narrow for a socket: it goes just inside that
-        for shift in OUTWARD * (reach + SHOULDER - lacking) * np.eye(2)[axis]:
-            if not _lacking(spots + shift, reach, panel).any():
-                return np.array([*shift, 0])
-    return np.array([*(lacking[0] - lacking[1]), 0])
+    move = lacking[0] - lacking[1]
+    lacking = _lacking(spots + move, reach, panel).clip(max=reach)
+    for axis in np.flatnonzero(lacking.max(axis=0) > DETAIL):  # a frame too narrow for a socket: it goes just inside
+        for farther in OUTWARD * (reach + SHOULDER - lacking) * np.eye(2)[axis]:
+            if _lacking(spots + move + farther, reach, panel).max() <= DETAIL:
+                return np.array([*(move + farther), 0])
+    return np.array([*move, 0])
 
 
 def _fixing(grip: Piece, has_host: bool) -> Fixing | None:
