@@ -85,8 +85,9 @@ class Looks:
     def __init__(self, scope: Usd.Prim, pictures: Pictures) -> None:
         self._scope, self._pictures, self._material = scope, pictures, cache(self._add_material)
 
-    def _add_picture(self, made: UsdShade.Material, material: Material, role: TextureRole, uv: int) -> UsdShade.Shader:
-        is_colour = role in ("colour", "emission")
+    def _add_picture(
+        self, made: UsdShade.Material, material: Material, role: TextureRole, uv: int, name: str
+    ) -> UsdShade.Shader:
         factors = {
             "colour": material.colour,
             "emission": (*material.emission, 1),
@@ -95,16 +96,16 @@ class Looks:
         }
         picture = _shader(
             made,
-            role,
+            name,
             "UsdUVTexture",
             file=(Types.Asset, f"./{self._pictures.file(material.textures[role])}"),
-            sourceColorSpace=(Types.Token, "sRGB" if is_colour else "raw"),
+            sourceColorSpace=(Types.Token, "sRGB" if name in ("colour", "emission") else "raw"),
             wrapS=(Types.Token, "repeat"),
             wrapT=(Types.Token, "repeat"),
             scale=(Types.Float4, Gf.Vec4f(*factors.get(role, (1, 1, 1, 1)))),
             bias=(Types.Float4, Gf.Vec4f(-1, -1, -1, 0) if role == "normal" else Gf.Vec4f(0)),
         )
-        reader = _shader(made, f"{role}_uv", "UsdPrimvarReader_float2", varname=(Types.String, _uv_name(uv)))
+        reader = _shader(made, f"{name}_uv", "UsdPrimvarReader_float2", varname=(Types.String, _uv_name(uv)))
         picture.CreateInput("st", Types.Float2).ConnectToSource(reader.CreateOutput("result", Types.Float2))
         return picture
 
@@ -124,11 +125,14 @@ class Looks:
         )
         made.CreateSurfaceOutput().ConnectToSource(surface.CreateOutput("surface", Types.Token))
         for role, uv in zip(material.textures, uv_numbers, strict=True):
-            picture = self._add_picture(made, material, role, uv)
-            has_holes = role == "colour" and material.alpha_cutoff is not None
-            for name, channel in (FEEDS[role] | ({"opacity": "a"} if has_holes else {})).items():
-                output = picture.CreateOutput(channel, Types.Float3 if channel == "rgb" else Types.Float)
-                surface.CreateInput(name, INPUT_TYPES.get(name, Types.Float)).ConnectToSource(output)
+            pictures = {str(role): FEEDS[role]}
+            if role == "colour" and material.alpha_cutoff is not None:
+                pictures["alpha"] = {"opacity": "a"}  # on its own, since SimReady wants opacity read as raw
+            for picture_name, feeds in pictures.items():
+                picture = self._add_picture(made, material, role, uv, picture_name)
+                for name, channel in feeds.items():
+                    output = picture.CreateOutput(channel, Types.Float3 if channel == "rgb" else Types.Float)
+                    surface.CreateInput(name, INPUT_TYPES.get(name, Types.Float)).ConnectToSource(output)
         return made
 
     def add_mesh(self, parent: Usd.Prim, name: str, mesh: Mesh) -> None:
