@@ -52,9 +52,9 @@ def _seen(triangles: Array, to_scene: Array) -> Surface:
     return Surface(transform(np.linalg.inv(to_scene), triangles))
 
 
-def _stock(host: Surface, point: Array) -> float:
+def _stock(host: Surface, point: Array, start: float = 1.0) -> float:
     """How far under the sole the far side of the panel is; infinite where there is no panel or no far side."""
-    face = float(host.heights(point[0], point[1], 1.0))
+    face = float(host.heights(point[0], point[1], start))
     return -float(host.heights(point[0], point[1], face - DETAIL)) if np.isfinite(face) else np.inf
 
 
@@ -176,7 +176,11 @@ def _inboard(spots: Array, reach: float, panel: Surface) -> Array:
         for farther in OUTWARD * (reach + SHOULDER - lacking) * np.eye(2)[axis]:
             if _lacking(spots + move + farther, reach, panel).max() <= DETAIL:
                 return np.array([*(move + farther), 0])
-    return np.array([*move, 0])
+    # Failing that, the panel's own edges come before a recess's. Only they reach its back.
+    backs = [np.array([*spot, UNDER_FACE - _stock(panel, spot, reach)]) for spot in spots + move]
+    outer = [(reach - panel.walls_around(back)).clip(0) for back in backs if np.isfinite(back).all()]
+    lacking = np.max([np.zeros((2, 2)), *outer], axis=0)
+    return np.array([*(move + lacking[0] - lacking[1]), 0])
 
 
 def _fixing(grip: Piece, has_host: bool) -> Fixing | None:
