@@ -94,7 +94,7 @@ class Twins:
         vertices = mesh.vertices + np.array([0, 0, top - copy.box[1, 2]])
         sole = copy.box[0, 2] + top - copy.box[1, 2]
         feet = vertices[:, 2] < sole + GAP
-        if low < sole - GAP:
+        if feet.any() and low < sole - GAP:
             heights = self.setting.furniture.heights(vertices[feet, 0], vertices[feet, 1], sole)
             for soles in (np.where(heights > sole - LONGEST_FOOT, heights + GAP, low), heights.max() + GAP):
                 lowered = vertices.copy()
