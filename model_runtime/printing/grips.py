@@ -4,6 +4,7 @@ The work is done in millimetres on the print, with the middle of the grip's sole
 """
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 from manifold3d import CrossSection, Manifold
@@ -31,6 +32,7 @@ SMALL_KNOB = 12.0  # across: the printer draws no detail on a smaller one
 LEVELS, ROUND = 32, 48
 LEAST_FILL = 0.2  # an undercut that is shallower is left as it is
 SHOULDER = 0.3  # of a knob, around the socket that its peg goes into
+NUDGES = np.linspace(-2, 2, 17)  # of the room that a socket needs: how far a grip may be moved to find it
 UNDER_FACE = 0.1  # where a panel's edges are looked for
 PEG_LENGTH = 1.5  # of its width
 DETAIL = 0.02  # an outline is simplified by this, which no printer resolves
@@ -147,7 +149,7 @@ def _without_undercut(knob: Manifold, printer: Printer, face_down: bool) -> Mani
 
 def _pegs(solid: Manifold, is_knob: bool, printer: Printer) -> tuple[Array, float]:
     """Their places and their width. A handle's are level with its lower side, to lie on the bed with it."""
-    least = WALL_MARGIN * printer.wall
+    least = WALL_MARGIN * printer.wall + DETAIL  # level with the top of the thinnest handle, it would leave slivers
     if is_knob:
         sole = 2 * np.sqrt(solid.slice(DETAIL).area() / np.pi)
         return np.zeros((1, 2)), max(min(sole - 2 * (printer.clearance + SHOULDER), printer.pin), least)
@@ -170,12 +172,11 @@ def _inboard(spots: Array, reach: float, panel: Surface) -> Array:
     lacking = _lacking(spots, reach, panel)
     if not np.isfinite(lacking).all():
         return np.zeros(3)
-    move = lacking[0] - lacking[1]
-    lacking = _lacking(spots + move, reach, panel).clip(max=reach)
-    for axis in np.flatnonzero(lacking.max(axis=0) > DETAIL):  # a frame too narrow for a socket: it goes just inside
-        for farther in OUTWARD * (reach + SHOULDER - lacking) * np.eye(2)[axis]:
-            if _lacking(spots + move + farther, reach, panel).max() <= DETAIL:
-                return np.array([*(move + farther), 0])
+    # Straight in from the edge or, where a frame is too narrow for a socket, to the nearest place that has room.
+    move, around = lacking[0] - lacking[1], reach * np.array(sorted(product(NUDGES, NUDGES), key=np.linalg.norm))
+    for tried in (move, *around):
+        if _lacking(spots + tried, reach, panel).max() <= DETAIL:
+            return np.array([*tried, 0])
     # Failing that, the panel's own edges come before a recess's. Only they reach its back.
     backs = [np.array([*spot, UNDER_FACE - _stock(panel, spot, reach)]) for spot in spots + move]
     outer = [(reach - panel.walls_around(back)).clip(0) for back in backs if np.isfinite(back).all()]
