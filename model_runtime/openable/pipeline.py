@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from ..analysis.furniture import Furniture
+from ..analysis.grips import KNOB_WIDTH, SHORTEST_HANDLE
 from ..errors import PartError
+from ..geometry.boxes import size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
 from ..model.asset import Asset
@@ -22,6 +24,7 @@ from .scans import surface_of
 from .take import running_behind, take
 
 NOTHING_OPENS = "No drawer, door or lid was found, so nothing opens. To open a front that was missed, mark it."
+WIDEST_GRIP = 0.07  # metres
 LEVEL_WITH = 0.0015  # metres: no front stands less far off the block that it is stuck on
 
 
@@ -49,6 +52,12 @@ def propose_at(asset: Asset, mark: Mark) -> ProposedPart:
     return _at_mark(_sides(asset), mark)
 
 
+def _fits_a_hand(box: Array) -> bool:
+    """A bare face may keep a hinge's bracket or a keypad, which stand out of it as a grip would."""
+    width, length = np.sort(size(box)[:2])
+    return bool(width < WIDEST_GRIP and (width > KNOB_WIDTH or length > SHORTEST_HANDLE))
+
+
 def front_at(asset: Asset, mark: Mark) -> ProposedPart | None:
     """The front under a mark, if there surely is one. Only the marked side is looked at."""
     if not is_on_a_face(Furniture.of(asset), mark):
@@ -59,7 +68,8 @@ def front_at(asset: Asset, mark: Mark) -> ProposedPart | None:
     def is_front(plate: Plate) -> bool:
         """A plate with no grip may as well be the bare face of a block, unless it is level with another front."""
         is_level = any(other is not plate and other.level < plate.level + LEVEL_WITH for other in fronts)
-        return plate.likelihood > SURE and bool(plate.pulls or plate.is_round or is_level)
+        is_gripped = any(_fits_a_hand(pull.box) for pull in plate.pulls)
+        return plate.likelihood > SURE and (is_gripped or plate.is_round or is_level)
 
     sure = (plate for plate in fronts if plate.covers(point) and is_front(plate))
     return next((_among(sides, side, plate) for plate in sure), None)

@@ -104,6 +104,8 @@ def test_complete_part_on_a_front_offers_make_openable(models, kind):
         with pytest.raises(FrontExists, match=f"already a {there}.*Make Openable"):
             complete_part(painted(CUPBOARD), Request(kind, mark_at(0.2, y)), models)
     assert front_at(painted([BLOCK]), mark_at(0.2, 0.3)) is None
+    hinge_bracket = box(0.02, 0.053, 0.5, 0.507, 0, 0.06)
+    assert front_at(painted([BLOCK, hinge_bracket]), mark_at(0.2, 0.3)) is None
 
 
 def test_a_proposal_can_be_changed_merged_and_split():
