@@ -284,3 +284,10 @@ def test_cuda_agrees_with_the_cpu(make, sideboard, kind):
     request = Request(kind, MARKS[kind], match_siblings=False)
     on_cpu = complete(asset_of(sideboard), request, Models.load(device=torch.device("cpu"))).parts[0]
     assert extent(make(sideboard, kind, MARKS[kind]).vertices) == pytest.approx(extent(on_cpu.vertices), abs=0.002)
+
+
+@pytest.mark.parametrize(("kind", "most"), [("knob", 0.76), ("handle", 0.4)])
+def test_a_grip_with_no_neighbour_is_not_stubby(make, kind, most):
+    cupboard = boards(box(0, 0.5, 0, 0.8, -0.4, 0), box(0.002, 0.498, 0.002, 0.798, 0.001, 0.019))
+    sides = np.ptp(make(cupboard, kind, mark_at(0.44, 0.6, 0.019)).vertices, axis=0)
+    assert sides[1] < most * sides[[0, 2]].max()

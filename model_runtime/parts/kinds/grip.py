@@ -31,11 +31,15 @@ class Grip(Rules):
         sides = self.suited_size(grip, size(grip.lying.box)) if sides is None else sides
         return np.column_stack([OUTWARD * sides[:2] / 2, [0, sides[2]]])
 
+    def size_alone(self, proposed: Placement) -> Array:
+        """Its length, width and projection on furniture with no other grip of its kind."""
+        return size(proposed.lying.box)
+
     def wanted_size(self, proposed: Placement, request: Request, setting: Setting) -> Array:
         """Its neighbour's, if it has one. A variation has other proportions."""
         neighbours = setting.siblings.grip_size(proposed)
         change = MOST_CHANGE ** np.cos(request.seed * PHASES) if request.seed else 1
-        return change * (size(proposed.lying.box) if neighbours is None else neighbours)
+        return change * (self.size_alone(proposed) if neighbours is None else neighbours)
 
     def snapped(self, proposed: Placement, request: Request, view: Survey, setting: Setting) -> Array:
         sides = self.suited_size(proposed, self.wanted_size(proposed, request, setting))

@@ -19,6 +19,7 @@ from ..setting import Setting
 from .grip import SEATED, Grip
 
 ROUND_SECTION = ("bar", "d", "bow")  # styles whose rod is as deep as it is wide
+STOUTEST = np.array([1, 0.1, 0.23])  # of its length: a handle that is wider, or stands out farther, looks stubby
 SPARE_ROOM = 0.002  # asked of the generator beyond FINGER_ROOM, since a rod comes out a little thicker or thinner
 SPARE_LIFT = 0.0003  # lifted beyond FINGERTIP_ROOM, which a curved panel takes back
 SOLE = 0.001  # faces that come this near the surface belong to a foot
@@ -36,6 +37,10 @@ class Handle(Grip):
     def offered_styles(self, proposal: Proposal) -> list[str]:
         width, height, _ = size(proposal.box)
         return [style for style in super().offered_styles(proposal) if style != "cup" or width > height]
+
+    def size_alone(self, proposed: Placement) -> Array:
+        sides = super().size_alone(proposed)
+        return np.minimum(sides, sides[0] * STOUTEST)
 
     def suited_size(self, grip: Placement, wanted: Array) -> Array:
         length, width, proud = super().suited_size(grip, wanted)

@@ -11,6 +11,7 @@ from ...model.request import Request
 from ..setting import Setting
 from .grip import Grip
 
+PROUD = 0.75  # of its width: most pulls stand out about this far, and the pose model proposes more
 OVAL = 1.25  # lengths per width: a pull that is any less oblong was meant to be round
 
 
@@ -24,6 +25,10 @@ class Knob(Grip):
     def style(self, proposal: Proposal, request: Request) -> str:
         likeliest = self.offered_styles(proposal)[0]
         return request.style or {"pull": "turned", "dial": "dial", None: likeliest}[request.knob]
+
+    def size_alone(self, proposed: Placement) -> Array:
+        sides = super().size_alone(proposed)
+        return np.minimum(sides, [np.inf, np.inf, PROUD * sides[:2].max()])
 
     def suited_size(self, grip: Placement, wanted: Array) -> Array:
         *across, proud = super().suited_size(grip, wanted)
