@@ -15,7 +15,8 @@ from PIL import Image
 
 from .. import register, unregister
 from ..model_runtime.complete.assembly import complete
-from ..model_runtime.geometry.boxes import OUTWARD
+from ..model_runtime.formats.reading import read_asset
+from ..model_runtime.geometry.boxes import OUTWARD, bounds, size
 from ..model_runtime.geometry.components import Pieces
 from ..model_runtime.geometry.surface import Surface
 from ..model_runtime.model.asset import Asset
@@ -24,7 +25,6 @@ from ..model_runtime.model.request import Request
 from ..model_runtime.networks.models import Models
 from ..physpart_blender import rig
 from ..physpart_blender.assembly import add_asset
-from ..physpart_blender.cabinet import read
 from ..physpart_blender.parts import add_parts, select_only
 from .catalogue import add_model
 from .pictures import PICTURES
@@ -55,7 +55,7 @@ COMPLETED = (
     ),
 )
 OPENED = (
-    Model("BlendSwap-CC-0", "bedsideTable2", (), 400, 1.75),
+    Model("BlendSwap-CC-0", "bedsideTable2", (), 400, 2.15),
     Model("BlendSwap-CC-0", "bookcase", (), 380, 1.7),
     Model("BlendSwap-CC-0", "televisionCabinet", (), 500, 1.5),
 )
@@ -63,7 +63,11 @@ OPENED = (
 
 def without_fronts(model: Model, folder: Path) -> Asset:
     obj = add_model(model.library, model.name, folder)
-    mesh = read(bpy.context, {obj}, with_pictures=True).asset.mesh
+    mesh = read_asset(next(folder.rglob("*.obj")), "m", "Y").asset.mesh
+    box = bounds(mesh.vertices)
+    matrix = np.diag([*np.array(obj.dimensions) / size(box), 1])
+    matrix[:3, 3] = -matrix[:3, :3] @ [*box.mean(axis=0)[:2], box[0, 2]]
+    mesh = mesh.moved(matrix)
     bpy.data.objects.remove(obj)
     pieces, gone = Pieces(Surface(mesh.triangles)), np.zeros(len(mesh.sizes), bool)
     for kind, left, right, bottom, top in model.fronts:
