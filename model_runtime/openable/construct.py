@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from ..errors import PartError
 from ..geometry.boxes import BOX_CORNERS, bounds, size
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, transform
@@ -42,6 +43,8 @@ def _taken(skin: Skin, parts: list[ProposedPart]) -> list[_Leaf]:
             proud = transform(np.linalg.inv(part.frame), skin.corners(*plate, *own))[:, 2].max(initial=part.face)
             plate.append(skin.cut(Prism(part.frame, part.outline, part.back + PLAY / 2, proud + TRIM)))
         meshes = [skin.mesh_of(*plate), *(skin.mesh_of(grip) for grip in own if len(grip.triangles))]
+        if not len(meshes[0].faces):
+            raise PartError(f"That {part.kind} has no faces of its own. They belong to another front, or to none.")
         mesh, *held = (with_play(one, part) for one in meshes) if part.cut else meshes
         leaves.append(_Leaf(part, mesh, held))
     return leaves

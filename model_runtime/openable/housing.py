@@ -11,6 +11,7 @@ SHALLOWEST = 0.11  # of what a front closes: less is a window, a screen or a roo
 SEAT = (0.2, 0.62)  # above the floor
 BACKREST = 0.15  # above a seat
 CHAIR = 0.8  # the widest
+WALL, DOORWAY = 0.26, 1.9  # the thickest wall of a room, and the lowest door in one
 FLANK = 0.3  # behind a plate, over which its sides are looked at
 
 CLOSED = 0.7  # of the rays that look for a wall or a roof
@@ -19,6 +20,7 @@ HARD, LEVEL = 0.9999, 0.98  # the cosines by which a board, and any top at all, 
 LEVEL_SHARE = 0.33  # of a roof, which may carry burners or a sink
 FLAT = (0.55, 0.8)  # the share of a front that stands upright, with a grip and without
 BOARDED = 0.6  # of the flanks, which may carry posts or mouldings
+UNDER_SEAT = 0.9  # the likelihood of a bench's drawer, which the folds of a sofa's cover do not reach
 LID = 0.35  # of what is seen from above
 SAMPLES = (np.arange(7) + 0.53) / 7
 
@@ -41,7 +43,7 @@ def _is_roofed(plate: Plate, picture: Picture) -> bool:
     level = np.abs(picture.subject.surface.normals[hit, 2]) > (HARD if is_bare else LEVEL)
     height = np.median(roof)
     is_seat = SEAT[0] < height - floor < SEAT[1] and ceiling > height + BACKREST
-    if is_seat and (is_bare or size(picture.bounds)[0] < CHAIR):
+    if is_seat and (is_bare or plate.likelihood < UNDER_SEAT or size(picture.bounds)[0] < CHAIR):
         return False
     return behind > SHALLOWEST and covers.mean() > CLOSED and (covers & level).mean() > LEVEL_SHARE
 
@@ -53,14 +55,25 @@ def _has_flat_flanks(plate: Plate, picture: Picture) -> bool:
     hit = np.concatenate(
         [glance(subject.surface, picture.frame, room, 0, end, whole[end, 0] + 2 * end - 1)[1] for end in range(2)]
     )
-    squarest = np.abs(subject.surface.normals[hit] @ np.transpose(subject.facings)).max(axis=1)
+    # A corner unit has diagonal walls, but so has a jar, which would show as a disc or a lid.
+    ways = subject.furniture.facings if plate.is_round or picture.facing[2] > 0 else subject.facings
+    squarest = np.abs(subject.surface.normals[hit] @ np.transpose(ways)).max(axis=1)
     return np.count_nonzero(squarest > LEVEL) > BOARDED * len(hit)
+
+
+def _is_of_a_building(plate: Plate, picture: Picture) -> bool:
+    """Whether it is a window or a room's door, whose frame is only as deep as a wall."""
+    behind = plate.level - picture.bounds[0, 2]
+    return behind < WALL and (plate.walls[4] < CLOSED or size(picture.bounds)[1] > DOORWAY)
 
 
 def is_housed(plate: Plate, picture: Picture) -> bool:
     if not plate.is_round and plate.upright < FLAT[not plate.is_gripped]:
         return False
     if picture.facing[2] > 0:
-        return bool((plate.walls > CLOSED).all() and plate.area > LID * picture.seen.sum() * picture.pitch**2)
-    is_plain = plate.is_round or (plate.is_gripped and plate.likelihood > SURE)
-    return _is_walled(plate) and _is_roofed(plate, picture) and (is_plain or _has_flat_flanks(plate, picture))
+        is_broad = plate.area > LID * picture.seen.sum() * picture.pitch**2 and size(plate.rectangle).min() > SHALLOWEST
+        return bool((plate.walls > CLOSED).all() and is_broad) and _has_flat_flanks(plate, picture)
+    if _is_of_a_building(plate, picture) or not _is_walled(plate) or not _is_roofed(plate, picture):
+        return False
+    is_plain = plate.is_gripped and plate.likelihood > SURE and plate.upright > FLAT[1] and not plate.is_round
+    return is_plain or _has_flat_flanks(plate, picture)

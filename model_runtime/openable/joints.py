@@ -127,7 +127,7 @@ def _is_freezer(front: Front, others: list[Front], picture: Picture) -> bool:
 def _customary(front: Front, others: list[Front], picture: Picture) -> list[int]:
     """The motions that a joiner would read from its shape and its grip."""
     (width, height, _), place, pulls = size(front.box), front.grip_place(picture.pitch), front.plate.pulls
-    if abs(place[0]) > OFF_CENTRE and height > width / 3:
+    if abs(place[0]) > OFF_CENTRE and height > width / (3 if height > LOWEST_FLAP else 2):
         return [SIDE_DOOR]
     if place[1] < -AT_EDGE and height > LOWEST_FLAP / 2:
         return [TOP_FLAP]

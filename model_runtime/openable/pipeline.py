@@ -117,7 +117,14 @@ def _proposed(sides: list[Side]) -> list[ProposedPart]:
     found: dict[Side, list[Plate]] = {}
     for side, plate in find_fronts(sides):
         found.setdefault(side, []).append(plate)
-    return whole_leaves([part for side, plates in found.items() for part in _with_motions(sides, side, plates)])
+    parts: list[ProposedPart] = []
+    for side, plates in found.items():
+        # A drawer that runs right through a table shows a front on both sides, and belongs to the first.
+        taken = np.concatenate([np.zeros(0, int), *(part.polygons for part in parts)])
+        parts += [
+            one for one in _with_motions(sides, side, plates) if one.cut or not np.isin(one.polygons, taken).any()
+        ]
+    return whole_leaves(parts)
 
 
 def _marked(sides: list[Side], mark: Mark) -> tuple[Side, Array]:

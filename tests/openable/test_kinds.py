@@ -2,10 +2,12 @@
 
 import numpy as np
 import pytest
+import trimesh
 from helpers import asset_of
+from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.geometry.surface import Surface
-from physpart.model_runtime.openable.pipeline import make_openable
-from physpart.tools.samples import boards, carcass
+from physpart.model_runtime.openable.pipeline import build, make_openable, propose
+from physpart.tools.samples import boards, carcass, united
 from static_furniture import BLOCK, CUPBOARD, DOORS, assert_opens, box, moving, pull, scanned
 
 
@@ -62,6 +64,30 @@ def test_a_drawer_in_a_tables_apron_gets_a_box_and_no_casing():
     assert (drawer.kind, len(after.body.faces)) == ("drawer", 8 * 12)
     assert np.ptp(drawer.vertices[:, 1]) > 0.4
     assert_opens(before, after, from_below=False)
+
+
+def test_a_drawer_that_runs_right_through_is_one_drawer():
+    frame = [box(x, x + 0.2, 0, 0.45, -0.6, 0) for x in (0, 0.7)] + [box(0, 0.9, 0.452, 0.48, -0.6, 0)]
+    ends = [box(0.203, 0.697, 0.3, 0.448, z - 0.018, z) for z in (0, -0.582)]
+    sides = [box(x, x + 0.012, 0.305, 0.44, -0.582, -0.018) for x in (0.21, 0.678)]
+    knobs = [box(0.435, 0.465, 0.36, 0.39, z - 0.025, z) for z in (0.025, -0.6)]
+    floors = [box(0.222, 0.678, 0.305, 0.312, -0.582, -0.018), box(0.201, 0.699, 0.27, 0.297, -0.6, 0)]
+    before = asset_of(np.concatenate([boards(*frame, *knobs, floors[1]), united(*ends, *sides, floors[0])]))
+    assert [(part.kind, part.faults) for part in moving(make_openable(before))] == [("drawer", ())]
+    with pytest.raises(PartError, match="no faces of its own"):
+        build(before, propose(before) * 2)
+
+
+def test_a_jar_and_a_window_stay_whole():
+    jar = [
+        trimesh.creation.cylinder(r, segment=[[0, 0, a], [0, 0, b]]) for r, a, b in ((0.15, 0, 0.4), (0.16, 0.4, 0.44))
+    ]
+    knob = trimesh.creation.cylinder(0.015, segment=[[0, 0, 0.44], [0, 0, 0.47]])
+    assert not moving(make_openable(asset_of(np.concatenate([one.triangles for one in (*jar, knob)]))))
+    frame = [box(x, x + 0.06, 0, 1.2, -0.2, 0) for x in (0, 0.66)] + [
+        box(0.06, 0.66, y, y + 0.06, -0.2, 0) for y in (0, 1.14)
+    ]
+    assert not opened(*frame, box(0.063, 0.657, 0.063, 1.137, -0.04, 0), *pull(0.6, 0.6, True, 0))
 
 
 def test_doors_under_a_worktops_lip_lose_only_their_hidden_edge():
