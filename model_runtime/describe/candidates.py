@@ -19,13 +19,13 @@ from .layout import Layout
 from .prompt.lengths import sides_of
 from .ranking import BROKEN, UNMET, flaws, unmet
 from .reading import Reading
-from .sizes import RANGES, SIDES, leaned, scaled
+from .sizes import RANGES, SIDES, leaned, proportioned, scaled
 from .transformer import ArticulationTransformer
 from .tree import BOX, LABEL, PLAN, SLOTS, Node, length_step, overall_size
 from .vocabulary import FIXED, NUMBERS, Label
 
-DRAWS, TREES, BUILDS = 12, 4, 2  # each draw grows some trees, and builds the best of them
-STRICT_DRAWS = 6  # after these, an object may lack a feature, and a word such as "small" counts for less
+DRAWS, TREES, BUILDS = 16, 3, 2  # each draw grows some trees, and builds the best of them
+STRICT_DRAWS = 8  # after these, an object may lack a feature, and a word such as "small" counts for less
 LEANING_SPREAD = 0.05  # of a side that such a word sets, from seed to seed
 # With more drawers or doors than these, a kind is made as another.
 OUTGROWN = {
@@ -51,7 +51,8 @@ class Candidate:
 
 def _filling(layout: Layout, sides: Array) -> Layout:
     """Stretched so that the object, and not only its root's box, has the sides that are not 0."""
-    boxes = [layout.boxes[n] + offset for n in layout.having(*FIXED, "lid", "cap") for offset in layout.offsets(n)]
+    pieces = layout.having(*FIXED, "lid", "cap")
+    boxes = [layout.placement(number).box + offset for number in pieces for offset in layout.offsets(number)]
     filled = np.maximum(size(bounds(np.array(boxes))) / layout.overall, 0.5) if boxes else 1
     return replace(layout, overall=np.where(sides > 0, sides / filled, layout.overall))
 
@@ -96,6 +97,8 @@ class Search:
         """Those that are set, at the size that the object is made at, and its scale."""
         brief, stated = self.reading.brief, self._stated[0]
         sides, scale = scaled(self.label, stated)
+        if brief.proportion and draw < STRICT_DRAWS:
+            sides = proportioned(self.label, sides, brief.proportion)
         leanings = np.multiply(brief.leanings, brief.noun.leanings if brief.noun else 1)
         leanings **= min(1, (DRAWS - 1 - draw) / (DRAWS - STRICT_DRAWS))
         spread = np.exp(LEANING_SPREAD * min(self.wish.variety, 1) * self.rng.uniform(-1, 1, 3))
@@ -137,6 +140,17 @@ class Search:
             return Candidate(growth, layout, scale, ("The size stays while parts are kept.",) * bool(has_size))
         return Candidate(growth, _filling(layout, sides), scale, tuple(self._stated[1]))
 
+    def _restyled(self, candidate: Candidate) -> Candidate:
+        if not self.reading.brief.louvred:
+            return candidate
+        tree = [
+            replace(node, values=(NUMBERS["louvred door"], *node.values[1:]))
+            if node.label.name == "shaker door"
+            else node
+            for node in candidate.layout.tree
+        ]
+        return replace(candidate, layout=replace(candidate.layout, tree=tree))
+
     def draws(self, trees: int = TREES) -> Iterator[list[Candidate]]:
         for given, sides, scale in self._givens():
             yield [self._candidate(one, sides, scale) for one in self._grow(given, sides, trees, self.wish.variety)]
@@ -154,5 +168,5 @@ class Search:
                     lacking.append((flaw + UNMET * len(missing), len(lacking), replace(one, notes=(*one.notes, note))))
                 else:
                     sound.append((flaw, len(sound), one))
-            yield from (one for *_, one in sorted(sound)[:BUILDS])
-        yield from (one for *_, one in sorted(lacking)[: STRICT_DRAWS * BUILDS])
+            yield from (self._restyled(one) for *_, one in sorted(sound)[:BUILDS])
+        yield from (self._restyled(one) for *_, one in sorted(lacking)[:STRICT_DRAWS])

@@ -83,9 +83,9 @@ class Holds:
             front, glazed = self.feature(name := f"{label.role} front", tree), label.style == "glazed"
             if name in self.brief.only_first and not front:
                 return front_name(label) not in (features[name], "appliance")
-            return front_name(label) == front or (
-                not front and label.style != "appliance" and not (glazed and self.brief.finishes)
-            )
+            if front:
+                return front_name(label) == front
+            return label.style not in ("appliance", "louvred") and not (glazed and self.brief.finishes)
         if label.role == "niche":
             niches = sum(node.label.role == "niche" for node in tree)
             return features.get("open") != "none" and niches < (self.brief.fittings.compartments or MOST_FRONTS)
@@ -113,6 +113,11 @@ class Choice:
         is_tiled = self._above and self._above.label.role == "carcass" and self.tree[0].label.category in CASEWORK
         return _Face.of(self.tree, self.parent) if is_tiled else None
 
+    @property
+    def _slides_alone(self) -> bool:
+        """A lone sliding door must leave a niche to slide over."""
+        return self.holds.brief.features.get("opening") == "sliding" and self.tree[0].values[DOORS] == 1
+
     def _labels(self) -> Array:
         """A carcass keeps to its own plan: it neither exceeds it nor ends short of it."""
         above, roles = self._above, {self.role}
@@ -122,7 +127,7 @@ class Choice:
         if above and above.label.role == "carcass" and not self.role:
             is_full = self._face and not self._face.free.any()
             roles -= set(CELLS) if is_full else {role for role, left in zip(FRONTS, self.left, strict=True) if not left}
-            may_end = bool(is_full or not self.left.any())
+            may_end = bool(is_full or not (self.left.any() or self._slides_alone))
         if above and (grip := self.holds.brief.implied.get(f"{above.label.role} grip")):
             may_end = grip == "none" or any(node.parent == self.parent for node in self.tree)
         allowed = _labels([one.role in roles and self.holds.suits(one, self.tree, above) for one in LABELS])
@@ -149,7 +154,9 @@ class Choice:
         if slot in (DRAWERS, DOORS):
             return self._count(slot, values) if role == "body" else self._plan(slot)
         if role in CELLS and LEFT <= slot <= BOTTOM and self._face:
-            return self._face.allowed(slot, values, self.left.sum() - (role in FRONTS))
+            allowed = self._face.allowed(slot, values, self.left.sum() - (role in FRONTS))
+            is_halved = role == "door" and slot == RIGHT and self._slides_alone
+            return allowed & (values[LEFT] + GRID // 2 >= STEPS) if is_halved else allowed
         if role == "door" and slot == AXIS:
             opening, is_casework = self.holds.feature("opening", self.tree), self.tree[0].label.category in CASEWORK
             ways = [opening] if opening else ["hinged"] if is_casework else ["hinged", "drop-down"]

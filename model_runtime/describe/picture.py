@@ -4,6 +4,7 @@ from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageOps
+from scipy import ndimage
 
 from ..errors import PartError
 from ..geometry.transforms import Array
@@ -12,7 +13,10 @@ from .vocabulary import CAN_MAKE
 SIDE = 224
 MOST_PIXELS = 150_000_000
 PLAIN = 10  # levels within which a background is of one colour
-MARGIN = 1.1
+MARGIN, LOOSE_MARGIN = 1.1, 1.2  # about a subject that is known to the pixel, and one that is known to the patch
+FACE_SHARE, USUAL_FACE = 0.55, 0.8  # of an outline's width: the least that a whole face takes, and what it usually does
+FORESHORTENED = 1.2  # from a front corner a face looks a tenth narrower, and with its top showing a tenth taller
+COVERED, MOST_ZOOM = 0.25, 6
 
 
 def read_picture(path: Path) -> Array:
@@ -45,6 +49,27 @@ def square_around(pixels: Array) -> tuple[int, int, int]:
     side = round(margin * np.ptp(spans, axis=0).max())
     top, left = (spans.sum(axis=0) - side) // 2
     return int(top), int(left), side
+
+
+def square_over(cover: Array, square: tuple[int, int, int]) -> tuple[int, int, int]:
+    """A closer square, about the largest blob in a map of how much of each patch of that one the subject covers."""
+    blobs, count = ndimage.label(cover > COVERED)
+    if not count:
+        return square
+    largest = ndimage.find_objects(blobs)[np.bincount(blobs.ravel(), cover.ravel())[1:].argmax()]
+    spans = np.array([[span.start, span.stop] for span in largest]).T * square[2] / len(cover)
+    side = round(LOOSE_MARGIN * np.ptp(spans, axis=0).max())
+    top, left = np.add(square[:2], spans.mean(axis=0) - side / 2)
+    return (round(top), round(left), side) if square[2] / MOST_ZOOM < side < square[2] else square
+
+
+def proportion_in(fronts: Array, whole: Array) -> float:
+    """An object's width over its height, from how much of each patch its fronts and all of it cover; 0 if none does."""
+    (front_width, _), (width, height) = (
+        (c.clip(0, 1).max(axis=0).sum(), c.clip(0, 1).max(axis=1).sum()) for c in (fronts, whole)
+    )
+    shows_face = front_width > FACE_SHARE * width  # then the rest of its outline is a side
+    return float(FORESHORTENED * (front_width if shows_face else USUAL_FACE * width) / height) if height > 1 else 0.0
 
 
 def cut_out(pixels: Array, square: tuple[int, int, int]) -> Array:

@@ -50,7 +50,9 @@ def _described(candidate: Candidate, builder: Builder, search: Search) -> Descri
     finishes = chosen_finishes(brief.finishes, search.earlier.finishes if search.earlier else {}, layout, rng)
     finisher = Finisher(layout, finishes, builder.members, rng)
     parts = {n: part if n in builder.kept else finisher.finished(part) for n, part in builder.parts.items()}
-    unused = ", ".join(f'"{words}"' for words in (*brief.unused, *unfinished(brief.finishes, layout)))
+    unused = ", ".join(
+        f'"{words}"' for words in (*brief.unused, *unfinished({} if search.wish.image else brief.finishes, layout))
+    )
     notes = (*candidate.notes, *builder.notes, *[f"Not used: {unused}."] * bool(unused))
     names = {number: part.name for number, part in parts.items()}
     fronts_and_grips = {

@@ -5,7 +5,7 @@ from itertools import combinations
 import numpy as np
 
 from ..geometry.boxes import OUTWARD, overlapping, shared, size
-from .features import features_of
+from .features import features_of, is_leg
 from .holds import SMALLEST_CELL
 from .layout import Layout
 from .prompt.brief import Brief
@@ -23,6 +23,7 @@ WORDING = {
     "lie": "the drawers {} the doors",
     "across": "{} fronts across",
 }
+OBLONG_LEG = 2.0  # a leg is at most this much wider than deep, or deeper than wide
 OFF_CENTRE = 0.1  # metres
 NEEDS = {"box": "lid", "laptop": "lid", "bottle": "cap", "usb": "cap"}
 UNMET = 3.0  # for each thing that is asked for and missing: worse than any blemish
@@ -44,7 +45,7 @@ def _face_flaws(layout: Layout, carcass: int) -> float:
 
 
 def _body_flaws(layout: Layout) -> float:
-    """Its pieces should hang together, stand on the floor, and not run through a carcass."""
+    """Its pieces should hang together, stand on the floor, have legs that are legs, and not run through a carcass."""
     fixed = layout.having(*FIXED)
     boxes = np.array([layout.boxes[n] for n in fixed]).reshape(-1, 2, 3)
     touching = overlapping(boxes[:, None], boxes[None] + OUTWARD * 1e-6)
@@ -55,7 +56,9 @@ def _body_flaws(layout: Layout) -> float:
         for b in fixed
         if a != b
     )
-    return BROKEN * (not joined or boxes[:, 0, 1].min() > 1e-9) + 2.0 * through
+    plans = (size(layout.boxes[n])[::2] for n in fixed if is_leg(layout.tree[n].label))
+    is_misshapen = any(plan.max() > OBLONG_LEG * plan.min() for plan in plans)
+    return BROKEN * (not joined or is_misshapen or boxes[:, 0, 1].min() > 1e-9) + 2.0 * through
 
 
 def _front_flaws(layout: Layout) -> float:

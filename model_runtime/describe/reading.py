@@ -11,12 +11,13 @@ import torch
 from ..errors import PartError
 from ..geometry.transforms import Array
 from ..model.request import Wish
+from .colours import finishes_in
 from .encoders import Source, picture_encoder, word_encoder
 from .grow import root_odds
-from .picture import framed, read_picture
+from .picture import framed, proportion_in, read_picture, square_around, square_over
 from .prompt.brief import Brief, brief_of
-from .transformer import ArticulationTransformer
-from .vocabulary import CAN_MAKE, UNKNOWN
+from .transformer import COVER, DENSITY, WHOLE, ArticulationTransformer
+from .vocabulary import CAN_MAKE, CASEWORK, FRONTS, LABELS, MOST_FRONTS, UNKNOWN
 
 LONGEST_PROMPT = 2000
 LEAST_LIKENESS = 0.35  # photographs of other things fall below this, but renders of them do not
@@ -52,13 +53,25 @@ def _of_prompt(prompt: str, network: ArticulationTransformer, source: Source) ->
 
 
 def _of_picture(path: Path, network: ArticulationTransformer, source: Source) -> Reading:
-    pixels = framed(read_picture(path))
-    patches, subject = picture_encoder(source, network.slots.device)(pixels[None])
+    """A first look finds the object, and a close one, also taken mirrored, counts its fronts."""
+    picture, encoder = read_picture(path), picture_encoder(source, network.slots.device)
+    square = square_around(picture)
+    whole = network.picture(encoder.patches(framed(picture, square)[None]))[1][0, WHOLE].cpu().numpy()
+    pixels = framed(picture, square_over(whole, square))
+    patches, subject = encoder(pixels[None])
     is_alike = (network.likenesses @ subject[0]).max() >= LEAST_LIKENESS
     if not is_alike or network.familiar @ subject[0] < LEAST_FAMILIAR or np.ptp(pixels, axis=(0, 1)).max() < 8:
         raise PartError(f"The picture {path.name} does not show anything that PhysPart knows. {CAN_MAKE}")
-    memory = network.picture(patches)[0]
-    return Reading(memory, [], np.full(memory.shape[1], -1))
+    memory, maps = network.picture(torch.cat([patches, encoder.patches(pixels[None, :, ::-1].copy())]))
+    memory, maps = memory[:1], maps.cpu().numpy()
+    counts = maps[:, DENSITY].sum(axis=(2, 3)).mean(axis=0).round().clip(max=MOST_FRONTS // 2).astype(int).tolist()
+    is_casework = LABELS[root_odds(network, memory).argmax()].category in CASEWORK
+    brief = Brief(
+        counts=dict(zip(FRONTS, counts, strict=True)) if is_casework else {},
+        proportion=proportion_in(maps[0, COVER].sum(axis=0), maps[0, WHOLE]) * is_casework,
+        finishes=finishes_in(pixels, maps[0, COVER].sum(axis=0), maps[0, WHOLE]),
+    )
+    return Reading(memory, [], np.full(memory.shape[1], -1), brief)
 
 
 @torch.no_grad()

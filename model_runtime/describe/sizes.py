@@ -42,6 +42,15 @@ def leaned(label: Label, leanings: Array) -> Array:
     return np.where(leanings == 1, 0, np.clip(usual * leanings, least * INSIDE_RANGE, most / INSIDE_RANGE))
 
 
+def proportioned(label: Label, sides: Array, proportion: float) -> Array:
+    """With an open width or height set so that the one is `proportion` times the other. A table keeps its height."""
+    (least, usual, _), (width, height, depth) = RANGES[label.name], sides
+    if not width and not height:
+        height = usual[1] if label.category == "table" else np.sqrt(usual[0] * usual[1] / proportion)
+        height = max(height, least[0] / proportion, least[1])
+    return np.array([width or height * proportion, height or width / proportion, depth])
+
+
 def scaled(label: Label, wanted: Array) -> tuple[Array, float]:
     """The sides that are asked for, at the size that the object is made at, and the scale that gives them."""
     given = wanted > 0

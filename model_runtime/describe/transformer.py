@@ -17,7 +17,8 @@ PATCH_FEATURES, PATCHES, MAP = 384, 16, 64
 LIKENESSES = 512
 CHOICES = GRID + 1  # for any slot
 COUNTED = 16  # the picture's tokens tell apart the counts below this
-MAPS = 5  # the density of drawers and of doors; and the cover of those, and of the whole object
+# A picture's maps: the density and the cover of drawers and of doors, and the cover of the whole object.
+DENSITY, COVER, WHOLE, MAPS = slice(0, 2), slice(2, 4), 4, 5
 STATED_GAIN = 6.0  # what is stated starts out with no effect, and must soon weigh as much as a node
 Past = list[Tensor]  # a layer's keys and values of the rounds so far, side by side; empty before the first
 

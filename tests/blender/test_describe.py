@@ -6,7 +6,7 @@ import bpy
 import numpy as np
 import pytest
 from helpers import ROOT, world_points
-from physpart.physpart_blender import objects, rig
+from physpart.physpart_blender import objects, rig, session
 
 pytestmark = pytest.mark.usefixtures("encoders")
 
@@ -33,6 +33,13 @@ def test_an_object_stands_at_the_cursor_in_scene_units_and_opens(scene):
     assert len(drawers) == 3
     assert all(world_points(drawer)[:, 1].min() < shut - 15 for drawer, shut in zip(drawers, closed, strict=True))
     assert all(obj.active_material and obj.data.uv_layers for obj in (body, *drawers))
+
+
+def test_finishes_are_textured_materials_and_the_sidebar_names_what_was_not_used(scene):
+    body = make(scene, "a white nightstand with an oak top and a cup holder")
+    nodes = body.data.materials["PhysPart Oak"].node_tree.nodes
+    assert [node.image.packed_file.size > 0 for node in nodes if node.type == "TEX_IMAGE"] == [True]
+    assert 'Not used: "cup holder".' in session.current.message
 
 
 def test_variations_stand_side_by_side(scene):

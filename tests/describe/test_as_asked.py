@@ -22,6 +22,8 @@ NAVY = "a navy dresser with three drawers, an oak top and brass knobs"
         ("a 2 m wide wardrobe with sliding doors", {"size": {"width": 2}, "opening": "sliding", "rail": True}),
         ("handleless sideboard 120 x 40 x 75", {"size": {"width": 1.2, "depth": 0.4, "height": 0.75}, "grip": "none"}),
         ("wall cabinet with a lift-up door", {"doors": 1, "opening": "lift-up"}),
+        ("apothecary chest, five rows of four drawers, no handles", {"drawers": 20}),
+        ("cabinet with two louvred doors and a worktop", {"style": "louvred", "doors": 2, "worktop": True}),
         ("mini fridge", {"under": {"height": 0.9}}),
         ("shaker nightstand on turned legs, cup pulls", {"style": "shaker", "base": "turned", "grip": "cup"}),
         ("tv stand with an open shelf and a soundbar", {"open": True, "noted": "soundbar"}),
@@ -42,6 +44,13 @@ def test_the_measure_sees_what_is_missing(made):
 def test_what_an_object_cannot_have_is_noted(made):
     (note,) = made("a safe with a hanging rail, 40 cm high").asset.notes
     assert "could not have a hanging rail" in note
+
+
+def test_kept_parts_keep_the_finishes_that_a_new_prompt_does_not_name(made):
+    first = made(NAVY)
+    kept = [part for part in first.asset.parts if "drawer" in (part.name, part.parent)]
+    second = made("a dresser with three drawers and a walnut top", first.recipe, kept, seed=1)
+    assert missed(Asked(finishes={"body": "navy", "fronts": "navy", "top": "walnut"}), second) == []
 
 
 def test_grain_runs_up_the_sides_and_along_the_top_and_the_drawers(made):

@@ -6,18 +6,22 @@ import numpy as np
 import pytest
 import trimesh
 from helpers import assert_sound, extent, mesh_of
+from physpart.model_runtime.describe.colours import finishes_in
 from physpart.model_runtime.describe.layout import Layout
+from physpart.model_runtime.describe.picture import proportion_in, square_over
 from physpart.model_runtime.describe.ranking import BROKEN, flaws
 from physpart.model_runtime.describe.tree import overall_size
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.model.asset import descendants
+from physpart.model_runtime.networks.models import WEIGHTS
 from physpart.model_runtime.service.cli import main
 from physpart.training import train
 from physpart.training.bench.overlap import overlap_ratio
 from physpart.training.furniture.designs import DESIGNS, sketch_of
 from physpart.training.objects.jumble import jumble
 from physpart.training.objects.pictures import picture_of, picture_of_solids
+from physpart.training.objects.seats import seat
 from PIL import Image
 
 SIDEBOARD = "a sideboard with two drawers over two doors"
@@ -127,18 +131,29 @@ def test_pictures_are_counted_however_they_were_saved(made, tmp_path):
     assert right >= 10
 
 
-def test_pictures_that_are_damaged_blank_or_of_other_things_are_refused(made, tmp_path, monkeypatch):
-    monkeypatch.setattr("physpart.training.objects.pictures.IN_A_ROOM", 0)
+def test_pictures_that_are_damaged_blank_or_of_other_things_are_refused(made, tmp_path):
     (tmp_path / "cut.png").write_bytes(b"\x89PNG\r\n")
     Image.new("RGB", (300, 200), "white").save(tmp_path / "blank.png")
     Image.fromarray(np.random.default_rng(0).integers(256, size=(200, 200, 3), dtype=np.uint8)).save(tmp_path / "n.png")
     for seed in range(3):
-        Image.fromarray(picture_of_solids(jumble(rng := np.random.default_rng(seed)), rng)).save(
+        Image.fromarray(picture_of_solids((seat if seed else jumble)(rng := np.random.default_rng(seed)), rng)).save(
             tmp_path / f"{seed}.png"
         )
     for name in ("cut.png", "absent.png", "blank.png", "n.png", "0.png", "1.png", "2.png"):
         with pytest.raises(PartError, match=f"{name}.*can make"):
             made(image=str(tmp_path / name))
+
+
+def test_a_picture_gives_the_colours_of_the_fronts_and_of_the_body():
+    pixels, fronts, whole = np.full((224, 224, 3), 240, np.uint8), np.zeros((16, 16)), np.zeros((16, 16))
+    whole[3:13, 2:14], fronts[4:12, 3:10] = 1, 1
+    pixels[42:182, 28:196], pixels[56:168, 42:140] = (150, 110, 70), (30, 50, 120)
+    assert finishes_in(pixels, fronts, whole) == {"body": "#966e46 wood", "drawer": "#1e3278", "door": "#1e3278"}
+    pixels[42:182, 28:196], pixels[56:168, 42:140] = (20, 33, 80), (30, 50, 120)  # the same paint, in the shade
+    assert finishes_in(pixels, fronts, whole) == {"body": "#1e3278"}
+    assert proportion_in(fronts, whole) == pytest.approx(1.2 * 7 / 10)
+    top, left, side = square_over(np.pad(np.ones((4, 2)), ((8, 4), (2, 12))), (0, 0, 1600))
+    assert (top + side / 2, left + side / 2, side) == (1000, 300, 480)
 
 
 def test_prompt_and_image_jobs_write_every_export(batch, encoders, tmp_path):
@@ -185,7 +200,8 @@ def test_every_design_sketches_trees_that_can_be_built():
 
 def test_the_object_networks_and_their_ablations_train_and_are_measured(encoders, tmp_path, capsys):
     for stage in ("objects", "ablations"):
-        train.main(["--only", stage, "--effort", "0.0004", "--out", str(tmp_path)])
+        start = ["--start", str(WEIGHTS)] * (stage == "objects")
+        train.main(["--only", stage, "--effort", "0.0004", "--out", str(tmp_path), *start])
     trained = {path.stem for path in tmp_path.glob("*.safetensors")}
     assert trained >= {"articulation", "shape_prior", "no_tree_positions", "one_codebook"}
     assert main(["bench", "--objects", "--count", "3"]) == 0

@@ -28,6 +28,7 @@ from ...model_runtime.model.request import Wish
 from ...model_runtime.networks.models import best_device
 from ..furniture.designs import sketch_of
 from ..furniture.generator import built
+from ..furniture.sketch import Sketch
 from ..objects.captions import captioned
 from ..objects.pictures import picture_of
 from .ablations import ablated
@@ -45,6 +46,14 @@ class _AskedFile(BaseModel):
     pictures: list[Asked] = []
     unknown: list[str] = []
     unknown_pictures: list[str] = []
+
+
+def _reference(sketch: Sketch) -> Asset:
+    """With each door opening as far as its tree says."""
+    asset = built(sketch)
+    doors = ((part, node) for part, node in zip(asset.parts, sketch.tree, strict=True) if node.label.role == "door")
+    turns = ((part, node.joint_in(np.eye(2, 3)).limit) for part, node in doors if part.joint.type == "hinge")
+    return asset.with_parts(replace(part, joint=replace(part.joint, limit=limit)) for part, limit in turns)
 
 
 def _share(scores: list[Score], key: str) -> str:
@@ -137,7 +146,7 @@ class Bench:
                 continue
             sound += is_sound
             overlaps.append(overlap_ratio(asset))
-            made.append(clouds(asset))
+            made.append(clouds(asset, 2 * seed))
         score = {"POR": float(np.mean(overlaps))} | set_measures(made, [real for _, real in pairs])
         score["sound"] = sound / len(pairs)
         print(f"| {title} | {score['POR']:.5f} |", *(f"{score[key]:.3f} |" for key in list(score)[1:]), flush=True)
@@ -147,7 +156,8 @@ class Bench:
         drawn = (captioned(np.random.default_rng(seed), ["thing"]) for seed in range(10_000))
         known = ((caption, sketch) for caption, sketch in drawn if sketch.tree[0].label.role == "body")
         chosen = [next(known) for _ in range(self.count or 100)]
-        pairs = [(caption, clouds(built(sketch))) for caption, sketch in chosen]
+        # Clouds that shared a seed would lie closer together wherever their meshes are ordered alike.
+        pairs = [(caption, clouds(_reference(sketch), 2 * n + 1)) for n, (caption, sketch) in enumerate(chosen)]
         print("| | POR | MMD | COV | 1-NNA | Sound |\n" + "|---" * 6 + "|")
         yield self._set("After the fit", pairs, self.models, True)
         yield self._set("Before the fit", pairs, self.models, False)

@@ -27,14 +27,14 @@ def overlap_ratio(asset: Asset) -> float:
     return float(np.mean(ratios)) if ratios else 0.0
 
 
-def clouds(asset: Asset) -> Array:
+def clouds(asset: Asset, seed: int = 0) -> Array:
     """Points on the object in each of some states, (states, points, 3). Closed, it fills the cube from -1 to 1."""
     box = bounds(asset.mesh.vertices)
     states = (
         np.concatenate([transform(pose, asset.by_name[name].triangles) for name, pose in asset.poses(share).items()])
         for share in COMPARED_STATES
     )
-    points = np.array([scatter(triangles, POINTS, np.random.default_rng(0)) for triangles in states])
+    points = np.array([scatter(triangles, POINTS, np.random.default_rng(seed)) for triangles in states])
     return (2 * (points - box.mean(axis=0)) / size(box).max()).astype(np.float32)
 
 

@@ -14,7 +14,7 @@ from .counts import is_plain, read_counts
 from .lengths import Length, read_lengths
 from .looks import read_finishes
 from .nouns import Noun, is_subject, read_noun
-from .parts import PART_WORDS, read_features, read_fittings
+from .parts import LOUVRED, PART_WORDS, read_features, read_fittings
 from .text import Text
 
 # Factors on the usual width, height and depth.
@@ -49,10 +49,12 @@ class Brief:
     lengths: list[list[Length]] = field(default_factory=list)
     leanings: tuple[float, ...] = (1.0, 1.0, 1.0)
     features: dict[str, str] = field(default_factory=dict)
+    louvred: bool = False  # its doors, which the transformer lays out as any other framed ones
     drawers_at: str = ""  # "left" or "right" of the doors
     only_first: dict[str, int] = field(default_factory=dict)  # features that are of only so many of the doors
     fittings: Fittings = field(default_factory=Fittings)
     finishes: dict[str, str] = field(default_factory=dict)
+    proportion: float = 0.0  # the width over the height, where a picture shows it
     unused: tuple[str, ...] = ()
 
     @property
@@ -79,6 +81,8 @@ def brief_of(prompt: str) -> Brief:
     noun, place = read_noun(text)
     features, places = read_features(text)
     counts = read_counts(text, place)
+    if any(text.find("lid|chest|trunk|box")) and "door" not in counts.exact | counts.least:  # it is the lid that lifts
+        features.pop("opening", None)
     has_doors = bool(
         counts.exact.get("door", "door" in counts.least or (noun and noun.kind in ("wardrobe", "cabinet")))
     )
@@ -97,13 +101,17 @@ def brief_of(prompt: str) -> Brief:
     if len(exact | least) < 2 and not (noun and noun.kind == "wardrobe"):
         features.pop("lie", None)
     features |= {"open": opened} if opened else {}
+    if features.get("opening") == "sliding" and exact.get("door") == 1:  # it needs a niche to slide over
+        features |= {"open": "some"}
     if "top" in finishes:
         features.setdefault("top", "top")
     if noun and LABELS[NUMBERS[noun.kind]].category not in CASEWORK:  # its top is its lid, and its window its own
         features = {name: value for name, value in features.items() if name not in ("top", "door front", "open")}
     if "grips" in finishes and not any(name.endswith("grip") for name in features):
         features |= {"drawer grip": "handle", "door grip": "handle"}
-    if "door" not in exact and ("opening" in features or features.get("door front") == "glazed"):
+    if "door" not in exact and (
+        "opening" in features or features.get("door front") == "glazed" or any(text.find(LOUVRED))
+    ):
         least["door"] = max(least.get("door", 1), 1 + (features.get("opening") == "sliding"))
     doors = [(count, span) for role, count, span in counts.groups if role == "door"]
     only_first = {
@@ -112,9 +120,11 @@ def brief_of(prompt: str) -> Brief:
         for count, (start, end) in doors
         if len(doors) > 1 and start <= places.get(name, -1) < end
     }
+    louvred = any(text.find(LOUVRED)) and features.get("door front") == "shaker"
     brief = Brief(noun, bool(noun) and is_subject(text, place), exact, least, lengths, tuple(leanings), features)
     return replace(
         brief,
+        louvred=louvred,
         drawers_at=counts.drawers_at,
         only_first=only_first,
         fittings=fittings,

@@ -24,6 +24,7 @@ DESCRIBED = rf"(?:(?!(?:{JOINING}|drawers?|doors?|ones?|rows?|columns?|shel\w+)\
 ROLE = r"(?P<role>drawer|door)(?P<plural>s?)"
 FLAP = r"(?:down|fall|up) (?:front|flap)s?|flaps?(?! door)"
 DOUBLED = re.compile(r" (?:each )?(?:(?:on|at|in|to|down) (?:each|either) (?:side|end|pedestal)|per (?:side|pedestal))")
+OTHER_PARTS = "handle|knob|pull|leg|wheel|castor|caster|hook|lock|mirror|burner|rail|people|label"
 LINES = r"(?:rows?|columns?|stacks?|banks?|tiers?)"
 NEGATED = r"(?:no|without|zero|0|neither|nor|not|(?:don't|do not|doesn't|does not) (?:want|need|have))(?: any| a| an)?"
 OVER, UNDER = r"over|above|on top of|atop", r"under|below|beneath|underneath"
@@ -141,4 +142,7 @@ def read_counts(text: Text, noun: tuple[int, int]) -> Counts:
 def is_plain(text: Text) -> bool:
     """Once all else is read: whether no number or "each" is left that could change a count."""
     numbers = r"(?<![\d.:/])\d\d?(?![\d.:/])|each|per|every|as many"
-    return all(text.is_used(match.start()) for match in text.find(numbers))
+    of_others = rf"(?:each (?:with|has|having) )?(?:\d+|an?) (?:[a-z]+ )?(?:{OTHER_PARTS})s?(?: (?:on )?(?:each|per))?"
+    return all(
+        text.is_used(match.start()) or match["other"] for match in text.find(f"(?P<other>{of_others})|{numbers}")
+    )

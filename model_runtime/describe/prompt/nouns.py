@@ -45,7 +45,10 @@ NOUNS = (
         "tv stand",
     ),
     Noun(rf"fil(?:e|ing) {UNIT}", "file"),
-    Noun(r"book ?(?:case|shelf|shelves)|(?:shelving|shelf|cube) unit|etagere", "bookcase"),
+    Noun(
+        r"book ?(?:case|shelf|shelves)|(?:shelving|shelf) unit|(?<=cube )(?:unit|organi[sz]er|storage)|etagere",
+        "bookcase",
+    ),
     Noun(r"table|work ?bench", "table"),
     Noun(r"(?:dining|dinner|conference) table", "table", (1.55, 1, 1.5)),
     Noun(r"(?:console|hall|hallway|sofa) table", "table", (1, 1.05, 0.6)),

@@ -10,25 +10,26 @@ from .text import Text
 GRIP = r"(?:handles?|pulls?(?! out| down)|knobs?|hardware|grips?)"
 HANDLE = r"(?:shaped |style )?(?:(?!with|and)[a-z]+ )?(?:handles?|pulls?)"
 LEGS = r"(?:(?!with|and)[a-z]+ )?(?:legs?|feet)"
+LOUVRED = r"louv(?:re|er)(?:e?d|s)?|slatted"
 DOOR = r"(?= ?(?:[a-z]+ ){0,2}(?:door|front|flap|wardrobe|cabinet|cupboard))"
 # For each feature, the first of its values whose words are found.
 PHRASES = {
     "grip": {
         "none": rf"{NEGATED} (?:visible |door |drawer )?{GRIP}(?: (?:or|and) {GRIP})?|(?:handle|knob) ?(?:less|free)|"
-        r"(?:push|touch) (?:to )?(?:open|latch)",
+        rf"(?:push|touch) (?:to )?(?:open|latch)|{GRIP}: (?:none|no)",
         "cup": rf"(?:cup|shell|bin|half moon)(?= {HANDLE})",
         "bar": rf"(?:t bar|bar|rod)(?= {HANDLE})",
         "bow": rf"(?:bow|arch|arched|curved)(?= {HANDLE})",
         "d": rf"[du](?: shaped)?(?= {HANDLE})",
         "flat": rf"(?:flat|edge|strap|tab)(?= {HANDLE})",
         "knob": r"(?:round )?knobs?(?: (?:handles|pulls))?|round pulls",
-        "handle": r"handle[sd]?",
+        "handle": r"handle[sd]?|pulls",
     },
     "front": {
         "glazed": rf"(?:glass|glazed)(?: panel(?:l?ed)?| fronted)?{DOOR}|glass front(?:ed)?|glazed|"
         r"glass (?:panes|panels|inserts)|(?:(?<=doors of )|(?<=doors with )|(?<=doors in ))glass",
         "raised": r"(?:raised|fielded)(?: panel(?:s|l?ed)?)?(?! (?:on|legs))",
-        "shaker": r"shaker|panell?ed|framed|(?:recessed|frame and) panels?",
+        "shaker": rf"{LOUVRED}|shaker|panell?ed|framed|(?:recessed|frame and) panels?",
         "slab": r"slab|flat panel|(?:flat|plain|flush|smooth)(?= (?:drawer|door|front))",
     },
     "opening": {
@@ -44,8 +45,8 @@ PHRASES = {
         "plinth": r"(?<!no )(?<!without a )(?:plinth(?: base)?|toe ?kick|kick ?(?:board|plate)|solid base)",
         "none": rf"{NEGATED} (?:legs|feet|base)|legless|floating|wall (?:mounted|hung)",
         "bracket": r"bracket (?:feet|base)",
-        "tapered leg": rf"taper(?:ed|ing)(?= {LEGS})",
-        "turned leg": rf"(?:turned|spindle)(?= {LEGS})",
+        "tapered leg": rf"taper(?:ed|ing)(?= {LEGS})|legs(?::| are) tapered",
+        "turned leg": rf"(?:turned|spindle)(?= {LEGS})|legs(?::| are) turned",
         "square leg": rf"(?:square|straight|block)(?= {LEGS})",
         "legs": r"legs|feet|legged",
     },
@@ -55,10 +56,12 @@ PHRASES = {
     },
 }
 RAIL = r"(?:(?:hanging|hanger|clothes|closet|garment|coat) )?(?:rails?|rod)|(?:hanging|clothes) (?:space|bar|pole|area)"
-SHELF = r"shel(?:f|ves|ving)|tiers?|(?P<cubbies>cubb(?:y|ies)(?: ?holes?)?|cubes|compartments?|niches?|pigeon ?holes?)"
+CUBBIES = r"cubb(?:y|ies)(?: ?holes?)?|cubes|(?<=\d )cube|compartments?|niches?|pigeon ?holes?"
+SHELF = rf"shel(?:f|ves|ving)|tiers?|(?P<cubbies>{CUBBIES})"
 WITHIN = r"(?:inside|within|behind|interior|internal|inner|adjustable)"
 PART_WORDS = (
-    rf"{GRIP}|legs?|feet|4(?= (?:[a-z]+ )?(?:leg|feet))|fronts?|fronted|flaps?|panels?|"
+    rf"{NEGATED} (?:legs|feet)|{GRIP}|body|frame|carcass|top|material|"
+    r"legs?|feet|4(?= (?:[a-z]+ )?(?:leg|feet))|fronts?|fronted|flaps?|panels?|"
     r"(?:hinged |screw )?(?:lid|cap)|lidded|dials?"
 )
 
