@@ -20,6 +20,7 @@ FILES = {
     WORDS: ["model.safetensors", "config.json", "tokenizer.json", "tokenizer_config.json"],
     PICTURES: ["model.safetensors", "config.json"],
 }
+LONGEST_WAIT = 86_400  # seconds: a timeout of years, which is set to mean none, overflows the HTTP client's
 PATCH_LAYER = 6
 MEAN, SPREAD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
 
@@ -51,6 +52,7 @@ class Source:
                 "--allow-download or, in Blender, with Preferences > System > Allow Online Access; or name a folder "
                 "that holds it."
             )
+        constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, LONGEST_WAIT)
         try:
             place = Path(snapshot_download(name, revision=REVISIONS[name], allow_patterns=FILES[name]))
         except Exception as error:  # the hub and its HTTP client each fail in their own ways

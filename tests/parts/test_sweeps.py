@@ -5,8 +5,10 @@ import pytest
 from helpers import mesh_of
 from physpart.model_runtime.geometry.boxes import bounds
 from physpart.model_runtime.geometry.solids import arrays_of
+from physpart.model_runtime.geometry.surface import Surface
+from physpart.model_runtime.geometry.thickness import MIN_WALL, thinnest_wall
 from physpart.model_runtime.geometry.triangles import normals_and_areas
-from physpart.model_runtime.model.kinds import DOOR
+from physpart.model_runtime.model.kinds import DOOR, HANDLE
 from physpart.model_runtime.model.mesh import Mesh
 from physpart.model_runtime.model.placement import Placement
 from physpart.model_runtime.networks.curve_coding import LAYOUTS, decode_curves, encode_curves
@@ -65,3 +67,9 @@ def test_only_the_pane_of_a_moulded_door_is_glass():
     glass = bounds(mesh.subset(panes(mesh)).vertices)
     assert (glass[0, :2] > 0.03).all()
     assert (glass[1, :2] < [0.42, 0.67]).all()
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_a_bow_as_long_as_a_fridges_handle_has_no_thin_toes(seed):
+    placement = Placement(HANDLE, "bow", box(-0.45, 0.45, -0.014, 0.014, 0, 0.06))
+    assert thinnest_wall(Surface(modelled(placement, curves_for(placement, seed)).triangles)) >= MIN_WALL

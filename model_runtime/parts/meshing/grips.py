@@ -4,11 +4,13 @@ import numpy as np
 from manifold3d import Manifold
 
 from ...geometry.boxes import size
-from ...geometry.solids import box_of
-from ...geometry.thickness import MIN_WALL
+from ...geometry.solids import arrays_of, box_of
+from ...geometry.surface import Surface
+from ...geometry.thickness import MIN_WALL, thinnest_wall
 from ...geometry.transforms import Array
 from ...model.kinds import FINGER_ROOM
 from ...networks.curve_coding import Curves
+from ..fit_grip import flat_footed
 from .sweep import Fineness, capped, outline, skinned, stacked, traced
 
 WALL = 1.25 * MIN_WALL  # the thinnest that a rod, a neck or a pointer is made
@@ -90,6 +92,13 @@ def _post(post: Array, ring: Array, rod: Array, sides: Array, is_foot: bool) -> 
     return skinned(capped(stacked(ring, np.c_[radii, radii], levels))) if rows else None
 
 
+def _footed(rod: Manifold, box: Array) -> Manifold:
+    """Cut off at the surface. A long bow meets that so flatly that its toes would be thin, so they are blunted."""
+    rod = _filling(rod.trim_by_plane((0, 0, 1), EASED / 10), box)
+    vertices, faces = arrays_of(rod)
+    return _filling(flat_footed(rod), box) if thinnest_wall(Surface(vertices[faces])) < MIN_WALL else rod
+
+
 def rod_handle(curves: Curves, box: Array, fineness: Fineness) -> Manifold:
     (length, width, proud), (along, levels, bends, widths, thicknesses) = size(box), curves["path"].T
     halves = np.clip(thicknesses * proud, WALL, max(proud - FINGER_ROOM - SPARE_ROOM, WALL)) / 2
@@ -119,7 +128,7 @@ def rod_handle(curves: Curves, box: Array, fineness: Fineness) -> Manifold:
     solid = skinned(capped(_swept(np.vstack([line[line[:, 0] < EASED / 10], mirrored]), ring)))
     if post := _post(curves["post"], ring, rod, size(box), is_footed):
         solid += post.translate((rod[0], ASKEW, 0)) + post.translate((-rod[0], ASKEW, 0))
-    return _filling(solid.trim_by_plane((0, 0, 1), EASED / 10) if is_footed else solid, box)
+    return _footed(solid, box) if is_footed else _filling(solid, box)
 
 
 def cup_handle(curves: Curves, box: Array, fineness: Fineness) -> Manifold:
