@@ -111,9 +111,11 @@ def open_up(artist: Artist) -> Pause:
     before, (width, height) = _names(), artist.setup["static"]
     artist.look_at((width / 10, -0.2, height / 2), 2.5 * max(height, 0.6 * width))
     yield from artist.tap(artist.pixel((0, 0, height / 2)))
+    yield from artist.until("the next cabinet", lambda: bpy.context.scene.physpart.cabinet)
+    yield from artist.screenshot("static")  # which waits for the sidebar to be laid out for it
     yield from artist.press("make_openable", start=150)
     yield from artist.finish("openable")
-    facts["fronts"], last = fronts(), len(fronts()) - 1
+    facts["fronts"], last = fronts(), max(n for n, front in enumerate(fronts()) if front.startswith("door"))
     yield from artist.press(f"choose_front(index={last})", start=150)
     yield from artist.screenshot("fronts")
     yield from artist.press("side='TOP'", 0.75, start=250)
