@@ -56,6 +56,7 @@ class Artist:
         space = self.area.spaces.active
         space.region_3d.view_location, space.region_3d.view_distance = point, distance
         space.region_3d.view_rotation = Vector((-0.45, -1, 0.45)).to_track_quat("Z", "Y")
+        space.region_3d.update()  # or `pixel` would answer for the last view until the next redraw
         space.shading.light, space.shading.cavity_type = "STUDIO", "BOTH"
         space.shading.show_cavity = space.overlay.show_floor = self.setup["pretty"]
         space.shading.color_type = "TEXTURE"

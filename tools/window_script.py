@@ -112,7 +112,6 @@ def open_up(artist: Artist) -> Pause:
     artist.look_at((width / 10, -0.2, height / 2), 2.5 * max(height, 0.6 * width))
     yield from artist.tap(artist.pixel((0, 0, height / 2)))
     yield from artist.until("the next cabinet", lambda: bpy.context.scene.physpart.cabinet)
-    yield from artist.screenshot("static")  # which waits for the sidebar to be laid out for it
     yield from artist.press("make_openable", start=150)
     yield from artist.finish("openable")
     facts["fronts"], last = fronts(), max(n for n, front in enumerate(fronts()) if front.startswith("door"))
