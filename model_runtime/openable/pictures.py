@@ -85,8 +85,7 @@ class Picture:
     def __init__(self, subject: Subject, facing: Array) -> None:
         self.subject, self.facing = subject, facing
         self.frame = subject.frame(facing)
-        self.vertices = transform(np.linalg.inv(self.frame), subject.mesh.vertices)
-        self.bounds = bounds(self.vertices)
+        self.bounds = bounds(transform(np.linalg.inv(self.frame), subject.mesh.vertices))
         self.pitch = max(np.sqrt(size(self.bounds)[:2].prod() / PIXELS), FINEST * size(self.bounds).max())
         self.corner = self.bounds[0, :2] - BORDER * self.pitch
         counts = np.ceil(size(self.bounds)[:2] / self.pitch).astype(int) + 2 * BORDER
@@ -94,6 +93,11 @@ class Picture:
         self.depth, self.hit = self.look(*np.meshgrid(*centres, indexing="ij"))
         self.seen = self.hit >= 0
         self.piece = np.where(self.seen, subject.pieces[self.hit], -1)
+
+    @cached_property
+    def vertices(self) -> Array:
+        """Only a side with fronts needs them, and a scan has millions."""
+        return transform(np.linalg.inv(self.frame), self.subject.mesh.vertices)
 
     def look(self, x: Array, y: Array) -> tuple[Array, Array]:
         """The z and the triangle seen at each place. Where there is none, z is a metre behind everything."""
