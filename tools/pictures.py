@@ -8,9 +8,8 @@ from PIL import Image
 from .window import walk_through
 
 PICTURES = Path(__file__).resolve().parent.parent / "docs" / "pictures"
-VIEWPORT = (200, 84, 1056, 620)
+VIEWPORT = (250, 54, 1280, 776)  # with the whole sidebar
 STEPS = ("start", "mark", "complete", "open", "resize", "slots", "fronts", "describe")
-CROPS = dict.fromkeys(STEPS, VIEWPORT) | {"describe": (320, 186, 1130, 800)}
 
 
 def main() -> None:
@@ -19,7 +18,7 @@ def main() -> None:
     if "error" in facts:
         raise SystemExit(facts["error"])
     PICTURES.mkdir(exist_ok=True)
-    frames: dict[str, Image.Image] = {step: screens[step].crop(box).quantize(128) for step, box in CROPS.items()}
+    frames: dict[str, Image.Image] = {step: screens[step].crop(VIEWPORT).quantize(128) for step in STEPS}
     for step in STEPS[1:]:
         frames[step].save(PICTURES / f"{step}.png", optimize=True)
     first, *rest = (frames[step] for step in STEPS[:4])
