@@ -36,6 +36,7 @@ def environment() -> Path:
             "pip",
             "install",
             "--quiet",
+            "--no-compile",  # most of torch and transformers is never imported
             "-r",
             "requirements-dev.txt",
             "-e",

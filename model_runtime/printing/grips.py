@@ -35,6 +35,7 @@ SHOULDER = 0.3  # of a knob, around the socket that its peg goes into
 NUDGES = np.linspace(-2, 2, 17)  # of the room that a socket needs: how far a grip may be moved to find it
 UNDER_FACE = 0.1  # where a panel's edges are looked for
 PEG_LENGTH = 1.5  # of its width
+OFF_PLANE = 0.005  # a peg whose side lay exactly in the handle's would leave slivers where they join
 DETAIL = 0.02  # an outline is simplified by this, which no printer resolves
 UP = np.array([0.0, 1.0, 0.0])
 
@@ -155,7 +156,7 @@ def _pegs(solid: Manifold, is_knob: bool, printer: Printer) -> tuple[Array, floa
         return np.zeros((1, 2)), max(min(sole - 2 * (printer.clearance + SHOULDER), printer.pin), least)
     feet = feet_of(solid, 0)
     width = max(min(np.ptp(feet, axis=1).min(), printer.pin), least)
-    return np.column_stack([feet[:, :, 0].mean(axis=1), np.full(2, box_of(solid)[0, 1] + width / 2)]), width
+    return np.column_stack([feet[:, :, 0].mean(axis=1), np.full(2, box_of(solid)[0, 1] + width / 2 + OFF_PLANE)]), width
 
 
 def _lacking(spots: Array, reach: float, panel: Surface) -> Array:
