@@ -14,6 +14,7 @@ SOURCE = ("addon", "model_runtime", "operators", "panels", "physpart_blender", "
 # Whole files, which share fixtures, in the order that tests/conftest.py gives them. Each process needs about 2 GB.
 ON_ALL_CORES = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # the tests start dozens of workers, each of which would compile anew
 
 
 def run(*command: str | Path, **environment: str) -> None:
@@ -36,7 +37,6 @@ def environment() -> Path:
             "pip",
             "install",
             "--quiet",
-            "--no-compile",  # most of torch and transformers is never imported
             "-r",
             "requirements-dev.txt",
             "-e",
@@ -75,7 +75,7 @@ def main() -> None:
     if options.task == "lint":
         lint(python)
     elif options.task == "test":
-        run(python, "-P", "-m", "pytest", *ON_ALL_CORES, *options.arguments, **ONE_THREAD)
+        run(python, "-P", "-m", "pytest", *ON_ALL_CORES, *options.arguments, **ONE_THREAD, **KEEP_BYTECODE)
     else:
         run(python, "-P", "-m", modules[options.task], *options.arguments)
 
