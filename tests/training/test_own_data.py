@@ -61,7 +61,7 @@ def has_cross(path):
 
 
 def test_a_new_style_is_learnt_and_the_other_kinds_are_kept(cupboards, batch, tmp_path, monkeypatch):
-    monkeypatch.setattr(own_data, "TUNING", (0, 16, 100, 120, 4))  # the pose model knows these cupboards already
+    monkeypatch.setattr(own_data, "TUNING", (0, 16, 170, 180, 4))  # the pose model knows these cupboards already
     assert main(["train", "--data", str(cupboards), "--out", str(tmp_path / "weights")]) == 0
     marks = {"door": samples.DOOR_MARK, "drawer": samples.DRAWER_MARK}
     jobs = [job_for(kind, mark, name=kind, match_siblings=False) for kind, mark in marks.items()]
