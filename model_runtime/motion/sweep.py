@@ -8,6 +8,7 @@ import numpy as np
 from trimesh.geometry import align_vectors
 
 from ..geometry.boxes import BOX_CORNERS, OUTWARD, bounds, boxes_of, overlapping
+from ..geometry.grid import meeting
 from ..geometry.surface import Surface
 from ..geometry.transforms import Array, cross
 from ..model.answers import Contact
@@ -15,6 +16,7 @@ from ..model.joint import Joint
 
 PAIRS_AT_ONCE = 2_000  # their arrays stay in the processor's cache
 GROUP = 64  # moving triangles that are culled together
+FEW = 1000  # moving triangles: more are first thinned to those that may meet anything
 ARC_STEPS = 48  # the box around a swing is then under a millimetre too large
 EDGE = 1e-7  # a contact on the very edge of a face counts
 ROUNDING = 1e-9  # metres: widens a range, so that one of no length still overlaps
@@ -68,13 +70,16 @@ def _pairs(moving: Array, fixed: Array, joint: Joint) -> tuple[Array, Array, Arr
     """The moving and the fixed triangle of each pair that might meet, and the soonest that it could, in that order."""
     turning = joint.type == "hinge"
     ours, theirs = _ranges(moving, turning) + OUTWARD * ROUNDING, _ranges(fixed, turning)
-    in_reach = np.flatnonzero(overlapping(theirs[..., :2], bounds(ours)[:, :2]))
-    found, soonest = [np.zeros((0, 2), int)], [np.zeros(0)]
-    for start in range(0, len(ours), GROUP):  # a mesh's triangles come in patches, each near few of the others
-        group = ours[start : start + GROUP, :, :2]
-        chunk = in_reach[overlapping(theirs[in_reach, :, :2], bounds(ours[start : start + GROUP])[:, :2])]
+    if len(ours) > FEW:
+        own, in_reach = meeting(ours[..., :2], theirs[..., :2])
+    else:
+        own, in_reach = np.arange(len(ours)), np.flatnonzero(overlapping(theirs[..., :2], bounds(ours)[:, :2]))
+    found, soonest, reached = [np.zeros((0, 2), int)], [np.zeros(0)], np.asfortranarray(theirs[in_reach, :, :2])
+    for start in range(0, len(own), GROUP):  # a mesh's triangles come in patches, each near few of the others
+        group = ours[own[start : start + GROUP], :, :2]
+        chunk = in_reach[overlapping(reached, bounds(group))]
         i, j = np.nonzero(overlapping(group[:, None], theirs[None, chunk, :, :2]))
-        i, j = start + i, chunk[j]
+        i, j = own[start + i], chunk[j]
         first, last = theirs[j, 0, 2] - ours[i, 1, 2], theirs[j, 1, 2] - ours[i, 0, 2]
         if turning:
             first, last = first - (last - last % (2 * np.pi)), last % (2 * np.pi)

@@ -7,7 +7,8 @@ from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.motion.obstacles import clear_of, intruding
-from physpart.model_runtime.motion.sweep import first_contact
+from physpart.model_runtime.motion.sweep import FEW, first_contact
+from physpart.tools import samples
 from physpart.training.furniture.primitives import box_triangles
 
 SEEDS = range(25)
@@ -31,6 +32,16 @@ def test_first_contact_is_where_the_gap_closes_and_nothing_is_hit_before(kind):
             assert distance(furniture, transform(joint.pose(contact.amount), part)) < 1e-5
             assert distance(furniture, contact.point + np.eye(3)[None] * 1e-6) < 1e-5
     assert contacts > 20
+
+
+@pytest.mark.parametrize("kind", ["slide", "hinge"])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_part_cut_into_many_triangles_stops_where_the_plain_one_does(kind, seed):
+    rng, part = np.random.default_rng(seed), box_triangles(np.array([[[0.1, 0, 0], [0.6, 0.1, 0.3]]]))
+    furniture = Surface(rng.uniform([-0.5, 0.2, 0], [0.6, 0.6, 0.3], (40, 1, 3)) + rng.normal(0, 0.01, (40, 3, 3)))
+    joint, dense = Joint(kind, np.zeros(3), np.eye(3)[1 + (kind == "hinge")], 2.0), samples.dense(part, 0.03)
+    assert len(dense) > FEW
+    assert first_contact(dense, furniture, joint).amount == pytest.approx(first_contact(part, furniture, joint).amount)
 
 
 def test_a_speck_between_any_two_sampled_poses_is_still_hit():
