@@ -5,7 +5,7 @@ import numpy as np
 from ..geometry.boxes import bounds, overlapping, shared, size
 from ..geometry.transforms import Array, transform
 from .grips import Grip
-from .housing import is_housed
+from .housing import is_housed, is_upholstered
 from .mending import mended
 from .plates import SURE, Plate, Side
 from .signs import LEAST_ROOM, TWIN
@@ -109,6 +109,8 @@ def find_fronts(sides: list[Side]) -> Found:
     """Each side's from the top left. The last side is the top."""
     *walls, top = sides
     fronts = _on_walls(walls) or _lids(top, walls)
+    if fronts and is_upholstered([side.picture for side in walls[:4]], top.picture):
+        return []
     order = [side for side, _ in fronts]
 
     def place(front: tuple[Side, Plate]) -> tuple[float, ...]:

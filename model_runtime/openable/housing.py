@@ -22,6 +22,7 @@ FLAT = (0.55, 0.8)  # the share of a front that stands upright, with a grip and 
 BOARDED = 0.6  # of the flanks, which may carry posts or mouldings
 UNDER_SEAT = 0.9  # the likelihood of a bench's drawer, which the folds of a sofa's cover do not reach
 LID = 0.35  # of what is seen from above
+TRUE_FLAT, SOFT = 0.999, 0.3  # a cosine, and the share of a cushioned thing's faces that are as square as that
 SAMPLES = (np.arange(7) + 0.53) / 7
 
 
@@ -65,6 +66,18 @@ def _is_of_a_building(plate: Plate, picture: Picture) -> bool:
     """Whether it is a window or a room's door, whose frame is only as deep as a wall."""
     behind = plate.level - picture.bounds[0, 2]
     return behind < WALL and (plate.walls[4] < CLOSED or size(picture.bounds)[1] > DOORWAY)
+
+
+def _flat_share(picture: Picture) -> float:
+    normals = picture.subject.surface.normals[picture.hit[picture.seen]]
+    return np.count_nonzero(np.abs(normals @ picture.facing) > TRUE_FLAT) / max(len(normals), 1)
+
+
+def is_upholstered(walls: list[Picture], top: Picture) -> bool:
+    """Whether hardly any of it is flat. A round table still has a flat top, and a scan's noise would hide that."""
+    if top.subject.is_scan or _flat_share(top) > SOFT:
+        return False
+    return bool(np.mean([_flat_share(wall) for wall in walls]) < SOFT)
 
 
 def is_housed(plate: Plate, picture: Picture) -> bool:

@@ -6,6 +6,8 @@ import trimesh
 from helpers import asset_of
 from physpart.model_runtime.errors import PartError
 from physpart.model_runtime.geometry.surface import Surface
+from physpart.model_runtime.openable.housing import is_upholstered
+from physpart.model_runtime.openable.pictures import Picture, Subject
 from physpart.model_runtime.openable.pipeline import build, make_openable, propose
 from physpart.tools.samples import boards, carcass, united
 from static_furniture import BLOCK, CUPBOARD, DOORS, assert_opens, box, moving, pull, scanned
@@ -109,6 +111,16 @@ def test_a_sofa_and_a_rooms_door_stay_whole():
     frame = [box(x, x + 0.06, 0, 2.06, -0.1, 0) for x in (0, 0.9)] + [box(0.06, 0.9, 2, 2.06, -0.1, 0)]
     for boxes in (sofa, [*frame, box(0.063, 0.897, 0, 1.997, -0.04, 0), *pull(0.78, 1, z=0)]):
         assert not opened(*boxes)
+
+
+def test_a_cushion_counts_as_upholstery_and_a_round_table_does_not():
+    def is_soft(shape):
+        subject = Subject(asset_of(shape.triangles).mesh)
+        *walls, top = (Picture(subject, facing) for facing in subject.facings)
+        return is_upholstered(walls, top)
+
+    assert is_soft(trimesh.creation.icosphere(3).apply_scale([0.5, 0.4, 0.3]))
+    assert not is_soft(trimesh.creation.cylinder(0.3, 0.6, sections=48))
 
 
 def test_a_scan_whose_seams_are_gone_is_parted_by_its_grips():
