@@ -14,7 +14,12 @@ SOURCE = ("addon", "model_runtime", "operators", "panels", "physpart_blender", "
 # Whole files, which share fixtures, in the order that tests/conftest.py gives them. Each process needs about 2 GB.
 ON_ALL_CORES = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
-KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # the tests start dozens of workers, each of which would compile anew
+KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # or each of the tests' dozens of workers would compile anew
+# Compiling all of torch and transformers takes a minute or two, and most of them is never imported.
+COMPILE_WHAT_IS_USED = (
+    "from physpart.model_runtime.service import cli, file_tasks, part_tasks; "
+    "from transformers import AutoTokenizer, Dinov2Model, T5EncoderModel"
+)
 
 
 def run(*command: str | Path, **environment: str) -> None:
@@ -37,11 +42,13 @@ def environment() -> Path:
             "pip",
             "install",
             "--quiet",
+            "--no-compile",
             "-r",
             "requirements-dev.txt",
             "-e",
             ".[cluster,describe,simulate]",
         )
+        run(python, "-P", "-c", COMPILE_WHAT_IS_USED, **KEEP_BYTECODE)
         stamp.write_text(wanted.hexdigest())
     return python
 
@@ -68,7 +75,7 @@ def main() -> None:
         "described": "physpart.tools.described_picture",
     }
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("task", choices=[*modules, "test", "lint"])
+    parser.add_argument("task", choices=[*modules, "test", "lint", "setup"])
     parser.add_argument("arguments", nargs=argparse.REMAINDER, help="passed on to the task")
     options = parser.parse_args()
     python = environment()
@@ -76,7 +83,7 @@ def main() -> None:
         lint(python)
     elif options.task == "test":
         run(python, "-P", "-m", "pytest", *ON_ALL_CORES, *options.arguments, **ONE_THREAD, **KEEP_BYTECODE)
-    else:
+    elif options.task != "setup":
         run(python, "-P", "-m", modules[options.task], *options.arguments)
 
 
