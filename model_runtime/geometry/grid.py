@@ -9,6 +9,7 @@ from .transforms import Array
 
 CELLS = 50_000  # in all: summing more takes longer than the pairs that they would spare
 MOST_ALONG = 256
+FEW = 1000  # boxes: thinning fewer by cells takes longer than it saves
 PAST = np.array([[0], [1]])  # a box of cells ends one past its last cell
 
 
@@ -36,7 +37,7 @@ def meeting(first: Array, second: Array) -> tuple[Array, Array]:
     outlines = np.array([bounds_of_boxes(first), bounds_of_boxes(second)])
     region = np.array([outlines[:, 0].max(axis=0), outlines[:, 1].min(axis=0)])
     kept = [np.flatnonzero(overlapping(*pair)) for pair in ((first, outlines[1]), (second, outlines[0]))]
-    if not (size(region) > 0).all():
+    if sum(map(len, kept)) <= FEW or not (size(region) > 0).all():
         return kept[0], kept[1]
     counts = (size(region) * (CELLS / size(region).prod()) ** (1 / len(region.T))).clip(1, MOST_ALONG).astype(int)
     ours, theirs = (

@@ -13,7 +13,6 @@ from ..model.joint import Joint
 TOUCH = 2e-5  # metres: overlap this shallow is two faces modelled against each other
 SQUARE = 0.01  # the cosine within which two faces are at a right angle
 HAIRLINE = 1e-9  # widens a box, so that a flat one still has something in it
-FEW = 500  # triangles: FCL takes these in less time than it takes to thin them
 
 
 def _collider(triangles: Array) -> fcl.CollisionObject:
@@ -27,7 +26,7 @@ def _collider(triangles: Array) -> fcl.CollisionObject:
 def _colliders(part: Array, furniture: Surface, reach: float) -> list[fcl.CollisionObject]:
     """Of the triangles of each that may come within `reach` of the other; none, if there are none."""
     near = furniture.near(bounds(part) + OUTWARD * reach)
-    if len(near) and len(near) + len(part) > FEW:
+    if len(near):
         ours, theirs = meeting(boxes_of(part) + OUTWARD * reach, boxes_of(near) + OUTWARD * HAIRLINE)
         part, near = part[ours], near[theirs]
     return [_collider(part), _collider(near)] if len(part) and len(near) else []

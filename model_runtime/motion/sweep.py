@@ -16,7 +16,6 @@ from ..model.joint import Joint
 
 PAIRS_AT_ONCE = 2_000  # their arrays stay in the processor's cache
 GROUP = 64  # moving triangles that are culled together
-FEW = 1000  # moving triangles: more are first thinned to those that may meet anything
 ARC_STEPS = 48  # the box around a swing is then under a millimetre too large
 EDGE = 1e-7  # a contact on the very edge of a face counts
 ROUNDING = 1e-9  # metres: widens a range, so that one of no length still overlaps
@@ -70,10 +69,7 @@ def _pairs(moving: Array, fixed: Array, joint: Joint) -> tuple[Array, Array, Arr
     """The moving and the fixed triangle of each pair that might meet, and the soonest that it could, in that order."""
     turning = joint.type == "hinge"
     ours, theirs = _ranges(moving, turning) + OUTWARD * ROUNDING, _ranges(fixed, turning)
-    if len(ours) > FEW:
-        own, in_reach = meeting(ours[..., :2], theirs[..., :2])
-    else:
-        own, in_reach = np.arange(len(ours)), np.flatnonzero(overlapping(theirs[..., :2], bounds(ours)[:, :2]))
+    own, in_reach = meeting(ours[..., :2], theirs[..., :2])
     found, soonest, reached = [np.zeros((0, 2), int)], [np.zeros(0)], np.asfortranarray(theirs[in_reach, :, :2])
     for start in range(0, len(own), GROUP):  # a mesh's triangles come in patches, each near few of the others
         group = ours[own[start : start + GROUP], :, :2]

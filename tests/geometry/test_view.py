@@ -45,7 +45,7 @@ def test_a_view_answers_as_the_moved_triangles_do(seed):
 @pytest.mark.parametrize("seed", range(5))
 def test_thinning_keeps_every_box_that_meets_another(seed):
     rng = np.random.default_rng(seed)
-    first, second = (boxes_of(rng.random((400, 1, 3)) + rng.normal(size=(400, 3, 3)) * 0.01) for _ in range(2))
+    first, second = (boxes_of(rng.random((600, 1, 3)) + rng.normal(size=(600, 3, 3)) * 0.01) for _ in range(2))
     pairs = overlapping(first[:, None], second[None])
     ours, theirs = meeting(first, second)
     assert pairs.any() and len(ours) < len(first) / 2

@@ -3,11 +3,12 @@
 import numpy as np
 import pytest
 from helpers import collides_in_motion, distance
+from physpart.model_runtime.geometry.grid import FEW
 from physpart.model_runtime.geometry.surface import Surface
 from physpart.model_runtime.geometry.transforms import transform
 from physpart.model_runtime.model.joint import Joint
 from physpart.model_runtime.motion.obstacles import clear_of, intruding
-from physpart.model_runtime.motion.sweep import FEW, first_contact
+from physpart.model_runtime.motion.sweep import first_contact
 from physpart.tools import samples
 from physpart.training.furniture.primitives import box_triangles
 
