@@ -69,8 +69,8 @@ def _is_of_a_building(plate: Plate, picture: Picture) -> bool:
 
 
 def _flat_share(picture: Picture) -> float:
-    normals = picture.subject.surface.normals[picture.hit[picture.seen]]
-    return np.count_nonzero(np.abs(normals @ picture.facing) > TRUE_FLAT) / max(len(normals), 1)
+    hit = picture.hit[picture.seen]
+    return np.count_nonzero(picture.squareness(hit) > TRUE_FLAT) / max(len(hit), 1)
 
 
 def is_upholstered(walls: list[Picture], top: Picture) -> bool:

@@ -110,6 +110,10 @@ class Picture:
     def cast(self, origins: Array, directions: Array) -> tuple[Array, Array]:
         return cast(self.subject.surface, self.frame, origins, directions)
 
+    def squareness(self, hit: Array) -> Array:
+        """The cosine by which each of these triangles is square to the view."""
+        return np.abs(self.subject.surface.normals[hit] @ self.facing)
+
     def metres(self, cells: Array) -> Array:
         return self.corner + cells * self.pitch
 

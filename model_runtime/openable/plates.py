@@ -106,7 +106,7 @@ class Side:
         """How much of the masked triangles is seen face on, and near this side rather than through the furniture."""
         picture = self.picture
         seen = picture.seen & triangles[picture.hit]
-        seen[seen.copy()] = np.abs(picture.subject.surface.normals[picture.hit[seen]] @ picture.facing) > SQUARE
+        seen[seen.copy()] = picture.squareness(picture.hit[seen]) > SQUARE
         nearness = (picture.depth[seen] - picture.bounds[0, 2]) / max(size(picture.bounds)[2], picture.pitch)
         return float(nearness.sum() * picture.pitch**2) / (1 + self.is_top)
 
