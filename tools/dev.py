@@ -15,11 +15,6 @@ SOURCE = ("addon", "model_runtime", "operators", "panels", "physpart_blender", "
 ON_ALL_CORES = ("--numprocesses=auto", "--maxprocesses=4", "--dist=loadfile", "--no-loadscope-reorder")
 ONE_THREAD = dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"), "1")
 KEEP_BYTECODE = {"PYTHONDONTWRITEBYTECODE": ""}  # or each of the tests' dozens of workers would compile anew
-# Compiling all of torch and transformers takes a minute or two, and most of them is never imported.
-COMPILE_WHAT_IS_USED = (
-    "from physpart.model_runtime.service import cli, file_tasks, part_tasks; "
-    "from transformers import AutoTokenizer, Dinov2Model, T5EncoderModel"
-)
 
 
 def run(*command: str | Path, **environment: str) -> None:
@@ -42,13 +37,11 @@ def environment() -> Path:
             "pip",
             "install",
             "--quiet",
-            "--no-compile",
             "-r",
             "requirements-dev.txt",
             "-e",
             ".[cluster,describe,simulate]",
         )
-        run(python, "-P", "-c", COMPILE_WHAT_IS_USED, **KEEP_BYTECODE)
         stamp.write_text(wanted.hexdigest())
     return python
 
